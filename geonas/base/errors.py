@@ -1,0 +1,31 @@
+"""The errors that a user can put right. The command line turns them into exit code 2."""
+
+import importlib
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """A value, file or request that geonas cannot use. The message names it and the remedy."""
+
+
+class MissingExtraError(InputError, ImportError):
+    """An optional dependency is not installed."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say which line installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"this needs {module}, from the '{extra}' extra. In the geonas folder, run: "
+            f'pip install -c constraints.txt ".[{extra}]"'
+        ) from error
+
+
+def quote(value: object) -> str:
+    """A value as it stands in a message: its repr, cut short."""
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a number of more than 60 digits"
+    text = repr(value.item() if getattr(value, "shape", None) == () else value)  # type: ignore[attr-defined]
+    return text if len(text) <= 60 else text[:57] + "..."

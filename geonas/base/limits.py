@@ -1,0 +1,55 @@
+"""Every size limit, in one place. docs/limits.md lists them for users."""
+
+from typing import NamedTuple
+
+from geonas.base.errors import InputError, quote
+
+
+class Limit(NamedTuple):
+    """The most of something that geonas takes on."""
+
+    what: str
+    most: int
+
+    def check(self, value: int, advice: str = "") -> int:
+        """Return `value`, or refuse it by the limit's name."""
+        if value > self.most:
+            shown = f"{value:,}" if value < 10**30 else quote(value)
+            message = f"{self.what}: {shown} is over the limit of {self.most:,}"
+            raise InputError(f"{message}. {advice}" if advice else message)
+        return value
+
+
+CLASSES = Limit("classes M", 1_000_000)
+WEDGES = Limit("wedges n = 2rM", 2_000_000_000)  # so that a packed score fits 63 bits
+COUNT = Limit("blocks of one type in a cell", 1_000_000_000)
+
+NETWORK_CLASSES = Limit("classes M of a real network", 5_000)
+NETWORK_WEDGES = Limit("wedges n = 2rM of a real network", 200_000)
+BLOCKS = Limit("blocks in a network", 500_000)
+PIECES = Limit("pieces into which the blocks cut the disk", 5_000_000)
+SAMPLES = Limit("samples", 1_000_000_000)
+TRAINED_WEDGES = Limit("wedges n = 2rM of a trained placement", 5_000)
+TRAINED_BLOCKS = Limit("blocks in a trained placement", 20_000)
+PLOT_CLASSES = Limit("classes M in a picture", 240)
+DIAGRAM_BLOCKS = Limit("blocks in a network diagram", 3_000)
+LANDSCAPE_R = Limit("r in a landscape", 100)
+
+ENUMERATION = Limit("architectures to validate", 10_000_000)
+POPULATION = Limit("population", 1_000)
+POPULATION_CELLS = Limit("cells in a population", 10_000_000)
+GENERATIONS = Limit("max_generations", 10**15)
+RUNS = Limit("runs", 100_000_000)
+SETTINGS = Limit("settings in a grid", 100_000)
+WORKERS = Limit("workers", 1_024)
+
+RUNTIME_CLASSES = Limit("classes M of an exact runtime", 1_000_000_000)
+RUNTIME_LOCAL = Limit("r or init_max of an exact runtime with local mutation", 100)
+RUNTIME_GLOBAL = Limit("r or init_max of an exact runtime with global mutation", 30)
+POSITIONS = Limit("positions n in a genotype", 2_000)
+GENE_VALUES = Limit("L", 1_000_000)
+HITTING_RUNS = Limit("runs of a hitting time", 10_000_000)
+
+FILE_BYTES = Limit("bytes in an input file", 64 * 2**20)
+NESTING = Limit("levels of brackets in an input", 32)
+TRACED = Limit("points × classes to classify", 10_000_000)

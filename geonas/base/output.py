@@ -1,0 +1,83 @@
+"""Writing files so that a failure never damages what was there."""
+
+import csv
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from geonas.base.errors import InputError
+from geonas.base.text import PathLike
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Path:
+    """Refuse, before any long work, a path that cannot be written or is one of the `inputs`."""
+    target = Path(path)
+    with _writing(path):
+        if target.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder. Name a file in it")
+        if not target.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {target.parent}")
+        if target.exists():
+            if not target.is_file() or not os.access(target, os.W_OK):
+                raise InputError(f"cannot write {path}: it is read-only, or no ordinary file")
+            if any(Path(other).exists() and target.samefile(other) for other in inputs):
+                raise InputError(f"cannot write {path}: it is also an input. Choose another name")
+        tempfile.TemporaryFile(dir=target.resolve().parent).close()
+    return target
+
+
+def make_folder(path: PathLike) -> Path:
+    """Create a folder if need be, and make sure that it can be written."""
+    with _writing(path):
+        Path(path).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
+    return Path(path)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Give a scratch file beside `path`, which takes its place only when the block succeeds."""
+    target = check_writable(path).resolve()
+    scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
+    try:
+        with _writing(path):
+            yield scratch
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Write a whole text file, or leave the old one as it is."""
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a CSV file in which no text can be taken for a spreadsheet formula."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(map(_inert, row) for row in rows)
+
+
+def _inert(value: object) -> object:
+    dangerous = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if dangerous else value

@@ -1,0 +1,122 @@
+"""The one way in for users' files: bytes to text, and text to numbers or JSON."""
+
+import codecs
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from geonas.base import limits
+from geonas.base.errors import InputError, quote
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_TYPOGRAPHY = str.maketrans(
+    {"\ufeff": None, "\u200b": None, "\xa0": " ", "\u202f": " ", "\u2009": " ", "−": "-"}
+)
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
+
+
+def tidy(text: str) -> str:
+    """Text with plain line ends, spaces and minus signs."""
+    return text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: PathLike) -> str:
+    """A text file, in any encoding that editors and spreadsheets save."""
+    try:
+        with Path(path).open("rb") as file:
+            limits.FILE_BYTES.check(os.fstat(file.fileno()).st_size)
+            data = file.read(limits.FILE_BYTES.most + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from error
+    limits.FILE_BYTES.check(len(data))
+    text = tidy(_decode(data)).rstrip("\x1a")
+    if "\0" in text:
+        raise InputError("it is not a text file. Save a spreadsheet as CSV")
+    if not text.strip():
+        raise InputError("it is empty")
+    return text
+
+
+def _decode(data: bytes) -> str:
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if encoding != "utf-8":
+            raise InputError(f"it is damaged {encoding.upper()} text: {error.reason}") from error
+        return data.decode("cp1252", errors="replace")
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file's name, or a line's number, before the message of any InputError inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error.__cause__
+
+
+def parse_number(name: str, text: str) -> float:
+    """A finite number, with a decimal point or a decimal comma.
+
+    >>> parse_number("x", " -0,25 ")
+    -0.25
+    """
+    plain = text.strip().replace(",", ".")
+    if not _NUMBER.fullmatch(plain) or abs(float(plain)) == float("inf"):
+        raise InputError(f"{name} must be a finite number such as 0.25, not {quote(text)}")
+    return float(plain)
+
+
+def is_number(text: str) -> bool:
+    """Whether a field is meant as a number, be it a usable one or not."""
+    return bool(re.fullmatch(r"[+-]?([\d.,]*\d[\d.,]*([eE][+-]?\d+)?|nan|inf)", text, re.I))
+
+
+def check_nesting(text: str) -> None:
+    """Refuse brackets so deep that a parser would recurse without end."""
+    depth = 0
+    for match in _STRING_OR_BRACKET.finditer(text):
+        token = match.group()
+        if token in "[{":
+            depth = limits.NESTING.check(depth + 1)
+        elif token in "]}":
+            depth -= 1
+
+
+def parse_json(text: str) -> Any:
+    """JSON in which no key stands twice."""
+    check_nesting(text)
+    try:
+        return json.loads(text, object_pairs_hook=_unique_keys)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})"
+        ) from error
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError("it holds a number with too many digits") from error
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise InputError(f"the key {quote(key)} is repeated. Keep one of the two")
+        found[key] = value
+    return found

@@ -1,0 +1,1 @@
+"""Sweeps, the result file, reports and exports."""

@@ -1,0 +1,1 @@
+"""Better placements than the paper's: an exact solver and angle training."""

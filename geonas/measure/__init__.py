@@ -1,0 +1,1 @@
+"""What a given network really does. Nothing here sees Lemma 3.2."""

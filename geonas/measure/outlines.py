@@ -1,0 +1,94 @@
+"""Pieces of the disk as Shapely geometry, and the exact area of any geometry within the disk.
+
+Shapely has no arcs. Along the rim an outline therefore runs on the circle's tangents, just outside
+it, so that the outline's intersection with the true disk is exactly the region.
+"""
+
+import numpy as np
+import shapely
+from shapely import MultiPolygon
+
+from geonas.measure.subdivision import ROUNDING, Pieces, ragged_range
+from geonas.problem.mcc import TAU, Bools, Floats, segment_area
+
+_RIM_STEP = TAU / 256  # the longest arc under one pair of tangents
+
+
+def _cartesian(radius: Floats, angle: Floats) -> Floats:
+    angle = angle % TAU  # so that the first and the last ray are the very same points
+    return np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=-1)
+
+
+def piece_areas(pieces: Pieces) -> Floats:
+    """Each piece's area: that of its straight-edged polygon, plus its arc's segment if any."""
+    sides = pieces.rays[pieces.slab[:, None] + (0, 1, 1, 0)]
+    corners = _cartesian(np.hstack([pieces.outer, pieces.inner[:, ::-1]]), sides)
+    straight: Floats = shapely.area(shapely.polygons(corners))
+    return straight + pieces.on_rim * segment_area(sides[:, 1] - sides[:, 0])
+
+
+def piece_polygons(pieces: Pieces) -> "np.ndarray[tuple[int], np.dtype[np.object_]]":
+    """A polygon for each piece. Neighbours share their vertices, so unions have no cracks."""
+    count, slabs = len(pieces.slab), len(pieces.rays) - 1
+    # Number the distinct points on each ray, outward. A piece's side runs through all in between.
+    ray = np.tile((pieces.slab[:, None] + (0, 1)) % slabs, 2).ravel()
+    height = np.hstack([pieces.inner, pieces.outer]).ravel()
+    order = np.lexsort((height, ray))
+    distinct = np.abs(np.diff(height[order], prepend=-1.0)) > 4 * ROUNDING
+    node = np.empty_like(order)
+    node[order] = distinct.cumsum() - 1
+    nodes = _cartesian(height[order][distinct], pieces.rays[ray[order][distinct]])
+    low_start, low_stop, high_start, high_stop = node.reshape(count, 4).T
+
+    going_out, outward = ragged_range(low_start, np.maximum(high_start, low_start) + 1)
+    going_in, inward = ragged_range(-np.maximum(high_stop, low_stop), 1 - low_stop)
+    start, width = pieces.rays[pieces.slab], np.diff(pieces.rays)[pieces.slab]
+    halves = 2 * np.ceil(width / _RIM_STEP).astype(np.int64) * (pieces.on_rim & (width > 1e-7))
+    going_round, step = ragged_range(np.ones_like(halves), halves)
+    half = width[going_round] / halves[going_round]
+    rim = _cartesian(np.where(step % 2, 1 / np.cos(half), 1.0), start[going_round] + step * half)
+
+    ring = np.concatenate([going_out, going_round, going_in])
+    by_ring = np.argsort(ring, kind="stable")
+    points, ring = np.concatenate([nodes[outward], rim, nodes[-inward]])[by_ring], ring[by_ring]
+    solid = np.bincount(ring) >= 3
+    polygons = np.full(count, shapely.Polygon(), dtype=object)
+    dense = (solid.cumsum() - 1)[ring[solid[ring]]]
+    polygons[solid] = shapely.polygons(shapely.linearrings(points[solid[ring]], indices=dense))
+    return polygons
+
+
+def merge(polygons: "np.ndarray[tuple[int], np.dtype[np.object_]]", chosen: Bools) -> MultiPolygon:
+    """The union of the chosen pieces."""
+    parts = polygons[chosen]
+    parts = parts[~shapely.is_empty(parts)]
+    try:
+        union = shapely.coverage_union_all(parts)
+    except shapely.errors.GEOSException:
+        union = None
+    if union is None or not union.is_valid:  # rounding has folded a sliver over
+        union = shapely.union_all(shapely.make_valid(parts, method="structure"))
+    return MultiPolygon(
+        [p for p in shapely.get_parts(union) if isinstance(p, shapely.Polygon) and not p.is_empty]
+    )
+
+
+def disk_area(geometry: shapely.Geometry) -> float:
+    """The exact area of a geometry's intersection with the unit disk.
+
+    >>> round(disk_area(shapely.box(0, 0, 2, 2)), 12)
+    0.785398163397
+    """
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(geometry)))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    corner = points[:, 0] + 1j * points[:, 1]
+    edges = (ring[1:] == ring[:-1]) & (np.abs(np.diff(corner)) > 1e-150)
+    p, q = corner[:-1][edges], corner[1:][edges]
+    # Seen from the origin, an edge spans a triangle where it is inside and sectors where it is not.
+    along = (q - p) / np.abs(q - p)
+    foot = p * along.conj()
+    reach = np.sqrt(np.maximum((1 - foot.imag) * (1 + foot.imag), 0))
+    enter, leave = (p + along * np.clip(t - foot.real, 0, np.abs(q - p)) for t in (-reach, reach))
+    sectors = np.where(np.abs(p) > 0.5, np.angle(enter * p.conj()), 0)
+    sectors += np.where(np.abs(q) > 0.5, np.angle(q * leave.conj()), 0)
+    return float((sectors + (leave * enter.conj()).imag).sum() / 2)

@@ -1,0 +1,168 @@
+"""Polygons: a network's exact decision regions, derived from its weights. No point is forwarded."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from shapely import MultiPolygon
+
+from geonas.base.errors import InputError
+from geonas.measure.outlines import merge, piece_areas, piece_polygons
+from geonas.measure.subdivision import Bands, Pieces, block_bands, subdivide
+from geonas.network.classifier import Network
+from geonas.network.layers import to_numpy
+from geonas.problem.mcc import TAU, Bools, Floats, Ints, Mcc, Score
+
+_TRIANGLES = -1  # the owner of the problem's own triangles; a cell's bands are owned by its index
+_TIE = 1e-12  # hidden values closer than this are equal
+
+
+class Polygons:
+    """What a network does on each piece of the disk, and the areas that follow.
+
+    Classes and cells count from 1. Outlines reach up to 0.008% beyond the circle;
+    `geonas.disk_area` gives their exact area inside it.
+
+    Attributes:
+        accuracy: the share of the disk that is classified correctly.
+        score: the faces that are mostly right. It is exact for blocks on bisectors.
+        face_accuracy: the share of each face that is right, triangles first.
+    """
+
+    def __init__(self, problem: Mcc, pieces: Pieces, predicted: Ints) -> None:
+        self.problem, self.pieces, self.predicted = problem, pieces, predicted
+        wedge = np.searchsorted(_wedge_rays(problem), pieces.rays[pieces.slab], side="right") - 1
+        self.faces: Ints = wedge + problem.n * ~self._covered_by(_TRIANGLES)
+        self.labels: Ints = problem.face_labels[self.faces]
+        self.areas = piece_areas(pieces)
+        right = self.areas * (self.predicted == self.labels)
+        self.accuracy = float(right.sum() / self.areas.sum())
+        self.face_accuracy: Floats = np.bincount(self.faces, right) / np.bincount(
+            self.faces, self.areas
+        )
+        self.score: Score = problem.score_of(self.face_accuracy > 0.5)
+
+    def __repr__(self) -> str:
+        return f"Polygons(accuracy={self.accuracy!r}, score={self.score})"
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """Areas, which add up to π: row i is the true class i + 1, column j the predicted one."""
+        classes = self.problem.classes
+        entry = (self.labels - 1) * classes + self.predicted - 1
+        return np.bincount(entry, self.areas, classes**2).reshape(classes, classes).astype(float)
+
+    @cached_property
+    def regions(self) -> dict[int, MultiPolygon]:
+        """Each class's decision region."""
+        return self._by_class(self.predicted)
+
+    @cached_property
+    def label_regions(self) -> dict[int, MultiPolygon]:
+        """Each class's true region."""
+        return self._by_class(self.labels)
+
+    @cached_property
+    def cell_regions(self) -> dict[int, MultiPolygon]:
+        """Where each cell fires."""
+        cells = range(1, self.problem.classes)
+        return {cell: self.outline(self._covered_by(cell - 1)) for cell in cells}
+
+    @cached_property
+    def errors(self) -> MultiPolygon:
+        """Where the decision is not the label."""
+        return self.outline(self.predicted != self.labels)
+
+    @property
+    def coverage(self) -> float:
+        """Eq. (1): the share of the disk that its own cell covers, or for class M no cell."""
+        piece, owner = self.pieces.covered, self.pieces.covered_by
+        counted = self.labels == self.problem.classes
+        counted[piece[owner != _TRIANGLES]] = False
+        counted[piece[owner == self.labels[piece] - 1]] = True
+        return float((self.areas * counted).sum() / self.areas.sum())
+
+    def outline(self, chosen: Bools) -> MultiPolygon:
+        """The union of the pieces marked in an array like `predicted`."""
+        return merge(self._polygons, chosen)
+
+    @cached_property
+    def _polygons(self) -> "np.ndarray[tuple[int], np.dtype[np.object_]]":
+        return piece_polygons(self.pieces)
+
+    def _by_class(self, classes: Ints) -> dict[int, MultiPolygon]:
+        return {k: self.outline(classes == k) for k in range(1, self.problem.classes + 1)}
+
+    def _covered_by(self, owner: int) -> Bools:
+        covered = np.zeros(len(self.pieces.slab), dtype=bool)
+        covered[self.pieces.covered[self.pieces.covered_by == owner]] = True
+        return covered
+
+
+def measure_polygons(network: Network) -> Polygons:
+    """Measure a network exactly, with its blocks at any angles."""
+    return measure_together([network])[0]
+
+
+def measure_together(networks: Sequence[Network]) -> list[Polygons]:
+    """Measure networks for one problem on the same pieces, so that they can be compared."""
+    problem = networks[0].problem
+    if any(network.problem != problem for network in networks):
+        raise InputError("the networks to compare must have the same M and r")
+    cells = problem.classes - 1
+    weights = [half_planes(network, index * cells) for index, network in enumerate(networks)]
+    bands = block_bands(*map(np.concatenate, zip(*weights, strict=True)))
+    joined = Bands(*map(np.concatenate, zip(bands, _triangles(problem), strict=True)))
+    pieces = subdivide(joined, _wedge_rays(problem))
+    measured = []
+    for index, network in enumerate(networks):
+        owner = pieces.covered_by - index * cells
+        mine = (owner >= 0) & (owner < cells)
+        kept = mine | (pieces.covered_by == _TRIANGLES)
+        own = pieces._replace(
+            covered=pieces.covered[kept], covered_by=np.where(mine, owner, _TRIANGLES)[kept]
+        )
+        predicted = _decide(network, len(pieces.slab), pieces.covered[mine], owner[mine])
+        measured.append(Polygons(problem, own, predicted))
+    return measured
+
+
+def half_planes(network: Network, first_owner: int = 0) -> tuple[Ints, Floats, Floats]:
+    """Each block's cell, and the angles and biases of its neurons, repeated to fill three."""
+    owners, angles, biases = [], [], []
+    for cell, group in network.groups():
+        neurons = group.neurons
+        angle, bias = to_numpy(neurons.angle), to_numpy(neurons.bias)
+        columns = np.arange(3) % angle.shape[1]
+        owners.append(np.full(len(angle), first_owner + cell))
+        angles.append(angle[:, columns])
+        biases.append(bias[:, columns])
+    angle, bias = np.concatenate(angles), np.concatenate(biases)
+    if not np.isfinite([angle, bias]).all():
+        raise InputError("network has an angle or a bias that is NaN or infinite")
+    return np.concatenate(owners), angle, bias
+
+
+def _wedge_rays(problem: Mcc) -> Floats:
+    return np.append(np.arange(problem.n) * problem.theta, TAU)
+
+
+def _triangles(problem: Mcc) -> Bands:
+    rays = _wedge_rays(problem)
+    chords = np.stack([rays[:-1] + problem.theta / 2, np.full(problem.n, problem.chord_distance)], 1)
+    return Bands(np.full(problem.n, _TRIANGLES), rays[:-1], rays[1:], np.zeros_like(chords), chords)
+
+
+def _decide(network: Network, count: int, piece: Ints, cell: Ints) -> Ints:
+    """Each piece's class, from the hidden layer's weights and the cells that cover the piece."""
+    weight, bias = to_numpy(network.hidden.weight), to_numpy(network.hidden.bias)
+    predicted = np.empty(count, dtype=np.int64)
+    step = max(1, 2**18 // len(bias))
+    for start in range(0, count, step):
+        first, last = np.searchsorted(piece, (start, start + step))
+        fired = np.zeros((min(step, count - start), len(bias) + 2))
+        fired[piece[first:last] - start, cell[first:last] + 1] = 1
+        hidden = bias + sum(fired[:, k : k + len(bias)] * weight[:, k] for k in range(3))
+        winners = hidden >= hidden.max(1, keepdims=True) - _TIE
+        predicted[start : start + step] = winners.argmax(1) + 1
+    return predicted

@@ -1,0 +1,137 @@
+"""Samples: dense random points, sent through the network."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from geonas.base import limits
+from geonas.base.checks import seed_or_draw, whole
+from geonas.base.intervals import CONFIDENCE, proportion_interval
+from geonas.network.classifier import Network
+from geonas.problem.mcc import TAU, Bools, Floats, Ints, Mcc, Score
+
+_CHUNK = 2**17  # points drawn at a time
+
+
+@dataclass(frozen=True)
+class Samples:
+    """A sampled accuracy with its 95% confidence interval.
+
+    `score` counts the faces in which most points were right; uniform sampling gives none.
+    """
+
+    accuracy: float
+    low: float
+    high: float
+    count: int
+    seed: int
+    stratified: bool
+    score: Score | None
+    _groups: tuple[tuple[float, int, int], ...] = field(repr=False)
+
+    def interval(self, confidence: float) -> tuple[float, float]:
+        """An interval that holds the true accuracy with at least this probability."""
+        return _interval(self._groups, self.accuracy, confidence)
+
+
+def measure_samples(
+    network: Network, count: int | None = None, *, stratified: bool = True, seed: int | None = None
+) -> Samples:
+    """Estimate the accuracy from `count` random points.
+
+    By default every face gets the same number of points, at least two, weighted by its area, so
+    that the thinnest segment is seen. `count` is rounded up to fit.
+    """
+    problem = network.problem
+    count = check_count(count) or max(100_000, 4 * problem.n)
+    seed = seed_or_draw(seed)
+    rng = np.random.default_rng(seed)
+    if stratified:
+        per_face = max(2, math.ceil(count / (2 * problem.n)))
+        count = 2 * problem.n * per_face
+        first, hits = _sample_faces(network, per_face, rng)
+        shares = np.repeat([problem.triangle_area, problem.segment_area], problem.n) / math.pi
+        accuracy = max(0.0, 1 - float(shares @ (1 - hits / per_face)))
+        score = problem.score_of(2 * hits > per_face)
+        groups = _groups(shares, first, hits, per_face)
+    else:
+        right = _sample_disk(network, count, rng)
+        accuracy, score, groups = right / count, None, ((1.0, right, count),)
+    low, high = _interval(groups, accuracy, CONFIDENCE)
+    return Samples(accuracy, low, high, count, seed, stratified, score, groups)
+
+
+def check_count(count: int | None) -> int | None:
+    """A number of samples within the limit, or None for the default."""
+    return None if count is None else limits.SAMPLES.check(whole("samples", count, 1))
+
+
+def points_in_faces(problem: Mcc, faces: Ints, rng: np.random.Generator) -> Floats:
+    """A uniformly random point in each of the given faces."""
+    chord, half_width = problem.chord_distance, math.sin(problem.theta / 2)
+    # First in the wedge's own frame: along its bisector, and across it.
+    depth = np.sqrt(rng.random(len(faces)))
+    along, across = depth * chord, depth * half_width * rng.uniform(-1, 1, len(faces))
+    pending = np.flatnonzero(faces >= problem.n)
+    while len(pending):  # a segment fills two thirds of its bounding box
+        x = along[pending] = rng.uniform(chord, 1, len(pending))
+        y = across[pending] = rng.uniform(-half_width, half_width, len(pending))
+        pending = pending[x * x + y * y > 1]
+    angle = (faces % problem.n + 0.5) * problem.theta
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.stack([along * cos - across * sin, along * sin + across * cos], axis=1)
+
+
+def _sample_faces(network: Network, per_face: int, rng: np.random.Generator) -> tuple[Bools, Ints]:
+    """Whether each face's first point was right, and how many of its points were."""
+    problem = network.problem
+    total = 2 * problem.n
+    first, hits = np.zeros(total, dtype=bool), np.zeros(total, dtype=np.int64)
+    for start in range(0, total * per_face, _CHUNK):
+        index = np.arange(start, min(start + _CHUNK, total * per_face))
+        faces = index % total
+        predicted = network.predict(points_in_faces(problem, faces, rng)).numpy(force=True)
+        right = predicted == problem.face_labels[faces]
+        hits += np.bincount(faces[right], minlength=total)
+        first[faces[right & (index < total)]] = True
+    return first, hits
+
+
+def _sample_disk(network: Network, count: int, rng: np.random.Generator) -> int:
+    right = 0
+    for start in range(0, count, _CHUNK):
+        size = min(_CHUNK, count - start)
+        radius, angle = np.sqrt(rng.random(size)), rng.uniform(0, TAU, size)
+        points = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
+        predicted = network.predict(points).numpy(force=True)
+        right += int(np.count_nonzero(predicted == network.problem.labels_at(points)))
+    return right
+
+
+def _groups(
+    shares: Floats, first: Bools, hits: Ints, per_face: int
+) -> tuple[tuple[float, int, int], ...]:
+    """Pool the faces into up to four groups: (share of the disk, right points, points).
+
+    A face joins a group by its shape and by its first point, which is then left out, so the
+    grouping is independent of the points that count. Most groups are nearly all right or all
+    wrong, which keeps the interval narrow without ever taking a variance of 0 on trust.
+    """
+    group = 2 * (np.arange(len(shares)) >= len(shares) // 2) + first
+    faces, area, right = (np.bincount(group, w, 4).tolist() for w in (None, shares, hits - first))
+    return tuple((area[g], int(right[g]), faces[g] * (per_face - 1)) for g in range(4) if faces[g])
+
+
+def _interval(
+    groups: tuple[tuple[float, int, int], ...], estimate: float, confidence: float
+) -> tuple[float, float]:
+    """Sum the groups' exact binomial intervals, which share the risk equally.
+
+    Unequal chances within a group only thin the tails of its count (Hoeffding, 1956).
+    """
+    low = high = 0.0
+    for share, right, points in groups:
+        least, most = proportion_interval(right, points, (1 - confidence) / len(groups))
+        low, high = low + share * least, high + share * most
+    return min(low, estimate), min(max(high, estimate), 1.0)

@@ -1,0 +1,187 @@
+"""Cutting the disk into pieces that no neuron's line crosses.
+
+Rays from the origin cut the disk into slabs, within which the other lines neither end nor cross
+and so lie one above another. A piece is the part of a slab between two consecutive lines. Only
+angles and radii are ever compared, so lines that coincide or nearly do cost a sliver of area. A
+general overlay would fail on them, or snap them on a grid coarser than the accuracy wanted here.
+
+A line is a pair (φ, b) with b ≥ 0: the points with x · (cos φ, sin φ) = b. A bias of 0 stands for
+the origin, and a bias of 1 for the rim.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from geonas.base import limits
+from geonas.problem.mcc import TAU, Bools, Floats, Ints
+
+ROUNDING = 4e-15
+"""Lines closer than this are one line. It is a few steps of float64 at an angle of 2π."""
+
+
+class Bands(NamedTuple):
+    """Regions that lie between two rays and between two lines. Each belongs to an `owner`."""
+
+    owner: Ints
+    start: Floats
+    stop: Floats
+    inner: Floats  # [bands, 2]: φ and b
+    outer: Floats
+
+
+class Pieces(NamedTuple):
+    """A partition of the disk, sorted by slab and then outward, and who covers each part."""
+
+    rays: Floats  # slab s lies between the angles rays[s] and rays[s + 1]
+    slab: Ints
+    inner: Floats  # [pieces, 2]: the radius of the inner edge on the slab's two rays
+    outer: Floats
+    on_rim: Bools
+    covered: Ints  # sorted; piece covered[k] lies in a band of covered_by[k]
+    covered_by: Ints
+
+
+def ragged_range(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    """All the ranges [first, last) in a row: the range that each value is from, and the value."""
+    lengths = np.maximum(last - first, 0)
+    limits.PIECES.check(int(lengths.sum()), "Use fewer blocks that overlap at different angles")
+    source = np.repeat(np.arange(len(lengths)), lengths)
+    return source, np.arange(len(source)) + (first - lengths.cumsum() + lengths)[source]
+
+
+def radius(line: Floats, angle: Floats) -> Floats:
+    """How far a ray runs until it meets a line, or else the rim."""
+    facing = np.maximum(np.cos(angle - line[..., 0]), 1e-300)
+    return np.asarray(np.minimum(line[..., 1] / facing, 1.0))
+
+
+def _crossing(one: Floats, other: Floats) -> Floats:
+    """The direction of the point where two lines meet, for biases of any sign."""
+    (phi, b), (psi, c) = np.moveaxis(one, -1, 0), np.moveaxis(other, -1, 0)
+    sign = np.sign(np.sin(psi - phi))
+    x, y = b * np.sin(psi) - c * np.sin(phi), c * np.cos(phi) - b * np.cos(psi)
+    return np.asarray(np.arctan2(sign * y, sign * x) % TAU)
+
+
+def block_bands(owner: Ints, angle: Floats, bias: Floats) -> Bands:
+    """Split intersections of three half-planes x · u(angle) ≥ bias into bands, within the disk."""
+    lines = np.stack([angle, bias], axis=-1)
+    reach = np.arccos(np.clip(bias, -1, 1))
+    after = lines[:, [1, 2, 0]]
+    corners = np.where(bias * after[..., 1] != 0, _crossing(lines, after), 0.0)
+    ends = np.tile([0.0, TAU], (len(owner), 1))
+    cuts = np.sort(np.hstack([ends, (angle - reach) % TAU, (angle + reach) % TAU, corners]))
+    block, place = np.nonzero(np.diff(cuts) > ROUNDING)
+    start, stop = cuts[block, place], cuts[block, place + 1]
+
+    # Between two cuts the same lines bound the block, so the middle ray shows which they are.
+    middle, angle, bias = (start + stop)[:, None] / 2, angle[block], bias[block]
+    lines = np.stack([angle + math.pi * (bias < 0), np.abs(bias)], axis=-1)
+    radii = radius(lines, middle)
+    floor = np.where(bias > 0, radii, 0.0)
+    ceiling = np.where(bias < 0, radii, (bias > 0) | (np.cos(middle - angle) >= 0))
+    kept = np.flatnonzero(ceiling.min(1) - floor.max(1) > ROUNDING)
+    floor, ceiling = floor[kept], ceiling[kept]
+    inner = np.where(floor.max(1, keepdims=True) > 0, lines[kept, floor.argmax(1)], (0.0, 0.0))
+    open_ended = ceiling.min(1, keepdims=True) == 1
+    outer = np.where(open_ended, (0.0, 1.0), lines[kept, ceiling.argmin(1)])
+    return Bands(owner[block[kept]], start[kept], stop[kept], inner, outer)
+
+
+def subdivide(bands: Bands, wedge_rays: Floats) -> Pieces:
+    """Cut the disk along every band's edges, and along `wedge_rays`, which run from 0 to 2π."""
+    rays, first, last = _rays(bands, wedge_rays)
+    band, slab = ragged_range(first, last)
+    band, slab = _drop_hidden(bands, rays, band, slab)
+    finer = _add_crossings(bands, rays, band, slab)
+    if len(finer) > len(rays):
+        place = np.searchsorted(finer, rays)
+        source, slab = ragged_range(place[slab], place[slab + 1])
+        rays, band = finer, band[source]
+    return _stack(bands, rays, band, slab)
+
+
+def _rays(bands: Bands, wedge_rays: Floats) -> tuple[Floats, Ints, Ints]:
+    """The distinct rays, and the ones at which each band starts and stops."""
+    ends = np.concatenate([bands.start, bands.stop])
+    nearest = wedge_rays[np.rint(ends / wedge_rays[1]).astype(np.int64)]
+    # A chord meets the rim at a shallow angle, so rounding in its bias moves that end much further.
+    lines = np.concatenate([bands.inner, bands.inner])
+    on_rim = (lines[:, 1] > 0.5) & (radius(lines, ends) > 1 - ROUNDING)
+    pinched = on_rim & (radius(lines, nearest) > 1 - ROUNDING) & (np.abs(ends - nearest) < 1e-9)
+    ends = np.where(pinched | (np.abs(ends - nearest) <= ROUNDING), nearest, ends)
+    rays = np.unique(np.concatenate([wedge_rays, ends]))
+    apart = np.diff(rays, prepend=-1.0) > ROUNDING
+    first, last = (apart.cumsum() - 1)[np.searchsorted(rays, ends)].reshape(2, -1)
+    return rays[apart], first, last
+
+
+def _ends(lines: Floats, rays: Floats, slab: Ints) -> Floats:
+    """Each line's radius on the two rays of its slab."""
+    return radius(lines[:, None], rays[slab[:, None] + (0, 1)])
+
+
+def _drop_hidden(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> tuple[Ints, Ints]:
+    """Within each slab, forget the bands that lie inside a thicker one of the same owner."""
+    inner, outer = _ends(bands.inner[band], rays, slab), _ends(bands.outer[band], rays, slab)
+    # Bands that reach the rim and bands that do not are compared among themselves.
+    group = 2 * (slab * (bands.owner.max() + 2) + bands.owner[band]) + (bands.outer[band, 1] == 1)
+    order = np.lexsort(((inner - outer).sum(1), group))
+    inner, outer, group = inner[order], outer[order], group[order]
+    lead = np.searchsorted(group, group)
+    hidden = ((inner >= inner[lead]) & (outer <= outer[lead])).all(1)
+    kept = order[~hidden | (lead == np.arange(len(lead)))]
+    return band[kept], slab[kept]
+
+
+def _add_crossings(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Floats:
+    """The rays, and a new one through each point where two lines cross inside a slab."""
+    lines = np.stack([bands.inner[band], bands.outer[band]], axis=1).reshape(-1, 2)
+    real = (lines[:, 1] > 0) & (lines[:, 1] < 1)
+    lines, slab = lines[real], np.repeat(slab, 2)[real]
+    ends = _ends(lines, rays, slab)
+    one, other = ragged_range(np.arange(len(slab)) + 1, np.searchsorted(slab, slab, side="right"))
+    gap = ends[one] - ends[other]
+    crossed = (gap.max(1) > ROUNDING) & (gap.min(1) < -ROUNDING)
+    if not crossed.any():
+        return rays
+    one, other = one[crossed], other[crossed]
+    found = np.sort(_crossing(lines[one], lines[other]))
+    found = found[np.diff(found, prepend=-1.0) > ROUNDING]
+    above = np.searchsorted(rays, found).clip(1, len(rays) - 1)
+    clear = np.minimum(rays[above] - found, found - rays[above - 1]) > ROUNDING
+    return np.sort(np.concatenate([rays, found[clear]]))
+
+
+def _stack(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Pieces:
+    """Order each slab's lines from the origin to the rim; the pieces lie between them."""
+    slabs = np.arange(len(rays) - 1)
+    limit_lines = np.repeat([(0.0, 0.0), (0.0, 1.0)], len(slabs), axis=0)
+    lines = np.concatenate([limit_lines, bands.inner[band], bands.outer[band]])
+    home = np.concatenate([slabs, slabs, slab, slab])
+    height = radius(lines, (rays[home] + rays[home + 1]) / 2)
+    order = np.lexsort((height, home))
+    distinct = np.abs(np.diff(height[order], prepend=-1.0)) > ROUNDING
+    level = np.empty_like(order)
+    level[order] = distinct.cumsum() - 1
+    edges = order[distinct]
+
+    # A piece lies on top of each edge but a slab's last, which is the rim.
+    edge_slab = home[edges]
+    is_rim = np.diff(edge_slab, append=-1) != 0
+    ends = np.where(is_rim[:, None], 1.0, _ends(lines[edges], rays, edge_slab))
+    below = np.flatnonzero(~is_rim)
+    bottom, top = level[2 * len(slabs) :].reshape(2, -1) - slab
+    source, covered = ragged_range(bottom, top)
+    by_piece = np.argsort(covered, kind="stable")
+    return Pieces(
+        rays,
+        edge_slab[below],
+        ends[below],
+        ends[below + 1],
+        is_rim[below + 1],
+        covered[by_piece],
+        bands.owner[band[source[by_piece]]],
+    )

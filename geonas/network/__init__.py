@@ -1,0 +1,1 @@
+"""Placements and the torch modules built from them."""

@@ -1,0 +1,1 @@
+"""Mcc, its architectures and Lemma 3.2."""

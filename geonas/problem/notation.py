@@ -1,0 +1,108 @@
+"""Reading an architecture's counts as people write them: in the paper, in LaTeX, in a sheet."""
+
+import re
+from typing import TypeAlias
+
+from geonas.base import limits
+from geonas.base.checks import whole
+from geonas.base.errors import InputError, quote
+from geonas.base.table import read_columns
+from geonas.base.text import check_nesting, located, parse_number, tidy
+
+Counts: TypeAlias = tuple[int, int, int]
+
+_EXAMPLE = "Write it as {(0,3,0),(1,3,0)} or 0,3,0;1,3,0"
+_COLUMNS = {f"n{kind}": (kind, f"{kind} blocks", f"{kind}-type", f"type {kind}") for kind in "ABC"}
+_LATEX = re.compile(r"\\(left|right|[bB]igg?[lr]?|quad)(?![a-zA-Z])|\\[,;:! ()\[\]]|[$~]")
+_NAME = re.compile(r"\A[^=(\[\d,;]*\d?[^=(\[\d,;]*=")  # x =, \bm{x}_0 =
+_COUNT_NAME = re.compile(r"n_?\{?([ABC])\}?(?:\^\{?\d+\}?)?\s*=")  # n_{A}^{1} =
+_CELL = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
+_WRAPPED = re.compile(r"\A\s*(?:\{(.*)\}|\[(.*)\]|\((.*)\))\s*\Z", re.S)
+
+
+def parse_cells(text: str) -> list[Counts]:
+    r"""The cells that a text holds.
+
+    >>> parse_cells(r"$x = \{(0, 3, 0), (1, 3, 0)\}$") == parse_cells("0,3,0;1,3,0")
+    True
+    """
+    text = tidy(text).strip()
+    check_nesting(text)
+    if re.search(r"[(\[{][\s\\]*([-+.\d]|n_?\{?A.{0,8}=)", text):
+        return _bracketed(text)
+    if "\n" not in text:
+        return _one_line(text.strip("\"'"))
+    cells = []
+    for line, fields in read_columns(re.sub(r"(?m)(?<=\d);$", "", text), _COLUMNS):
+        with located(f"line {line}"):
+            cells.append(_cell(fields, len(cells) + 1))
+    return cells
+
+
+def _bracketed(text: str) -> list[Counts]:
+    lines = [line for line in text.split("\n") if not line.lstrip().startswith(("#", "%"))]
+    while not re.search(r"[(\[{]", lines[0]) and not re.search(r"\d\s*[,;\t]\s*\d", lines[0]):
+        if len(lines) == 1:
+            break
+        del lines[0]  # a title
+    body = _LATEX.sub(" ", "\n".join(lines)).replace("\\{", "{").replace("\\}", "}")
+    named = "".join(_COUNT_NAME.findall(body))
+    if named != "ABC" * (len(named) // 3):
+        raise InputError(f"name each cell's counts in the order nA, nB, nC. {_EXAMPLE}")
+    body = _NAME.sub("", _COUNT_NAME.sub("", body).replace('"', " ")).strip(" \n\t.,;'")
+    found = _CELL.findall(body)
+    around = _WRAPPED.sub(lambda match: match.group(match.lastindex or 0), _CELL.sub(" ", body))
+    if not found or around.strip(" \n\t,;"):
+        raise InputError(
+            f"cannot read the architecture {quote(text)}: a bracket is unmatched, or text stands "
+            f"between the cells. {_EXAMPLE}"
+        )
+    if len(found) == 1 and ";" in found[0]:  # [0 3 0; 1 3 0]
+        return _one_line(found[0])
+    return [_cell(_split(cell), number) for number, cell in enumerate(found, 1)]
+
+
+def _one_line(text: str) -> list[Counts]:
+    parts = _NAME.sub("", text).strip().rstrip(";").split(";")
+    if len(parts) == 3 and all(part.strip().isdecimal() for part in parts):
+        return [_cell(parts, 1)]  # one row of a spreadsheet
+    return [_cell(_split(part), number) for number, part in enumerate(parts, 1)]
+
+
+def _split(cell: str) -> list[str]:
+    return re.split(r"\s*[,;]\s*|\s+", cell.strip().removesuffix(",").rstrip())
+
+
+def _cell(fields: list[str], number: int) -> Counts:
+    if len(fields) != 3:
+        raise InputError(
+            f"cell {number} must be three counts (nA, nB, nC), not {quote(','.join(fields))}. "
+            + _EXAMPLE
+        )
+    values = []
+    for kind, field in zip("ABC", fields, strict=True):
+        name = f"n{kind} of cell {number}"
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", field):
+            raise InputError(f"{name} is ambiguous: {field!r}. Write it without a separator")
+        try:
+            value = parse_number(name, field)
+        except InputError:
+            raise InputError(f"{name} must be a whole number, not {quote(field)}") from None
+        values.append(int(value) if value.is_integer() else value)
+    return check_counts(values, number)
+
+
+def check_counts(cell: object, number: int) -> Counts:
+    """One cell as three whole numbers. `number` names it in a message."""
+    try:
+        a, b, c = () if isinstance(cell, str | bytes | set | dict) else cell  # type: ignore[misc]
+    except (TypeError, ValueError):
+        raise InputError(
+            f"cell {number} of the architecture must be three counts (nA, nB, nC), "
+            f"not {quote(cell)}"
+        ) from None
+    a, b, c = (
+        limits.COUNT.check(whole(f"n{kind} of cell {number}", count))
+        for kind, count in zip("ABC", (a, b, c), strict=True)  # type: ignore[has-type]
+    )
+    return a, b, c

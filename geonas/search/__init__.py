@@ -1,0 +1,1 @@
+"""Evolutionary architecture search: operators, evaluators, and the plain and compiled loops."""
