@@ -16,6 +16,11 @@ class Estimate(NamedTuple):
     low: float | None
     high: float | None
 
+    def times(self, factor: float) -> "Estimate":
+        """The estimate of a positive multiple."""
+        value, low, high = self
+        return Estimate(value * factor, low and low * factor, high and high * factor)
+
 
 def proportion_interval(hits: int, trials: int, risk: float) -> tuple[float, float]:
     """The Clopper–Pearson interval, which misses with probability at most `risk`."""

@@ -5,10 +5,13 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
 from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from geonas.base import limits
 from geonas.base.checks import whole
@@ -84,3 +87,14 @@ def interruptibly(work: Callable[[], Result]) -> Result:
     while not wait([future], timeout=0.2).done:
         pass
     return future.result()
+
+
+@contextmanager
+def thread_pool(workers: int) -> Iterator[tuple[Executor, NDArray[np.bool_]]]:
+    """Threads for code that releases the GIL, and a flag that tells them to give up."""
+    pool, stop = ThreadPoolExecutor(workers), np.zeros(1, dtype=bool)
+    try:
+        yield pool, stop
+    finally:
+        stop[0] = True
+        pool.shutdown(wait=False, cancel_futures=True)

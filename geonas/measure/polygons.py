@@ -1,7 +1,8 @@
 """Polygons: a network's exact decision regions, derived from its weights. No point is forwarded."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from shapely import MultiPolygon
@@ -102,6 +103,33 @@ class Polygons:
 def measure_polygons(network: Network) -> Polygons:
     """Measure a network exactly, with its blocks at any angles."""
     return measure_together([network])[0]
+
+
+class PolygonMemory:
+    """Measures networks that share cells, and skips those that only repeat known blocks.
+
+    A cell is an OR, so its region depends on its set of distinct blocks alone. The networks must
+    all have one problem and one hidden layer, and must not be edited.
+    """
+
+    def __init__(self) -> None:
+        self._distinct = lru_cache(maxsize=4096)(_distinct_blocks)
+        self._known: dict[tuple[frozenset[bytes], ...], Polygons] = {}
+
+    def measure(self, network: Network) -> Polygons:
+        """The same as `measure_polygons`."""
+        key = tuple(map(self._distinct, network.cells))
+        if key not in self._known:
+            if len(self._known) * network.problem.n > 100_000:
+                self._known.clear()
+            self._known[key] = measure_polygons(network)
+        return self._known[key]
+
+
+def _distinct_blocks(cell: Any) -> frozenset[bytes]:
+    neurons = [group.neurons for group in cell.groups]
+    weights = [np.hstack([to_numpy(bank.angle), to_numpy(bank.bias)]) for bank in neurons]
+    return frozenset(row.tobytes() for rows in weights for row in rows)
 
 
 def measure_together(networks: Sequence[Network]) -> list[Polygons]:

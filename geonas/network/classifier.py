@@ -1,5 +1,6 @@
 """The whole network: cells, the fixed hidden layer and softmax."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -92,12 +93,14 @@ class Network(nn.Module):
         """[..., 2] → the M class probabilities, [..., M]."""
         flat, shape = self._flatten(points)
         parts = [self._head(self._cell_outputs(chunk)) for chunk in self._chunks(flat)]
-        return torch.cat(parts).reshape(*shape, self.problem.classes)
+        joined = parts[0] if len(parts) == 1 else torch.cat(parts)
+        return joined.reshape(*shape, self.problem.classes)
 
     def predict(self, points: ArrayLike | Tensor) -> Tensor:
         """[..., 2] → the predicted class, from 1. Memory does not grow with points × M."""
         flat, shape = self._flatten(points)
-        return torch.cat([decide(self(chunk)) for chunk in self._chunks(flat)]).reshape(shape)
+        chunks = flat.split(max(16, 4 * _CHUNK // self.problem.classes))
+        return torch.cat([decide(self(chunk)) for chunk in chunks]).reshape(shape)
 
     def cell_outputs(self, points: ArrayLike | Tensor) -> Tensor:
         """[points, 2] → what each cell outputs, [points, M − 1]."""
@@ -130,7 +133,7 @@ class Network(nn.Module):
             raise InputError(f"points must be pairs of numbers (x, y): {error}") from error
         if given.shape[-1:] != (2,):
             raise InputError(f"points must have the shape [..., 2], not {list(given.shape)}")
-        if not given.isfinite().all():
+        if given.numel() and not math.isfinite(given.detach().abs().amax()):
             raise InputError("points must be finite, but one is NaN or infinite")
         return given.to(bias.device, bias.dtype).reshape(-1, 2), given.shape[:-1]
 

@@ -33,7 +33,8 @@ class StepNeurons(nn.Module):
         angle = self.angle
         normals = torch.stack((angle.cos(), angle.sin()), dim=-1)
         # Points lie along the last axis in memory, which lets the gates reduce whole rows at once.
-        return (normals @ points.T).ge_(self.bias.unsqueeze(-1)).movedim(-1, 0)
+        heights = torch.mm(normals.view(-1, 2), points.T).view(*angle.shape, len(points))
+        return heights.ge_(self.bias.unsqueeze(-1)).movedim(-1, 0)
 
     def extra_repr(self) -> str:
         return " × ".join(map(str, self.angle.shape))
@@ -114,11 +115,7 @@ class Cell(nn.Module):
         self.b = Blocks("B", angles["B"], n)
         self.c = Blocks("C", angles["C"], n)
         self.gate = OrNeuron()
-
-    @property
-    def groups(self) -> tuple[Blocks, Blocks, Blocks]:
-        """The A, B and C blocks."""
-        return self.a, self.b, self.c
+        self.groups = (self.a, self.b, self.c)
 
     def forward(self, points: Tensor) -> Tensor:
         """[points, 2] → [points]."""

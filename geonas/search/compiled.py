@@ -46,8 +46,9 @@ class CompiledRuns:
         )
         law = mutation_law(problem.classes - 1, algorithm.outer, algorithm.inner)
         loop: Any = kernels.Many if algorithm.population > 1 else kernels.Single
-        if loop is kernels.Single and not law.picks and isinstance(self._scorer, FormulaScorer):
-            loop = kernels.OneCell
+        one_step = loop is kernels.Single and not law.picks and not law.steps
+        if one_step and isinstance(self._scorer, FormulaScorer):
+            loop = kernels.OneStep
         self._loop = loop(copy_vectors(law, private))
         variant = loop.__name__ + type(self._scorer).__name__
         self._kernel = kernel(kernels.run_batch, *native.RULES, native.put_cell, variant=variant)
@@ -111,6 +112,7 @@ class CompiledRuns:
             survivors=private(np.zeros(size)),
             spare=private(np.zeros((2, 2 * size))),
             undo=private(np.zeros(4 * MOST_PICKS)),
+            ahead=private(np.zeros((2, 64))),
         )
         scorer, genes = copy_vectors(self._scorer, private), private(start or ()).ravel()
         results, history = np.zeros((count, 4), np.int64), np.zeros((history_room, 2), np.int64)

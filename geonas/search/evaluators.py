@@ -103,6 +103,7 @@ def make_scorer(problem: Mcc, evaluator: EvaluatorLike) -> Scorer:
         worth=worth,
         entry=tables.entry,
         cover=np.zeros_like(tables.link_face),
+        counts=[0] * 3 * (problem.classes - 1),
         spans=[0] * 12 * (problem.classes - 1),
     )
 

@@ -14,13 +14,14 @@ from geonas.search.operators import (
     first_best,
     initialise,
     mutate,
-    mutate_cell,
+    operate,
     pick_cell,
     pick_mate,
+    pick_move,
     select,
 )
-from geonas.search.scorers import formula_part
-from geonas.search.stream import Vector, run_state
+from geonas.search.scorers import FormulaScorer, formula_part
+from geonas.search.stream import Vector, put_back, run_state
 from numba.extending import overload
 
 _SLICE = 1 << 20  # cell updates between two looks at the stop flag
@@ -47,10 +48,11 @@ class Work(NamedTuple):
     survivors: Vector
     spare: Vector  # [2, 2λ]
     undo: Vector
+    ahead: Vector  # [2, any length]
 
 
-class OneCell(NamedTuple):
-    """Selects the loop for (1+1) with one-bit mutation on the formula."""
+class OneStep(NamedTuple):
+    """Selects the loop for (1+1) with one-bit local mutation on the formula."""
 
     law: Law
 
@@ -67,22 +69,37 @@ class Many(NamedTuple):
     law: Law
 
 
-def advance_one_cell(
+def advance_one_step(
     loop: Any, plan: Plan, scorer: Any, work: Work, now: int, until: int, target: int
 ) -> tuple[int, int]:
-    """No branch here depends on a random number, so the processor never guesses wrong."""
-    genes, score = work.genes[work.rows[1]], scorer.total[0]
+    """No branch depends on a random number, and the numbers are drawn a block ahead.
+
+    So the processor never guesses wrong, and works on several generations at once. A generation
+    takes exactly one draw here, which lets the unused ones be put back.
+    """
+    genes, score, law = work.genes[work.rows[1]], scorer.total[0], loop.law
+    cells, moves = work.ahead[0], work.ahead[1]
+    used = len(cells)
     while score < target and now < until:
-        now += 1
-        cell, word = pick_cell(work.state, loop.law)
-        a, b, c = mutate_cell(work.state, loop.law, word, genes, cell)
-        gain = formula_part(scorer, cell, a, b, c) - scorer.parts[cell]
+        # One loop, not two nested ones: in an innermost loop LLVM turns min and max into branches.
+        if used == len(cells):
+            used = 0
+            for i in range(len(cells)):
+                cells[i], word = pick_cell(work.state, law)
+                moves[i] = pick_move(word)
+        # The masks change nothing, but spare Numba its checks for negative indices.
+        cell, move = cells[used] & 0xFFFFFF, moves[used] & 31
+        a, b, c = genes[3 * cell], genes[3 * cell + 1], genes[3 * cell + 2]
+        x, y, z = operate(law, move, a, b, c)
+        gain = formula_part(scorer, cell, x, y, z) - scorer.parts[cell]
         accepted = ~(gain >> 63)  # all bits, unless the offspring is worse
-        genes[3 * cell] += (a - genes[3 * cell]) & accepted
-        genes[3 * cell + 1] += (b - genes[3 * cell + 1]) & accepted
-        genes[3 * cell + 2] += (c - genes[3 * cell + 2]) & accepted
+        genes[3 * cell] = a + ((x - a) & accepted)
+        genes[3 * cell + 1] = b + ((y - b) & accepted)
+        genes[3 * cell + 2] = c + ((z - c) & accepted)
         scorer.parts[cell] += gain & accepted
         score += gain & accepted
+        used, now = used + 1, now + 1
+    put_back(work.state, len(cells) - used)
     scorer.total[0] = score
     return now, score
 
@@ -121,8 +138,9 @@ def advance_many(
             if plan.crossover:
                 mate = work.genes[rows[size + pick_mate(work.state, i, size)]]
                 cross(work.state, plan.crossover == 2, child, mate)
-            mutate(work.state, loop.law, child, work.undo)
-            scores[i] = hold(scorer, child)
+            picks = mutate(work.state, loop.law, child, work.undo)
+            base = -1 if plan.crossover else scores[size + i]
+            scores[i] = score_child(scorer, child, base, work.undo, picks)
             score = max(score, scores[i])
         select(work.state, scores, work.survivors)
         promote(work.survivors, rows, work.spare[0])
@@ -137,10 +155,35 @@ def advance(loop: Any, plan: Any, scorer: Any, work: Any, now: Any, until: Any, 
 
 overload(advance, jit_options=OPTIONS, strict=False)(
     lambda loop, plan, scorer, work, now, until, target: {
-        OneCell: advance_one_cell,
+        OneStep: advance_one_step,
         Single: advance_single,
         Many: advance_many,
     }[loop.instance_class]
+)
+
+
+def score_child(scorer: Any, child: Vector, base: int, undo: Vector, picks: int) -> Any:
+    """In a kernel: the score of a mutated child. `base` is its score before that, or −1."""
+    raise NotImplementedError("only kernels call this")
+
+
+def score_by_formula(scorer: Any, child: Vector, base: int, undo: Vector, picks: int) -> Any:
+    """The formula is a sum over cells, so a known score needs only the mutated ones."""
+    if base < 0:
+        return hold(scorer, child)
+    for k in range(0, 4 * picks, 4):
+        cell = undo[k]
+        base -= formula_part(scorer, cell, undo[k + 1], undo[k + 2], undo[k + 3])
+        base += formula_part(scorer, cell, child[3 * cell], child[3 * cell + 1], child[3 * cell + 2])
+    return base
+
+
+overload(score_child, jit_options={"forceinline": True, **OPTIONS}, strict=False)(
+    lambda scorer, child, base, undo, picks: (
+        score_by_formula
+        if scorer.instance_class is FormulaScorer
+        else lambda scorer, child, base, undo, picks: hold(scorer, child)
+    )
 )
 
 

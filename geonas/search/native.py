@@ -14,10 +14,12 @@ from geonas.search import operators, scorers, stream
 RULES = (
     stream.mix,
     stream.draw,
+    stream.put_back,
     stream.below,
     stream.draw_count,
     stream.run_state,
     operators.initialise,
+    operators.pick_move,
     operators.operate,
     operators.pick_cell,
     operators.mutate_cell,

@@ -65,10 +65,14 @@ def initialise(state: Vector, genes: Vector, init_max: int) -> None:
         genes[position] = 1 + below(state, init_max)
 
 
-def operate(law: Law, word: int, a: int, b: int, c: int) -> tuple[int, int, int]:
+def pick_move(word: int) -> int:
+    """The index into MOVES that random bits choose."""
+    return scale(word, 18)
+
+
+def operate(law: Law, move: int, a: int, b: int, c: int) -> tuple[int, int, int]:
     """One operation of Definition 2.1. Deleting or modifying at count 0 does nothing."""
-    move = 3 * scale(word, 18)
-    x, y, z = a + law.moves[move], b + law.moves[move + 1], c + law.moves[move + 2]
+    x, y, z = a + law.moves[3 * move], b + law.moves[3 * move + 1], c + law.moves[3 * move + 2]
     possible = (x | y | z) >= 0
     return x if possible else a, y if possible else b, z if possible else c
 
@@ -85,9 +89,9 @@ def mutate_cell(
     """The inner mutation: a cell's counts after one operation, or after a Poisson number."""
     a, b, c = genes[3 * cell], genes[3 * cell + 1], genes[3 * cell + 2]
     if len(law.steps) == 0:
-        return operate(law, word, a, b, c)
+        return operate(law, pick_move(word), a, b, c)
     for _ in range(draw_count(state, law.steps)):
-        a, b, c = operate(law, draw(state), a, b, c)
+        a, b, c = operate(law, pick_move(draw(state)), a, b, c)
     return a, b, c
 
 

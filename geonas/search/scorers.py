@@ -66,11 +66,16 @@ class NetworkScorer(NamedTuple):
     worth: Vector  # for each face and each pattern of its links: its packed score if right, else 0
     entry: Vector  # each face's current place in `worth`
     cover: Vector  # how many blocks now fire on each link
+    counts: Vector  # the architecture now held, laid flat
     spans: Vector  # the seats now filled: first and last, for each row of each cell
 
 
 def put_network_cell(scorer: NetworkScorer, cell: int, a: int, b: int, c: int) -> None:
     """Give one cell new counts, by seating and unseating the blocks that differ."""
+    held, k = scorer.counts, 3 * cell
+    if (held[k] ^ a) | (held[k + 1] ^ b) | (held[k + 2] ^ c) == 0:
+        return
+    held[k], held[k + 1], held[k + 2] = a, b, c
     row = 6 * cell
     for first, last in paper_seats(a, b, c, scorer.r):
         old_first, old_last = scorer.spans[2 * row], scorer.spans[2 * row + 1]

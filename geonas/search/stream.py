@@ -39,6 +39,11 @@ def draw(state: Vector) -> int:
     return mix(word)
 
 
+def put_back(state: Vector, draws: int) -> None:
+    """Undo the last draws."""
+    state[0] = wrap(state[0] - wrap(draws) * _GAMMA)
+
+
 def below(state: Vector, size: int) -> int:
     """A uniform integer in 0..size − 1."""
     return scale(draw(state), size)

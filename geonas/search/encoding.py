@@ -1,0 +1,135 @@
+"""The combination encoding of the hitting-time supplement, and its Mutations 1–4."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple, TypeAlias
+
+from geonas.base import limits
+from geonas.base.checks import whole
+from geonas.base.errors import InputError, quote
+from geonas.search.operators import mutation_law
+from geonas.search.stream import Vector, below, draw_count
+
+Genotype: TypeAlias = tuple[int, ...]
+GenotypeLike: TypeAlias = str | Iterable[int]
+
+
+class Operator(NamedTuple):
+    """A mutation on an encoding, as plain numbers."""
+
+    bits: int
+    L: int
+    mutation: int
+    q: int
+    picks: Vector  # thresholds for how many positions Mutation 4 changes; empty for "one"
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Genotypes of `bits` binary positions, followed by `genes` positions with values 0..L.
+
+    >>> encoding = Encoding(bits=2, genes=2, L=2)
+    >>> encoding.distance("0112", "0020")
+    (1, 2)
+    """
+
+    bits: int
+    genes: int
+    L: int
+
+    def __post_init__(self) -> None:
+        for name, least in (("bits", 0), ("genes", 0), ("L", 1)):
+            object.__setattr__(self, name, whole(name, getattr(self, name), least))
+        limits.POSITIONS.check(whole("bits + genes", self.n, 1))
+        limits.GENE_VALUES.check(self.L)
+
+    @property
+    def n(self) -> int:
+        """The number of positions."""
+        return self.bits + self.genes
+
+    @property
+    def neighbours(self) -> int:
+        """Q, the number of genotypes one change away."""
+        return self.bits + self.L * self.genes
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """How many values each position has."""
+        return (2,) * self.bits + (self.L + 1,) * self.genes
+
+    def genotype(self, value: GenotypeLike) -> Genotype:
+        """A genotype of this encoding, from numbers or from text such as "0120"."""
+        given = parse_genotype(value) if isinstance(value, str) else value
+        values = tuple(whole("a genotype's value", number) for number in given)
+        if len(values) != self.n or any(map(int.__ge__, values, self.sizes)):
+            raise InputError(
+                f"genotype {quote(value)} must be {self.bits} bits and then {self.genes} genes "
+                f"in 0..{self.L}"
+            )
+        return values
+
+    def spell(self, genotype: Iterable[int]) -> str:
+        """A genotype as text, leading zeros and all."""
+        return ("" if self.L < 10 else "-").join(map(str, genotype))
+
+    def distance(self, one: GenotypeLike, other: GenotypeLike) -> tuple[int, int]:
+        """(d1, d2): the mismatches among the bits, and among the genes."""
+        differs = [a != b for a, b in zip(self.genotype(one), self.genotype(other), strict=True)]
+        return sum(differs[: self.bits]), sum(differs[self.bits :])
+
+    def mutate(
+        self, genotype: GenotypeLike, mutation: int, rng: Random, *, q: int | None = None
+    ) -> Genotype:
+        """An offspring by Mutation 1, 2, 3 (which changes `q` positions) or 4."""
+        values, state = list(self.genotype(genotype)), [rng.getrandbits(64)]
+        mutate_genotype(state, make_operator(self, mutation, q), values, list(range(self.n)))
+        return tuple(values)
+
+
+def parse_genotype(text: str) -> Genotype:
+    """One digit a position, or numbers with separators. A spreadsheet's ' or ="…" is dropped."""
+    bare = text.strip().lstrip("=").strip("'\"()[] ")
+    if re.fullmatch(r"[0-9]+", bare):
+        return tuple(map(int, bare))
+    if not re.fullmatch(r"[0-9]{1,9}([\s,\-_]+[0-9]{1,9})+", bare):
+        raise InputError(f"a genotype must be digits, such as 0120 or 0-1-12-0, not {quote(text)}")
+    return tuple(map(int, re.findall(r"\d+", bare)))
+
+
+def make_operator(encoding: Encoding, mutation: int, q: int | None) -> Operator:
+    """Check a mutation's number and its q."""
+    mutation = whole("mutation", mutation, 1)
+    if mutation > 4:
+        raise InputError(f"mutation must be 1, 2, 3 or 4, not {quote(mutation)}")
+    if (mutation == 3) != (q is not None):
+        raise InputError("q, the number of positions changed, goes with mutation 3 and no other")
+    changed = 1 if q is None else whole("q", q, 1)
+    if changed > encoding.n:
+        raise InputError(f"q must be at most the {encoding.n} positions, not {quote(q)}")
+    picks = mutation_law(encoding.n, "bit-wise", "local").picks if mutation == 4 else ()
+    return Operator(encoding.bits, encoding.L, mutation, changed, picks)
+
+
+def change(state: Vector, operator: Operator, genotype: Vector, position: int) -> None:
+    """Give a position one of its other values, uniformly."""
+    if position < operator.bits:
+        genotype[position] = 1 - genotype[position]
+    else:
+        other = below(state, operator.L)
+        genotype[position] = other + (other >= genotype[position])
+
+
+def mutate_genotype(state: Vector, operator: Operator, genotype: Vector, order: Vector) -> None:
+    """Mutate in place. `order` is any permutation of the positions, and gets shuffled."""
+    n, bits = len(genotype), operator.bits
+    if operator.mutation == 2:  # one of the Q neighbours: a gene has L of them, a bit one
+        k = below(state, bits + operator.L * (n - bits))
+        change(state, operator, genotype, k if k < bits else bits + (k - bits) // operator.L)
+        return
+    for i in range(draw_count(state, operator.picks) if len(operator.picks) else operator.q):
+        j = i + below(state, n - i)
+        order[i], order[j] = order[j], order[i]
+        change(state, operator, genotype, order[i])

@@ -1,0 +1,119 @@
+"""A user's table of genotypes and their accuracies, such as a tabular NAS benchmark."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from geonas.base.checks import finite, squeeze
+from geonas.base.errors import InputError, quote
+from geonas.base.table import read_columns
+from geonas.base.text import PathLike, located, parse_json, parse_number, read_text
+from geonas.problem.mcc import Floats
+from geonas.search.encoding import Encoding, Genotype, parse_genotype
+
+_GENOTYPE = ("genotype", "architecture", "arch", "encoding", "code", "key")
+_ACCURACY = ("accuracy", "mean_acc", "fitness", "acc", "test_acc", "score", "value")
+
+
+class FitnessTable:
+    """An accuracy for every genotype of an encoding.
+
+    Without an `encoding`, the leading positions that are only ever 0 or 1 are taken for the bits.
+
+    >>> table = FitnessTable({"0": 0.5, "1": 0.9, "2": 0.7})
+    >>> table.encoding, table.optima
+    (Encoding(bits=0, genes=1, L=2), [(1,)])
+    """
+
+    def __init__(
+        self,
+        accuracies: Mapping[str, float] | Iterable[tuple[str, str, float]],
+        encoding: Encoding | None = None,
+    ) -> None:
+        rows = accuracies
+        if isinstance(rows, Mapping):
+            rows = ((f"genotype {key}", key, value) for key, value in rows.items())
+        found = _collect(rows)
+        self.encoding = encoding or _infer(list(found))
+        sizes = self.encoding.sizes
+        if encoding is not None:
+            for genotype, (place, _) in found.items():
+                with located(place):
+                    encoding.genotype(genotype)
+        if len(found) < (space := math.prod(sizes)):
+            absent = next(g for g in product(*map(range, sizes)) if g not in found)
+            raise InputError(
+                f"genotype {self.encoding.spell(absent)} is missing: the table has {len(found):,} "
+                f"of the {quote(space)} genotypes of {self.encoding}, and a search may visit any"
+            )
+        self.accuracies: Floats = np.array([found[g][1] for g in product(*map(range, sizes))])
+        best = self.accuracies.max()
+        self.optima: list[Genotype] = sorted(g for g, row in found.items() if row[1] == best)
+
+
+def read_table(
+    path: PathLike, *, encoding: Encoding | None = None, column: str | None = None
+) -> FitnessTable:
+    """Read a fitness table from CSV or JSON. `column` names the accuracy, if it is not obvious."""
+    names = _ACCURACY if column is None else (column,)
+    with located(path):
+        text = read_text(path)
+        is_json = re.match(r"\s*(\{|\[\s*[{\[\]])", text)
+        return FitnessTable((_json_rows if is_json else _csv_rows)(text, names), encoding)
+
+
+def _csv_rows(text: str, names: tuple[str, ...]) -> Iterator[tuple[str, str, float]]:
+    rows = read_columns(text, {_GENOTYPE[0]: _GENOTYPE[1:], names[0]: names[1:]})
+    for line, (genotype, accuracy) in rows:
+        value = parse_number(f"line {line}: accuracy", accuracy.removesuffix("%"))
+        yield f"line {line}", genotype, value / 100 if accuracy.endswith("%") else value
+
+
+def _json_rows(text: str, names: tuple[str, ...]) -> Iterator[tuple[str, str, float]]:
+    data = parse_json(text)
+    for number, entry in enumerate(data.items() if isinstance(data, dict) else data, 1):
+        with located(f"entry {number}"):
+            if isinstance(entry, dict):
+                entry = (_pick(entry, _GENOTYPE), entry)
+            if not isinstance(entry, list | tuple) or len(entry) != 2:
+                raise InputError(f"expected a genotype and an accuracy, not {quote(entry)}")
+            genotype, value = entry
+            accuracy = _pick(value, names) if isinstance(value, dict) else value
+        yield f"entry {number}", str(genotype), accuracy
+
+
+def _pick(entry: dict[str, Any], names: tuple[str, ...]) -> Any:
+    fields = {squeeze(key): value for key, value in entry.items()}
+    for name in names:
+        if squeeze(name) in fields:
+            return fields[squeeze(name)]
+    raise InputError(f"no {names[0]} among the keys {quote(list(entry))}. Name it with --column")
+
+
+def _collect(rows: Iterable[tuple[str, str, float]]) -> dict[Genotype, tuple[str, float]]:
+    found: dict[Genotype, tuple[str, float]] = {}
+    for place, text, accuracy in rows:
+        with located(place):
+            genotype = parse_genotype(text)
+            first = next(iter(found), genotype)
+            if len(genotype) != len(first):
+                raise InputError(
+                    f"genotype {text} has {len(genotype)} positions, but that of {found[first][0]} "
+                    f"has {len(first)}. A spreadsheet drops leading zeros unless the column is text"
+                )
+            if genotype in found:
+                raise InputError(f"genotype {text} is repeated from {found[genotype][0]}")
+            found[genotype] = place, finite("accuracy", accuracy)
+    if not found:
+        raise InputError("the table has no genotypes")
+    return found
+
+
+def _infer(genotypes: list[Genotype]) -> Encoding:
+    highest = [max(values) for values in zip(*genotypes, strict=True)]
+    bits = next((i for i, value in enumerate(highest) if value > 1), len(highest))
+    return Encoding(bits, len(highest) - bits, max(1, *highest))

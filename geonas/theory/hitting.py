@@ -1,0 +1,151 @@
+"""Measured hitting times under the combination encoding, beside the supplement's lower bounds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geonas.base import limits
+from geonas.base.checks import seed_or_draw, whole
+from geonas.base.errors import InputError
+from geonas.base.intervals import mean_estimate, ratio_estimate
+from geonas.base.workers import Progress, as_finished, count_workers, thread_pool
+from geonas.problem.mcc import Floats
+from geonas.search.encoding import Encoding, Genotype, GenotypeLike, make_operator
+from geonas.search.stream import setting_key
+from geonas.search.table import FitnessTable
+from geonas.theory.laws import check_pairs, drift_bounds, start_distance
+
+DEFAULT_BUDGET = 100_000
+_BATCH = 64
+
+
+@dataclass(frozen=True)
+class HittingTime:
+    """Generations until the optimum first exists, with 95% intervals.
+
+    If any run was cut off, neither a mean nor a bound is given. `notes` says why one is None.
+    """
+
+    bits: int
+    genes: int
+    L: int
+    mutation: int
+    q: int | None
+    population: int
+    runs: int
+    successes: int
+    cut_off: int
+    max_generations: int
+    seed: int
+    mean: float | None
+    low: float | None
+    high: float | None
+    lower_bound: float | None
+    lower_bound_low: float | None
+    lower_bound_high: float | None
+    notes: list[str]
+
+
+def hitting_time(
+    space: Encoding | FitnessTable,
+    mutation: int,
+    *,
+    q: int | None = None,
+    population: int = 1,
+    runs: int = 1000,
+    target: GenotypeLike | None = None,
+    max_generations: int = DEFAULT_BUDGET,
+    seed: int | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> HittingTime:
+    """Run (λ+λ)-ENAS, and bound its hitting time from below by Theorem 2 or 4 or their analogues.
+
+    On an `Encoding`, fitness is nearness to `target` (all zeros by default). On a table it is the
+    accuracy, and `target` chooses among tied optima. The bounds need the law of the population's
+    (d, γ) over all generations before the hit, which is estimated from the same runs.
+
+    >>> result = hitting_time(Encoding(4, 2, 2), 4, population=2, seed=1)
+    >>> result.lower_bound < result.low < result.mean < result.high
+    True
+    """
+    table = space if isinstance(space, FitnessTable) else None
+    encoding = space if isinstance(space, Encoding) else space.encoding
+    operator = make_operator(encoding, mutation, q)
+    size = limits.POPULATION.check(whole("population", population, 1))
+    runs = limits.HITTING_RUNS.check(whole("runs", runs, 1))
+    budget = limits.GENERATIONS.check(whole("max_generations", max_generations))
+    seed, workers = seed_or_draw(seed), count_workers(workers)
+    check_pairs(encoding, mutation)
+    goal = _goal(encoding, table, target)
+    notes = [_tie_note(table)] if table and target is None and len(table.optima) > 1 else []
+    from geonas.search.genotypes import hitting_runs, landscape
+
+    searched = landscape(encoding.sizes, goal, table and table.accuracies, any_best=bool(notes))
+    drift = drift_bounds(encoding, mutation, q, size)
+    key = setting_key(seed, encoding.bits, encoding.genes, encoding.L, mutation, operator.q, size)
+    results, done = np.empty((runs, 3)), 0
+    with thread_pool(workers) as (pool, stop):
+
+        def work(first: int) -> tuple[int, Floats]:
+            batch = range(first, min(first + _BATCH, runs))
+            return first, hitting_runs(searched, operator, size, budget, drift, key, batch, stop)
+
+        for first, batch in as_finished(pool, work, range(0, runs, _BATCH), 2 * workers):
+            results[first : first + len(batch)] = batch
+            done += len(batch)
+            if progress is not None:
+                progress(done, runs)
+
+    generations, hits, drifts = results.T
+    cut_off = runs - int(hits.sum())
+    mean: tuple[float | None, float | None, float | None] = (None, None, None)
+    bound = mean
+    if cut_off:
+        notes.append(_stall_note(cut_off, runs, budget, mutation, operator.q))
+    elif not drifts.any():
+        notes.append("No bound: every run began at the optimum. Ask for more runs.")
+    if not notes:  # E[T] ≥ E[d(ξ0)] / (the drift bound, averaged over all generations)
+        per_step = ratio_estimate(generations, drifts)
+        bound = per_step.times(start_distance(encoding, size))
+    if not cut_off:
+        mean = mean_estimate(generations)
+    shape = (encoding.bits, encoding.genes, encoding.L, mutation, q, size)
+    return HittingTime(*shape, runs, runs - cut_off, cut_off, budget, seed, *mean, *bound, notes)
+
+
+def _goal(encoding: Encoding, table: FitnessTable | None, target: GenotypeLike | None) -> Genotype:
+    if target is None:
+        return table.optima[0] if table else (0,) * encoding.n
+    goal = encoding.genotype(target)
+    if table and goal not in table.optima:
+        raise InputError(
+            f"target {encoding.spell(goal)} is not an optimum of the table, so the search does not "
+            f"head for it. Use {_optima(table)}"
+        )
+    return goal
+
+
+def _optima(table: FitnessTable) -> str:
+    names = [table.encoding.spell(genotype) for genotype in table.optima[:5]]
+    return " or ".join(names) + (" or another" if len(table.optima) > 5 else "")
+
+
+def _tie_note(table: FitnessTable) -> str:
+    return (
+        f"No bound: {len(table.optima)} genotypes tie for the best, and the bounds assume one "
+        f"optimum. The time is to any of them. For a bound, name a --target: {_optima(table)}."
+    )
+
+
+def _stall_note(cut_off: int, runs: int, budget: int, mutation: int, q: int) -> str:
+    cause = {
+        1: "A one-step mutation cannot leave a local optimum.",
+        2: "A one-step mutation cannot leave a local optimum.",
+        3: f"Exactly {q} changes may never reach the optimum; an even q keeps a bit string's parity.",
+        4: "Mutation 4 can reach any genotype, so a larger budget will do.",
+    }[mutation]
+    return (
+        f"No mean and no bound: {cut_off} of {runs} runs were cut off at {budget:,} generations. "
+        + cause
+    )

@@ -1,0 +1,255 @@
+"""Holding real networks against Lemma 3.2, for a whole box of architectures or a random sample."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geonas.base import limits
+from geonas.base.checks import choice, seed_or_draw, whole
+from geonas.base.errors import InputError
+from geonas.base.output import write_csv
+from geonas.base.text import PathLike
+from geonas.base.workers import Progress, as_finished, count_workers, process_pool
+from geonas.network.placement import PLACEMENTS
+from geonas.problem.architecture import Architecture, unchecked
+from geonas.problem.mcc import Mcc, Score
+from geonas.search.evaluators import check_fits
+
+if TYPE_CHECKING:
+    from geonas.measure.polygons import PolygonMemory
+    from geonas.network.classifier import PaperNetworks
+
+SAMPLES_PER_FACE = 4
+_EXAMPLES = 10
+
+_ROW = np.dtype(
+    [("blocks", "i8")]
+    + [(name, "f8") for name in ("formula", "probes", "polygons", "samples")]
+    + [(f"{route}_{faces}", "i4") for route in ("formula", "probes") for faces in Score._fields]
+    + [("versus_formula", "U5"), ("passed", "?")]
+)
+
+
+class Mismatch(NamedTuple):
+    """An architecture whose network differs from the formula, and the command that shows it."""
+
+    architecture: Architecture
+    failure: bool
+    formula: float
+    polygons: float
+    formula_score: Score
+    network_score: Score | None
+    command: str
+
+
+class _Job(NamedTuple):
+    problem: Mcc
+    max_count: int
+    random: bool
+    placement: str
+    seed: int
+
+    def architecture(self, index: int) -> Architecture:
+        cells, r, top = self.problem.classes - 1, self.problem.r, self.max_count
+        if not self.random:
+            counts = [index // (top + 1) ** k % (top + 1) for k in reversed(range(3 * cells))]
+            return unchecked(zip(counts[::3], counts[1::3], counts[2::3], strict=True))
+        rng = np.random.default_rng([self.seed, index])
+        drawn = rng.integers(0, top + 1, (cells, 3))
+        if index % 8 == 1:  # uniform counts would hardly ever leave a cell empty
+            drawn[rng.integers(cells)] = 0
+        if index % 8 == 2 and top > r:  # surplus Bs and too few Cs: ε > 0
+            drawn[-1, 1:] = rng.integers(r + 1, top + 1), rng.integers(r)
+        return unchecked(drawn.tolist())
+
+
+@dataclass(frozen=True)
+class Validation:
+    """What `validate` found.
+
+    Attributes:
+        routes: how many networks were measured by probes, by polygons and by samples.
+        mismatches: those that differ from the formula in any way: the gaps and the failures.
+        gaps: fitted networks that score above the formula. These are findings.
+        failures: networks whose measurements disagree, fall below the formula, or under the
+            paper placement differ from it at all.
+        max_polygon_error: the furthest that polygons were from the formula, or under a fitted
+            placement from the probes. None if there was nothing to compare with.
+        examples: every failure, then the ten gaps with the fewest blocks.
+        rows: a record for each architecture, as in the CSV file.
+    """
+
+    classes: int
+    r: int
+    placement: str
+    max_count: int
+    seed: int
+    checked: int
+    routes: dict[str, int]
+    mismatches: int
+    gaps: int
+    gap_share: float
+    failures: int
+    max_polygon_error: float | None
+    examples: list[Mismatch]
+    rows: NDArray[np.void] = field(repr=False, compare=False)
+    _job: _Job = field(repr=False)
+
+    def write_csv(self, path: PathLike) -> None:
+        """Write a row for each architecture. The probes' columns are empty off the bisectors."""
+        rows = (
+            [str(self._job.architecture(index))]
+            + [None if value != value or value == -1 else value for value in row.tolist()]
+            for index, row in enumerate(self.rows)
+        )
+        write_csv(path, ["architecture", *(_ROW.names or ())], rows)
+
+
+def validate(
+    problem: Mcc,
+    *,
+    max_count: int | None = None,
+    random: int | None = None,
+    placement: str = "paper",
+    seed: int | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Validation:
+    """Build and measure every architecture with counts 0..`max_count`, or `random` of them.
+
+    `max_count` is 2r + 1 by default. The result does not depend on `workers`.
+
+    >>> result = validate(Mcc(2, 2), max_count=2, seed=1)
+    >>> result.checked, result.mismatches
+    (27, 0)
+    """
+    top = 2 * problem.r + 1 if max_count is None else whole("max_count", max_count)
+    placement = choice("placement", placement, PLACEMENTS)
+    total = _count(problem, top, random)
+    check_fits(problem, "polygons", placement, 3 * (problem.classes - 1) * top)
+    job = _Job(problem, top, random is not None, placement, seed_or_draw(seed))
+    seconds = {"paper": 2e-3, "best": 2e-2, "trained": 0.3}[placement] * (1 + problem.n / 40)
+    step = math.ceil(0.5 / seconds)  # a rough guess serves: only the sharing out depends on it
+    tasks = ((job, first, min(first + step, total)) for first in range(0, total, step))
+    rows, done, workers = np.empty(total, _ROW), 0, count_workers(workers)
+    with ExitStack() as stack:
+        results: Iterator[tuple[int, NDArray[np.void]]] = map(_check, tasks)
+        if workers > 1 and seconds * total > 6:  # worth the time that processes take to start
+            pool = stack.enter_context(process_pool(workers))
+            results = as_finished(pool, _check, tasks, 2 * workers)
+        for first, checked in results:
+            rows[first : first + len(checked)] = checked
+            done += len(checked)
+            if progress is not None:
+                progress(done, total)
+    _shared.cache_clear()
+    return _summarise(job, rows)
+
+
+def _count(problem: Mcc, top: int, random: int | None) -> int:
+    if random is not None:
+        return limits.ENUMERATION.check(whole("random", random, 1))
+    positions, most = 3 * (problem.classes - 1), limits.ENUMERATION.most
+    digits = positions * math.log10(top + 1)
+    if digits < 18 and (top + 1) ** positions <= most:
+        return int((top + 1) ** positions)
+    size = f"= {(top + 1) ** positions:,}" if digits < 18 else f"≈ 10^{digits:.0f}"
+    raise InputError(
+        f"counts 0..{top} give {top + 1}^{positions} {size} architectures, over the limit of "
+        f"{most:,}. Check a sample with --random 1000, or lower --max-count"
+    )
+
+
+@lru_cache(maxsize=1)
+def _shared(problem: Mcc) -> tuple["PaperNetworks", "PolygonMemory"]:
+    """What one process keeps from task to task."""
+    from geonas.measure.polygons import PolygonMemory
+    from geonas.network.classifier import PaperNetworks
+
+    return PaperNetworks(problem), PolygonMemory()
+
+
+def _check(task: tuple[_Job, int, int]) -> tuple[int, NDArray[np.void]]:
+    # torch is imported here, so that a refusal is immediate and a parent of workers stays light.
+    import torch
+
+    from geonas.fitting.build import build_network
+    from geonas.measure.samples import measure_samples
+    from geonas.theory.evaluation import compare
+
+    job, first, last = task
+    problem, rows = job.problem, []
+    paper, polygons = _shared(problem)
+    for index in range(first, last):
+        counts = job.architecture(index)
+        if job.placement == "paper":
+            network = paper(counts)
+        else:
+            network = build_network(counts, problem.r, job.placement, seed=job.seed)
+        with torch.inference_mode():
+            sampled = measure_samples(network, 2 * problem.n * SAMPLES_PER_FACE, seed=job.seed)
+            result = compare(network, polygons.measure(network), sampled)
+        probes = result.network
+        rows.append(
+            (
+                counts.blocks,
+                result.formula.accuracy,
+                math.nan if probes is None else probes.accuracy,
+                result.polygons.accuracy,
+                sampled.accuracy,
+                *result.formula.score,
+                *((-1, -1) if probes is None else probes.score),
+                result.versus_formula,
+                result.passed,
+            )
+        )
+    return first, np.array(rows, dtype=_ROW)
+
+
+def _summarise(job: _Job, rows: NDArray[np.void]) -> Validation:
+    failures = np.flatnonzero(~rows["passed"])
+    gaps = np.flatnonzero(rows["passed"] & (rows["versus_formula"] == "above"))
+    smallest = gaps[np.argsort(rows["blocks"][gaps], kind="stable")[:_EXAMPLES]]
+    errors = np.abs(rows["polygons"] - rows["formula" if job.placement == "paper" else "probes"])
+    measured = {route: int(np.isfinite(rows[route]).sum()) for route in ("probes", "polygons", "samples")}
+    return Validation(
+        job.problem.classes,
+        job.problem.r,
+        job.placement,
+        job.max_count,
+        job.seed,
+        len(rows),
+        measured,
+        len(failures) + len(gaps),
+        len(gaps),
+        len(gaps) / len(rows),
+        len(failures),
+        float(np.nanmax(errors)) if np.isfinite(errors).any() else None,
+        [_mismatch(job, index, rows[index]) for index in [*failures.tolist(), *smallest.tolist()]],
+        rows,
+        job,
+    )
+
+
+def _mismatch(job: _Job, index: int, row: np.void) -> Mismatch:
+    counts, samples = job.architecture(index), 2 * job.problem.n * SAMPLES_PER_FACE
+    formula, probes = (
+        Score(int(row[f"{route}_triangles"]), int(row[f"{route}_segments"]))
+        for route in ("formula", "probes")
+    )
+    return Mismatch(
+        counts,
+        not row["passed"],
+        float(row["formula"]),
+        float(row["polygons"]),
+        formula,
+        probes if probes.triangles >= 0 else None,
+        f'geonas evaluate "{counts}" -r {job.problem.r} --placement {job.placement} '
+        f"--samples {samples} --seed {job.seed}",
+    )
