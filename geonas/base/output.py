@@ -81,3 +81,10 @@ def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[obj
 def _inert(value: object) -> object:
     dangerous = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
     return f"'{value}" if dangerous else value
+
+
+def check_picture(path: PathLike, endings: Sequence[str] = (".png", ".svg", ".pdf")) -> Path:
+    """Refuse a picture's path that cannot be written, or whose ending names no known format."""
+    if Path(path).suffix.lower() not in endings:
+        raise InputError(f"cannot write {path}: its name must end in {' or '.join(endings)}")
+    return check_writable(path)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from geonas.base.checks import choice
 from geonas.base.errors import InputError
-from geonas.problem.architecture import ArchitectureLike
+from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.mcc import Mcc, Score
 from geonas.search.algorithm import Algorithm, budget_of, is_compilable
 from geonas.search.asktell import Search
@@ -90,3 +90,23 @@ def expected_evaluations(problem: Mcc, algorithm: Algorithm) -> float:
     if budget is not None:
         generations = min(generations, budget + 1)
     return generations * algorithm.population
+
+
+def snapshots(
+    problem: Mcc,
+    algorithm: Algorithm,
+    result: SearchResult,
+    most: int,
+    start: ArchitectureLike | None = None,
+) -> list[tuple[Improvement, Architecture]]:
+    """Replay a run for the architectures behind up to `most` of its improvements, evenly spread."""
+    last = len(result.history) - 1
+    chosen = (result.history[round(k * last / (most - 1))] for k in range(most))
+    wanted, found = {step.generation: step for step in chosen}, []
+
+    def keep(search: Search) -> None:
+        if search.generations in wanted:
+            found.append((wanted[search.generations], search.best))
+
+    evolve(problem, algorithm, seed=result.seed, run=result.run, start=start, observe=keep)
+    return found

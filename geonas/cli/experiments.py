@@ -1,0 +1,224 @@
+"""Commands that run searches."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import geonas
+from geonas.base import limits
+from geonas.base.errors import InputError
+from geonas.base.output import check_picture, check_writable, make_folder
+from geonas.cli import options as o
+from geonas.cli.networks import evaluation_data, evaluation_lines
+from geonas.cli.options import given, option
+from geonas.cli.output import interval, number, plain, progress_bar, show, table, wrote
+from geonas.cli.source import read_architecture
+
+if TYPE_CHECKING:
+    from geonas.experiments.reports import Report
+    from geonas.search.result import SearchResult
+
+
+def _search_data(result: "SearchResult") -> dict[str, Any]:
+    return {**plain(result), "reached_optimum": result.reached_optimum, "history": result.history}
+
+
+def _search_line(result: "SearchResult") -> str:
+    outcome = "Reached the optimum" if result.reached_optimum else "Cut off short of the optimum"
+    return (
+        f"{outcome} after {result.generations:,} generations ({result.evaluations:,} evaluations, "
+        f"{len(result.history) - 1:,} improvements). Seed {result.seed}, run {result.run}"
+    )
+
+
+def demo(output: o.Folder = Path("geonas-demo"), seed: o.Seed = None, as_json: o.Json = False) -> None:
+    """Evolve a real network, measure it, and draw it.
+
+    Example: geonas demo -o my-demo --seed 1
+    """
+    make_folder(output)
+    result = geonas.demo(output, seed=seed)
+    data = {
+        "search": _search_data(result.search),
+        "start": evaluation_data(result.start),
+        "end": evaluation_data(result.end),
+        "seed": result.search.seed,
+        "files": result.files,
+    }
+    lines = ["Start", *evaluation_lines(result.start), "", _search_line(result.search), ""]
+    show(as_json, data, [*lines, "End", *evaluation_lines(result.end), "", *wrote(*result.files)])
+    raise typer.Exit(0 if result.start.passed and result.end.passed else 1)
+
+
+def search(
+    classes: o.Classes,
+    r: o.R,
+    outer: o.Outer = None,
+    inner: o.Inner = None,
+    population: Annotated[int, option(text="The λ of (λ+λ).", value="N")] = 1,
+    crossover: o.Crossover = None,
+    evaluator: o.Evaluator = "network",
+    placement: o.Placement = None,
+    init_max: o.InitMax = None,
+    max_generations: o.Budget = None,
+    start: Annotated[str | None, option(text="Start from this architecture.", value="ARCH")] = None,
+    run: Annotated[int, option(text="Replay this run of a sweep, from 0.", value="I")] = 0,
+    animate: Annotated[Path | None, option(text="Write the run as a .gif.", value="FILE")] = None,
+    seed: o.Seed = None,
+    as_json: o.Json = False,
+) -> None:
+    """Run ENAS once, by default on the real network.
+
+    Example: geonas search -M 6 -r 3 --outer bit-wise --seed 1
+    """
+    from geonas.problem.architecture import abbreviate
+
+    problem = geonas.Mcc(classes, r)
+    algorithm = geonas.Algorithm(
+        population=population,
+        init_max=init_max,
+        max_generations=max_generations,
+        **given(outer=outer, inner=inner, crossover=crossover),
+        **given(evaluator=evaluator, placement=placement),
+    )
+    first = None if start is None else read_architecture(start)
+    if animate is not None:
+        check_picture(animate, [".gif"])
+        limits.PLOT_CLASSES.check(classes)
+    with progress_bar("Searching"):
+        result = geonas.evolve(problem, algorithm, seed=seed, run=run, start=first)
+        if animate is not None:
+            geonas.plots.animate_search(problem, algorithm, result, animate, start=first)
+    rows = [
+        ("start", f"{result.history[0].accuracy:.12f}", abbreviate(result.start)),
+        ("end", f"{result.accuracy:.12f}", abbreviate(result.architecture, 100)),
+    ]
+    lines = [_search_line(result), *table(("", "accuracy", "architecture"), rows, left=(0, 2))]
+    show(as_json, _search_data(result), lines + wrote(animate))
+
+
+def _report_lines(report: "Report") -> list[str]:
+    header = ["M", "r", "algorithm", "runs", "mean", "95% interval", "sd", "5%", "median", "95%"]
+    rows: list[list[object]] = [
+        [
+            *(s.classes, s.r, s.label, s.runs, number(s.mean), interval(s.low, s.high), number(s.sd)),
+            *(number(s.quantiles[level], 0) for level in ("0.05", "0.5", "0.95")),
+            *(number(s.first_phase), number(s.second_phase)),
+        ]
+        for s in report.settings
+    ]
+    lines = table([*header, "phase 1", "phase 2"], rows, left=(2,))
+    if cut := [s for s in report.settings if s.successes < s.runs]:
+        rows = [
+            [
+                *(s.classes, s.r, s.label, f"{s.successes}/{s.runs}", f"{s.success_rate:.1%}"),
+                *(number(s.ert), interval(s.ert_low, s.ert_high)),
+            ]
+            for s in cut
+        ]
+        header = ["M", "r", "algorithm", "successes", "rate", "expected running time", "95% interval"]
+        lines += ["", "Runs were cut off, so these have no mean:", *table(header, rows, left=(2,))]
+    if report.ratios:
+        rows = [
+            [x.classes, x.r, x.algorithm, x.baseline, f"{x.ratio:.3f}", interval(x.low, x.high, 3)]
+            for x in report.ratios
+        ]
+        header = ["M", "r", "algorithm", "relative to", "ratio", "95% interval"]
+        lines += ["", *table(header, rows, left=(2, 3))]
+    if not report.settings:
+        return ["There are no finished runs yet."]
+    return [*lines, "", f"Times are in generations. Seed {', '.join(map(str, report.seeds))}"]
+
+
+def sweep(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE.toml]", help="Options; flags override them.")
+    ] = None,
+    classes: Annotated[str | None, option("-M", "--classes", text="2,4,8 or 2:24:2.", value="LIST")] = None,
+    r: Annotated[str | None, option("-r", text="2,4,8 or 2:10:2.", value="LIST")] = None,
+    outer: o.Outer = None,
+    inner: o.Inner = None,
+    population: Annotated[str | None, option(text="The λ of (λ+λ).", value="LIST")] = None,
+    crossover: o.Crossover = None,
+    evaluator: o.Evaluator = None,
+    placement: o.Placement = None,
+    init_max: o.InitMax = None,
+    max_generations: o.Budget = None,
+    runs: Annotated[int | None, option(text="Runs of each setting.", value="N")] = None,
+    output: Annotated[Path | None, option("-o", "--output", text="The result file.", value="FILE")] = None,
+    workers: o.Workers = None,
+    scheduler: Annotated[str | None, option(text="A Dask scheduler.", value="ADDRESS")] = None,
+    seed: o.Seed = None,
+    as_json: o.Json = False,
+) -> None:
+    """Run a grid of problems and algorithms, resumably.
+
+    --outer, --inner, --population, --crossover and --evaluator (by default formula) take
+    comma-separated lists. The same command resumes, and a wider one adds only what is missing.
+
+    Example: geonas sweep -M 2:24:2 -r 10 --outer one-bit,bit-wise --runs 1000 -o runs.sqlite
+    """
+    from geonas.experiments.grid import read_sweep_file, sweep_arguments
+
+    options = {} if file is None else read_sweep_file(file)
+    options |= given(classes=classes, r=r, outer=outer, inner=inner, population=population)
+    options |= given(crossover=crossover, evaluator=evaluator, placement=placement)
+    options |= given(init_max=init_max, max_generations=max_generations, runs=runs, seed=seed)
+    options |= given(output=output, workers=workers, scheduler=scheduler)
+    arguments = sweep_arguments(options)
+    with progress_bar("Sweeping") as progress:
+        result = geonas.sweep(**arguments, progress=progress)
+    lines = _report_lines(result) + wrote(options["output"])
+    show(as_json, plain(result) | {"seed": result.seeds[0]}, lines)
+
+
+def report(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Result files of sweep.")],
+    csv: Annotated[Path | None, option(text="Write a row for each run.", value="FILE")] = None,
+    summary: Annotated[Path | None, option(text="Write a row for each setting.", value="FILE")] = None,
+    ioh: Annotated[Path | None, option(text="Export for IOHanalyzer.", value="DIR")] = None,
+    plot: o.Plot = None,
+    exact: Annotated[bool, option("--exact", text="Overlay exact runtimes on the plot.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Summarise, plot and export the results of sweeps.
+
+    Example: geonas report runs.sqlite --csv runs.csv --plot scaling.png --exact
+    """
+    if exact and plot is None:
+        raise InputError("--exact goes with --plot FILE")
+    for path in filter(None, (csv, summary, plot and check_picture(plot))):
+        check_writable(path, inputs=files)
+    result = geonas.report(*files)
+    with progress_bar("Writing"):
+        if ioh is not None:
+            result.write_ioh(ioh)
+        if csv is not None:
+            result.write_csv(csv)
+        if summary is not None:
+            result.write_summary(summary)
+        if plot is not None:
+            from geonas.plots.charts import report_figure
+
+            geonas.plots.save_figure(report_figure(result, exact=exact), plot)
+    show(as_json, result, _report_lines(result) + wrote(csv, summary, ioh, plot))
+
+
+def reproduce(
+    output: o.Folder = Path("geonas-figures"),
+    figures: Annotated[str, option(text="Which to redo.", value="LIST")] = "3,3-network,6,7",
+    runs: Annotated[int, option(text="Runs of each setting.", value="N")] = 1000,
+    workers: o.Workers = None,
+    seed: o.Seed = None,
+    as_json: o.Json = False,
+) -> None:
+    """Redo the paper's Figures 3, 6 and 7, resumably.
+
+    Example: geonas reproduce --figures 3 -o my-figures
+    """
+    with progress_bar("Reproducing") as progress:
+        result = geonas.reproduce(
+            output, figures=figures.split(","), runs=runs, seed=seed, workers=workers, progress=progress
+        )
+    show(as_json, result, [f"Seed {result.seed}", *wrote(*result.files)])

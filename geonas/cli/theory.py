@@ -1,0 +1,198 @@
+"""Commands that check and compute the papers' claims."""
+
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import geonas
+from geonas.base import limits
+from geonas.base.checks import seed_or_draw
+from geonas.base.errors import InputError, quote
+from geonas.base.output import check_picture, check_writable
+from geonas.cli import options as o
+from geonas.cli.options import given, option
+from geonas.cli.output import interval, number, progress_bar, show, table, wrote
+
+if TYPE_CHECKING:
+    from geonas.search.encoding import Encoding
+    from geonas.search.table import FitnessTable
+    from geonas.theory.validation import Validation
+
+
+def validate(
+    classes: o.Classes,
+    r: o.R,
+    max_count: Annotated[int | None, option(text="Counts 0..K; by default 2r+1.", value="K")] = None,
+    random: Annotated[int | None, option(text="Check N random ones, not all.", value="N")] = None,
+    placement: o.Placement = None,
+    csv: Annotated[Path | None, option(text="Write a row per architecture.", value="FILE")] = None,
+    plot: o.Plot = None,
+    workers: o.Workers = None,
+    seed: o.Seed = None,
+    as_json: o.Json = False,
+) -> None:
+    """Hold real networks against Lemma 3.2.
+
+    Exits 1 on a failure. A fitted network that beats the lemma is a finding, not a failure.
+
+    Example: geonas validate -M 4 -r 2 --random 300 --placement best
+    """
+    problem = geonas.Mcc(classes, r)
+    for path in filter(None, (csv, plot and check_picture(plot))):
+        check_writable(path)
+    options = given(max_count=max_count, random=random, placement=placement, seed=seed)
+    with progress_bar("Validating") as progress:
+        result = geonas.validate(problem, workers=workers, progress=progress, **options)
+    if csv is not None:
+        result.write_csv(csv)
+    if plot is not None:
+        from geonas.plots.charts import parity_figure
+
+        geonas.plots.save_figure(parity_figure(result), plot)
+    show(as_json, result, _validation_lines(result) + wrote(csv, plot))
+    raise typer.Exit(1 if result.failures else 0)
+
+
+def _validation_lines(result: "Validation") -> list[str]:
+    routes = ", ".join(f"{count:,} by {route}" for route, count in result.routes.items())
+    error = "-" if result.max_polygon_error is None else f"{result.max_polygon_error:.2g}"
+    lines = [
+        f"Checked {result.checked:,} architectures of {geonas.Mcc(result.classes, result.r)} with "
+        f"counts 0..{result.max_count}, {result.placement} placement: {routes}.",
+        f"Largest polygon error: {error}",
+    ]
+    if result.placement == "paper":
+        lines.append(f"Mismatches: {result.mismatches:,}")
+    else:
+        lines.append(f"Below the lemma, or inconsistent: {result.failures:,}")
+        lines.append(f"Above the lemma: {result.gaps:,} ({result.gap_share:.1%})")
+    for example in result.examples:
+        measured = example.network_score or f"{example.polygons:.9f}"
+        formula = example.formula_score if example.network_score else f"{example.formula:.9f}"
+        kind = "FAILURE" if example.failure else "gap"
+        lines.append(f"  {kind}, {formula} -> {measured}: {example.command}")
+    return [*lines, f"Seed {result.seed}"]
+
+
+def runtime(
+    classes: o.Classes,
+    r: o.R,
+    inner: o.Inner = None,
+    outer: Annotated[str, option(text="Only one-bit has an exact method.", value="NAME")] = "one-bit",
+    init_max: o.InitMax = None,
+    tolerance: Annotated[float, option(text="The relative error allowed.", value="X")] = 1e-6,
+    as_json: o.Json = False,
+) -> None:
+    """Compute the exact runtime of (1+1)-ENAS.
+
+    Example: geonas runtime -M 1000000 -r 10
+    """
+    options = given(inner=inner, outer=outer, init_max=init_max, tolerance=tolerance)
+    with progress_bar("Solving the cells' chains"):
+        result = geonas.exact_runtime(classes, r, **options)
+    lines = [
+        f"(1+1) one-bit {result.inner} on Mcc(M = {classes}, r = {r}), in generations",
+        f"mean         {result.mean:,.4f}",
+        f"sd           {result.sd:,.4f}",
+        f"error bound  {result.error_bound:.2g}",
+    ]
+    show(as_json, result, lines)
+
+
+def _encoding(bits: int | None, genes: int | None, values: int | None) -> "Encoding":
+    if (bits is None and genes is None) or (genes and values is None):
+        raise InputError("give the encoding, as in --bits 21 --genes 5 -L 2")
+    return geonas.Encoding(bits or 0, genes or 0, 1 if values is None else values)
+
+
+def transitions(
+    mutation: Annotated[int, option(text="1, 2, 3 or 4.", value="K")],
+    distance: Annotated[str, option(text="The parent's wrong bits and genes.", value="D1,D2")],
+    bits: Annotated[int | None, option(text="Binary positions.", value="N1")] = None,
+    genes: Annotated[int | None, option(text="Positions with values 0..L.", value="N2")] = None,
+    values: o.L = None,
+    q: o.Q = None,
+    as_json: o.Json = False,
+) -> None:
+    """Give the law of an offspring's distance.
+
+    Example: geonas transitions --bits 21 --genes 5 -L 2 --mutation 4 --distance 3,1
+    """
+    try:
+        d1, d2 = map(int, distance.strip("()[] ").split(","))
+    except ValueError:
+        raise InputError(f"distance must be two counts, such as 3,1, not {quote(distance)}") from None
+    law = geonas.transitions(_encoding(bits, genes, values), mutation, (d1, d2), q=q)
+    rows = [(d, f"{chance:.12g}") for d, chance in enumerate(law) if chance > 0]
+    show(as_json, {"probabilities": law}, table(("distance", "probability"), rows, left=(1,)))
+
+
+def hitting_time(
+    mutation: Annotated[str, option(text="1, 2, 3 or 4.", value="LIST")],
+    bits: Annotated[str | None, option(text="Binary positions.", value="LIST")] = None,
+    genes: Annotated[str | None, option(text="Positions with values 0..L.", value="LIST")] = None,
+    values: o.L = None,
+    file: Annotated[Path | None, option("--table", text="Fitness, as CSV or JSON.", value="FILE")] = None,
+    column: Annotated[str | None, option(text="The table's accuracy.", value="NAME")] = None,
+    target: Annotated[str | None, option(text="The optimum to hit.", value="GENOTYPE")] = None,
+    q: o.Q = None,
+    population: Annotated[str, option(text="The λ of (λ+λ).", value="LIST")] = "1",
+    runs: Annotated[int, option(text="Runs of each setting.", value="N")] = 1000,
+    max_generations: o.Budget = 100_000,
+    plot: o.Plot = None,
+    workers: o.Workers = None,
+    seed: o.Seed = None,
+    as_json: o.Json = False,
+) -> None:
+    """Measure hitting times, beside their lower bounds.
+
+    Lists give several results, which --json prints under "results".
+
+    Example: geonas hitting-time --bits 21 --genes 5 -L 2 --mutation 4 --population 1,4,16
+    """
+    from geonas.experiments.grid import parse_list
+
+    if plot is not None:
+        check_picture(plot)
+    mutations, sizes = parse_list("mutation", mutation), parse_list("population", population)
+    shapes = [[None] if text is None else parse_list(name, text) for name, text in (("bits", bits), ("genes", genes))]
+    limits.SETTINGS.check(len(mutations) * len(sizes) * len(shapes[0]) * len(shapes[1]))
+    spaces: list[Encoding | FitnessTable]
+    if file is None:
+        spaces = [_encoding(n1, n2, values) for n1, n2 in product(*shapes)]
+    else:
+        stated = (bits, genes) != (None, None)
+        encodings = [_encoding(n1, n2, values) if stated else None for n1, n2 in product(*shapes)]
+        spaces = [geonas.read_table(file, encoding=each, column=column) for each in encodings]
+    seed, results = seed_or_draw(seed), []
+    options = given(runs=runs, target=target, max_generations=max_generations, workers=workers)
+    settings = list(product(spaces, mutations, sizes))
+    with progress_bar("Running") as progress:
+
+        def advance(done: float, total: float) -> None:
+            if progress is not None:
+                progress(len(results) + done / total, len(settings))
+
+        for space, kind, size in settings:
+            own_q = None if kind != 3 and 3 in mutations else q
+            results.append(
+                geonas.hitting_time(space, kind, q=own_q, population=size, seed=seed, progress=advance, **options)
+            )
+    if plot is not None:
+        from geonas.plots.charts import hitting_figure
+
+        geonas.plots.save_figure(hitting_figure(results), plot)
+    header = ("bits", "genes", "mutation", "λ", "hits", "mean", "95% interval", "lower bound", "95% interval")
+    rows = [
+        (
+            *(h.bits, h.genes, h.mutation, h.population, f"{h.successes}/{h.runs}"),
+            *(number(h.mean, 2), interval(h.low, h.high, 2)),
+            *(number(h.lower_bound, 2), interval(h.lower_bound_low, h.lower_bound_high, 2)),
+        )
+        for h in results
+    ]
+    notes = dict.fromkeys(note for result in results for note in result.notes)
+    lines = [*table(header, rows, left=()), *notes, f"Seed {seed}", *wrote(plot)]
+    show(as_json, results[0] if len(results) == 1 else {"results": results, "seed": seed}, lines)

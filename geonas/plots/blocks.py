@@ -1,0 +1,104 @@
+"""Each block's lines, normals, angle and bias, in the manner of Figure 4."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.path import Path
+
+from geonas.base.checks import whole
+from geonas.base.errors import InputError
+from geonas.measure.polygons import half_planes
+from geonas.network.classifier import Network
+from geonas.network.placement import KINDS
+from geonas.plots.paths import CIRCLE, block_paths, draw, placed, polar, wedge_lines
+from geonas.plots.style import ALERT, FAINT, INK, axes_row, canvas, class_colour
+from geonas.problem.mcc import Floats, Mcc
+
+_WIDTH, _HEIGHT = 3.2, 4.2  # of a panel, in disk radii
+_ALL_UP_TO, _MOST = 24, 96
+
+
+class _Panel(NamedTuple):
+    cell: int
+    title: str
+    region: Path
+    angles: Floats
+    biases: Floats
+
+
+def check_cell(problem: Mcc, cell: int) -> int:
+    """The number, from 1, of one of the problem's cells."""
+    if whole("cell", cell, 1) >= problem.classes:
+        raise InputError(f"cell must be in 1..{problem.classes - 1}, not {cell}")
+    return int(cell)
+
+
+def _panels(network: Network, cell: int | None) -> tuple[list[_Panel], str]:
+    """One panel for each distinct block, and a title that says which are shown."""
+    blocks = [(number, block) for number, held in enumerate(network.blocks, 1) for block in held]
+    _, angles, biases = half_planes(network)
+    copies: dict[object, list[int]] = {}
+    for index, entry in enumerate(blocks):
+        copies.setdefault((entry, angles[index].tobytes(), biases[index].tobytes()), []).append(index)
+    title = f"The blocks on {network.problem}"
+    if cell is None and len(copies) > _ALL_UP_TO:
+        cell = blocks[0][0]
+    if cell is not None:
+        cell = check_cell(network.problem, cell)
+        title = f"The blocks of cell {cell} of {len(network.cells)} on {network.problem}"
+    chosen = [same for same in copies.values() if cell in (None, blocks[same[0]][0])]
+    if len(chosen) > _MOST:
+        title += f": the first {_MOST} of {len(chosen)}"
+    panels, regions = [], block_paths(network)
+    for index, *others in chosen[:_MOST]:
+        number, block = blocks[index]
+        neurons = KINDS.index(block.type) + 1
+        name = f"{len(others) + 1} × {block.type}" if others else block.type
+        heading = f"cell {number}: {name}, μ = {math.degrees(block.angle):.5g}°"
+        weights = angles[index, :neurons], biases[index, :neurons]
+        panels.append(_Panel(number, heading, regions[index], *weights))
+    return panels, title if panels else f"{title}: none"
+
+
+def _shape(panels: int) -> tuple[int, int]:
+    columns = max(3, math.ceil(math.sqrt(1.8 * panels)))
+    return columns, max(1, math.ceil(panels / columns))
+
+
+def blocks_size(network: Network, cell: int | None = None) -> tuple[float, float]:
+    """A good size for the view, in inches."""
+    columns, rows = _shape(len(_panels(network, cell)[0]))
+    return 0.72 * _WIDTH * columns, 0.72 * _HEIGHT * rows + 0.5
+
+
+def plot_blocks(network: Network, ax: Axes | None = None, *, cell: int | None = None) -> Axes:
+    """A small disk for each distinct block. With more than 24, those of one `cell` (the first)."""
+    (ax,) = axes_row(ax, 1, blocks_size(network, cell))
+    panels, title = _panels(network, cell)
+    columns, rows = _shape(len(panels))
+    size = canvas(ax, (0, _WIDTH * columns), (-_HEIGHT * rows, 0)) / 5
+    ax.set_title(title, fontsize=11)
+    for index, panel in enumerate(panels):
+        x, y = (index % columns + 0.5) * _WIDTH, -(index // columns) * _HEIGHT - 1.85
+        if network.problem.n <= 48:
+            draw(ax, placed(wedge_lines(network.problem), x, y, 1), edgecolor="#d9dce0", linewidth=0.4)
+        draw(ax, placed(CIRCLE, x, y, 1), edgecolor=FAINT)
+        colour = class_colour(panel.cell)
+        draw(ax, placed(panel.region, x, y, 1), facecolor=colour, edgecolor=colour, linewidth=2.5)
+        ax.text(x, y + 1.55, panel.title, ha="center", va="center", fontsize=size)
+        for k, (angle, bias) in enumerate(zip(panel.angles, panel.biases, strict=True)):
+            normal, along = polar(1.0, angle), polar(1.0, angle + math.pi / 2)
+            foot = (x, y) + np.clip(bias, -1, 1) * normal
+            reach = max(0.6, math.sqrt(max(0.0, 1.3 - bias**2)))
+            ax.plot(*np.transpose([foot - reach * along, foot + reach * along]), color=INK, lw=0.7)
+            # The two sides' arrows stand apart, on the halves of their lines away from the block.
+            tail = foot + (bias == 0) * (1 if k == 0 else -1) * (0.4 + 0.4 * k) * along
+            ax.arrow(*tail, *(0.2 * normal), width=0.012, head_width=0.07, color=ALERT, zorder=3)
+            digit = "₁₂₃"[k]
+            spot = tail + 0.2 * normal + 0.2 * along * (1 if k == 0 else -1)
+            ax.text(*spot, str(k + 1), color=ALERT, ha="center", va="center", fontsize=0.85 * size)
+            text = f"φ{digit} = {math.degrees(angle) % 360:.5g}°,  b{digit} = {bias:.6g}"
+            ax.text(x, y - 1.55 - 0.26 * k, text, ha="center", va="center", fontsize=0.85 * size)
+    return ax

@@ -1,0 +1,160 @@
+"""The network as a diagram, in which every neuron, block, cell and class shows its own region."""
+
+from collections import defaultdict
+from itertools import islice
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.path import Path
+from numpy.typing import ArrayLike
+
+from geonas.base import limits
+from geonas.base.errors import InputError
+from geonas.measure.points import classify
+from geonas.measure.polygons import measure_polygons
+from geonas.network.classifier import Network
+from geonas.network.layers import to_numpy
+from geonas.plots.paths import CIRCLE, block_paths, draw, joined, neuron_path, placed, region_path
+from geonas.plots.style import ALERT, FAINT, INK, axes_row, canvas, class_colour
+
+_ROW, _COLUMN = 2.0, 1.5  # the room for a cell, and for a block in it
+_LEFT, _RIGHT = 3.0, 9.6  # the room for the input, and for all that follows the blocks
+
+
+def _extent(network: Network) -> tuple[float, float]:
+    limits.PLOT_CLASSES.check(network.problem.classes)
+    limits.DIAGRAM_BLOCKS.check(network.architecture.blocks)
+    widest = max(3, *map(sum, network.architecture))
+    return _LEFT + _COLUMN * widest + _RIGHT, _ROW * network.problem.classes + 1
+
+
+def diagram_size(network: Network) -> tuple[float, float]:
+    """A good size for the view, in inches."""
+    width, height = _extent(network)
+    scale = min(0.62, 26 / max(width, height))
+    return max(6, scale * width), scale * height + 0.6
+
+
+class _Sheet:
+    """Collects thousands of small disks and wires, and draws them as a few artists."""
+
+    def __init__(self, ax: Axes, unit: float, point: tuple[float, float] | None) -> None:
+        self.ax, self.unit, self.point = ax, unit, point
+        self.regions: dict[int, list[Path]] = defaultdict(list)
+        self.rims: dict[bool, list[Path]] = defaultdict(list)
+        self.wires: dict[bool, list[list[tuple[float, float]]]] = defaultdict(list)
+        self.dots: list[tuple[float, float]] = []
+
+    def disk(self, x: float, y: float, size: float, regions: dict[int, Path], lit: bool) -> None:
+        self.rims[lit].append(placed(CIRCLE, x, y, size))
+        for label, region in regions.items():
+            self.regions[label].append(placed(region, x, y, size))
+        if self.point is not None:
+            self.dots.append((x + size * self.point[0], y + size * self.point[1]))
+
+    def text(self, x: float, y: float, text: str, size: float = 1, **style: Any) -> None:
+        style = {"ha": "center", "va": "center", "color": INK} | style
+        self.ax.text(x, y, text, fontsize=size * self.unit / 4, zorder=6, **style)
+
+    def finish(self) -> None:
+        thin = self.unit / 60
+        for lit, wires in self.wires.items():
+            colour, width = (ALERT, 2.5 * thin) if lit else (FAINT, thin)
+            self.ax.add_collection(LineCollection(wires, colors=colour, lw=width, zorder=0.5 + lit / 4))
+        for lit, rims in self.rims.items():
+            style = {"edgecolor": ALERT if lit else FAINT, "linewidth": 2.5 * thin if lit else thin}
+            draw(self.ax, joined(rims), facecolor="white", gid="lit" if lit else "unlit", **style)
+        for label, regions in self.regions.items():
+            colour = class_colour(label)
+            draw(self.ax, joined(regions), facecolor=colour, edgecolor=colour, linewidth=2 * thin)
+        if self.dots:
+            self.ax.plot(*zip(*self.dots, strict=True), "o", color=INK, markersize=3.5 * thin)
+
+
+def plot_network(network: Network, ax: Axes | None = None, *, point: ArrayLike | None = None) -> Axes:
+    """A row for each cell. With a `point`, whatever fires on it is red, through to the softmax."""
+    (ax,) = axes_row(ax, 1, diagram_size(network))
+    width, height = _extent(network)
+    traced = [] if point is None else classify(network, point)
+    if len(traced) > 1:
+        raise InputError(f"point must be one pair (x, y), not {len(traced)}")
+    seen = traced[0] if traced else None
+    inside = (seen.x, seen.y) if seen and seen.label else None
+    sheet = _Sheet(ax, canvas(ax, (0, width), (1 - height, 1)), inside)
+    polygons, classes = measure_polygons(network), network.problem.classes
+    cell_x, hidden_x, out_x = width - _RIGHT + 1.3, width - 4.6, width - 2.9
+    rows = [-_ROW * (k + 0.5) for k in range(classes)]
+
+    middle = (rows[0] + rows[-2]) / 2
+    labels = {label: region_path(region) for label, region in polygons.label_regions.items()}
+    sheet.disk(1.1, middle, 0.85, labels, False)
+    _draw_blocks(sheet, network, point, rows, middle, cell_x)
+    weights = to_numpy(network.hidden.weight)
+    for cell, region in polygons.cell_regions.items():
+        lit, y = bool(seen and seen.cells[cell - 1]), rows[cell - 1] - 0.3
+        sheet.disk(cell_x, y, 0.62, {cell: region_path(region)}, lit)
+        sheet.text(cell_x, y + 0.85, f"cell {cell}" + f" = {int(lit)}" * bool(seen))
+        for label in range(max(1, cell - 1), cell + 2):
+            end = rows[label - 1] - 0.3
+            sheet.wires[lit].append([(cell_x, y), (hidden_x, end)])
+            at = 0.7 * cell_x + 0.3 * hidden_x, 0.7 * y + 0.3 * end
+            box = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
+            sheet.text(*at, f"{weights[label - 1, cell - label + 1]:g}", 0.8, bbox=box)
+    for label, bias in enumerate(to_numpy(network.hidden.bias), 1):
+        y, won = rows[label - 1] - 0.3, bool(seen and seen.predicted == label)
+        sheet.wires[won].append([(hidden_x, y), (out_x, y)])
+        sheet.rims[False].append(placed(CIRCLE, hidden_x, y, 0.42))
+        sheet.text(hidden_x, y, f"{seen.hidden[label - 1]:.3g}" if seen else f"h{label}")
+        if bias:
+            sheet.text(hidden_x, y - 0.65, f"bias {bias:g}", 0.8)
+        sheet.disk(out_x, y, 0.62, {label: region_path(polygons.regions[label])}, won)
+        chance = f"\np = {seen.probabilities[label - 1]:.2f}" if seen else ""
+        weight = "bold" if won else "normal"
+        sheet.text(out_x + 0.8, y, f"class {label}{chance}", ha="left", weight=weight)
+    blocks_x = (_LEFT + cell_x - 1.3) / 2
+    for x, name in zip(
+        (1.1, blocks_x, cell_x, hidden_x, out_x + 0.8),
+        ("input", "neurons, and blocks (AND)", "cells (OR)", "hidden", "softmax, argmax"),
+        strict=True,
+    ):
+        sheet.text(x, 0.55, name, weight="bold")
+    sheet.finish()
+    title = f"The network for {network.problem}"
+    if seen:
+        label_text = f"label {seen.label}" if seen.label else "outside the disk"
+        title += f" at ({seen.x:g}, {seen.y:g}): {label_text}, predicted {seen.predicted}"
+    ax.set_title(title, fontsize=11)
+    return ax
+
+
+def _draw_blocks(
+    sheet: _Sheet,
+    network: Network,
+    point: ArrayLike | None,
+    rows: list[float],
+    input_y: float,
+    cell_x: float,
+) -> None:
+    trace = None if point is None else network.trace(point)
+    regions, column = iter(block_paths(network)), [0] * len(network.cells)
+    for cell, group in network.groups():
+        y, kind = rows[cell], group.kind
+        angles, biases = to_numpy(group.neurons.angle), to_numpy(group.neurons.bias)
+        for block, region in enumerate(islice(regions, len(group))):
+            x = _LEFT + _COLUMN * (column[cell] + 0.5)
+            column[cell] += 1
+            for k, weights in enumerate(zip(angles[block], biases[block], strict=True)):
+                lit = bool(trace and trace.neurons[cell][kind][0, block, k])
+                neuron_x = x + 0.46 * (k - (angles.shape[1] - 1) / 2)
+                sheet.wires[False].append([(neuron_x, y + 0.85), (neuron_x, y + 0.5)])
+                sheet.wires[lit].append([(neuron_x, y + 0.5), (x, y - 0.3)])
+                sheet.disk(neuron_x, y + 0.5, 0.2, {cell + 1: neuron_path(*weights)}, lit)
+            lit = bool(trace and trace.blocks[cell][kind][0, block])
+            sheet.disk(x, y - 0.3, 0.42, {cell + 1: region}, lit)
+            sheet.text(x - 0.58, y - 0.55, kind)
+            bus = [(x, y - 0.85), (cell_x - 1.1, y - 0.85), (cell_x, y - 0.3)]
+            sheet.wires[lit].append([(x, y - 0.3), *bus])
+        if len(group):
+            bend = [(_LEFT - 0.6, input_y), (_LEFT - 0.6, y + 0.85)]
+            sheet.wires[False].append([(1.1, input_y), *bend, (neuron_x, y + 0.85)])

@@ -1,0 +1,107 @@
+"""Views that are tables of numbers: the fitness landscape of a cell, and the confusion matrix."""
+
+from collections.abc import Iterable
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LogNorm
+from matplotlib.ticker import MaxNLocator
+
+from geonas.base import limits
+from geonas.measure.polygons import measure_polygons
+from geonas.network.classifier import Network
+from geonas.plots.blocks import check_cell
+from geonas.plots.style import ALERT, INK, axes_row
+from geonas.problem.architecture import Architecture, ArchitectureLike
+from geonas.problem.formula import cell_score, lemma
+from geonas.problem.mcc import Ints, Mcc
+
+LANDSCAPE_SIZE, CONFUSION_SIZE = (11.0, 5.6), (7.0, 6.0)
+_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+
+
+def plot_landscape(
+    architecture: ArchitectureLike,
+    r: int,
+    axes: Iterable[Axes] | None = None,
+    *,
+    cell: int | None = None,
+) -> list[Axes]:
+    """Lemma 3.2 over one cell's counts, on two axes: (nB, nC), and (nB, nA).
+
+    The cell is by default the last, which alone has the ε penalty. All other counts stay fixed.
+    """
+    counts = Architecture(architecture)
+    problem = Mcc(counts.classes, r)
+    cell = check_cell(problem, len(counts) if cell is None else cell)
+    side = 2 * limits.LANDSCAPE_R.check(problem.r) + 3
+    row, held, last = axes_row(axes, 2, LANDSCAPE_SIZE), counts[cell - 1], cell == len(counts)
+    others = np.subtract(lemma(counts, r).score, cell_score(*held, r, last))
+    span = [problem.accuracy(tuple(others + k)) for k in (0, 2 * r)]
+    for ax, (varied, fixed) in zip(row, ((2, 0), (0, 2)), strict=True):
+        scores, penalised = np.empty((side, side, 2), dtype=np.int64), []
+        for y, b in product(range(side), repeat=2):
+            a, c = (held[0], y) if varied == 2 else (y, held[2])
+            scores[y, b] = score = cell_score(a, b, c, r, last)
+            if score != cell_score(a, b, c, r, False):
+                penalised.append(_SQUARE + (b, y))  # noqa: RUF005
+        fitness = [[problem.accuracy(tuple(others + score)) for score in line] for line in scores]
+        image = ax.imshow(fitness, origin="lower", cmap="YlGnBu_r", vmin=2 * span[0] - span[1], vmax=span[1])
+        style = {"facecolors": "none", "edgecolors": ALERT, "linewidths": 0}
+        ax.add_collection(PolyCollection(penalised, hatch="//", gid="epsilon", **style))
+        _plateaus(ax, scores, problem.r)
+        if max(held[1], held[varied]) < side:
+            ax.add_collection(
+                PolyCollection([0.8 * _SQUARE + (held[1], held[varied])], facecolors="none", edgecolors=ALERT, lw=2)
+            )
+        ax.set(xlabel="nB", ylabel=f"n{'ABC'[varied]}")
+        ax.set_title(f"Cell {cell} of {problem}, with n{'ABC'[fixed]} = {held[fixed]}", fontsize=11)
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    bar = ax.figure.colorbar(image, ax=row, shrink=0.75, label="fitness")
+    bar.ax.set_ylim(*span)
+    row[0].set_xlabel("nB\nThick lines: triangles change. Thin lines: segments change.")
+    row[1].set_xlabel("nB\nHatched: ε > 0. Red square: this architecture. ★: the cell's optimum.")
+    return row
+
+
+def _plateaus(ax: Axes, scores: Ints, r: int) -> None:
+    """Draw the borders between plateaus, and each square's pair where there is room."""
+    for part, width in ((0, 1.8), (1, 0.5)):
+        values = scores[..., part]
+        lines = [[(x + 0.5, y - 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(values))]
+        lines += [
+            [(x - 0.5, y + 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(values, axis=0))
+        ]
+        ax.add_collection(LineCollection(lines, colors=INK, linewidths=width * min(1, 6 / r)))
+    optimal = (scores == 2 * r).all(-1)
+    ax.plot(*np.nonzero(optimal.T), "*", color=INK, markersize=60 / len(scores), gid="optimum")
+    if r <= 4:
+        for y, x in np.argwhere(~optimal):
+            text = "{},{}".format(*scores[y, x])
+            ax.text(x, y, text, ha="center", va="center", fontsize=70 / len(scores))
+
+
+def plot_confusion(network: Network, ax: Axes | None = None) -> Axes:
+    """The area of each true class that goes to each predicted class, on a logarithmic scale."""
+    (ax,) = axes_row(ax, 1, CONFUSION_SIZE)
+    problem = network.problem
+    classes = limits.PLOT_CLASSES.check(problem.classes)
+    areas = measure_polygons(network).confusion
+    norm = LogNorm(problem.segment_area / 20, np.pi / classes, clip=True)
+    extent = (0.5, classes + 0.5, classes + 0.5, 0.5)
+    image = ax.imshow(np.ma.masked_equal(areas, 0), cmap="Blues", norm=norm, extent=extent)
+    image.set_norm(LogNorm(norm.vmin, norm.vmax))
+    ax.figure.colorbar(image, ax=ax, shrink=0.8, label="area (the disk has π; white is 0)")
+    if classes <= 8:
+        for (i, j), area in np.ndenumerate(areas):
+            colour = "white" if area and norm(area) > 0.6 else INK
+            size = min(11, 60 / classes)
+            ax.text(j + 1, i + 1, f"{area:.3g}", ha="center", va="center", color=colour, size=size)
+    ticks = range(1, classes + 1, 1 + (classes - 1) // 24)
+    ax.set(xlabel="predicted class", ylabel="true class", xticks=ticks, yticks=ticks)
+    ax.tick_params(labelsize=8 if classes > 12 else 10)
+    ax.set_title(f"Confusion of areas on {problem}", fontsize=11)
+    return ax

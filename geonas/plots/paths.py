@@ -1,0 +1,120 @@
+"""Exact geometry as drawing paths, with true arcs along the rim."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+
+from geonas.measure.polygons import half_planes
+from geonas.measure.subdivision import block_bands, radius
+from geonas.network.classifier import Network
+from geonas.problem.mcc import TAU, Floats, Mcc
+
+_ARC_STEP = TAU / 64
+EMPTY = Path(np.empty((0, 2)))
+
+
+def ring_path(points: Floats) -> Path:
+    """A closed outline. A vertex outside the disk is where two tangents meet, and so is the
+    control point of the arc between its neighbours."""
+    outside = np.hypot(*points.T) > 1 + 1e-13
+    if outside[0]:
+        points, outside = np.roll(points, 1, axis=0), np.roll(outside, 1)
+    points, outside = np.vstack([points, points[:1], points[:1]]), np.append(outside, [0, 0]) > 0
+    codes = np.where(outside | np.roll(outside, 1), Path.CURVE3, Path.LINETO)
+    codes[0], codes[-1] = Path.MOVETO, Path.CLOSEPOLY
+    return Path(points, codes)
+
+
+def region_path(region: shapely.Geometry) -> Path:
+    """The path of an outline from `Polygons`."""
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(region)))
+    return joined(ring_path(shapely.get_coordinates(ring)[:-1]) for ring in rings)
+
+
+def joined(paths: Iterable[Path]) -> Path:
+    """Several paths as one."""
+    return Path.make_compound_path(*paths)
+
+
+def polar(length: Any, angle: Any) -> Floats:
+    """Points from their radii and angles."""
+    return np.stack([length * np.cos(angle), length * np.sin(angle)], axis=-1)
+
+
+def _arc(start: float, stop: float) -> Floats:
+    halves = 2 * max(1, math.ceil((stop - start) / _ARC_STEP))
+    reach = np.where(np.arange(halves + 1) % 2, 1 / math.cos((stop - start) / halves), 1.0)
+    return polar(reach, np.linspace(start, stop, halves + 1))
+
+
+CIRCLE = ring_path(_arc(0, TAU)[:-1])
+
+
+def neuron_path(angle: float, bias: float) -> Path:
+    """Where in the disk a neuron fires."""
+    reach = math.acos(min(1.0, max(-1.0, bias)))
+    return ring_path(_arc(angle - reach, angle + reach)) if reach else EMPTY
+
+
+def block_paths(network: Network) -> list[Path]:
+    """Where in the disk each block fires, in the order of `network.blocks`."""
+    _, angle, bias = half_planes(network)
+    # Turned to face π, so that no block is cut in two at the angle 0.
+    turn = np.concatenate([group.directions() for _, group in network.groups()]) - math.pi
+    bands = block_bands(np.arange(len(turn)), angle - turn[:, None], bias)
+    outer: list[list[Floats]] = [[] for _ in turn]
+    inner: list[list[Floats]] = [[] for _ in turn]
+    for block, start, stop, floor, ceiling in zip(*bands, strict=True):
+        ends = np.array([start, stop])
+        on_rim = ceiling[1] == 1
+        shown = ends + turn[block]
+        outer[block].append(_arc(*shown) if on_rim else polar(radius(ceiling, ends), shown))
+        inner[block].append(polar(radius(floor, ends), shown))
+    return [
+        ring_path(np.vstack([*out, np.vstack(back)[::-1]])) if out else EMPTY
+        for out, back in zip(outer, inner, strict=True)
+    ]
+
+
+def wedge_lines(problem: Mcc) -> Path:
+    """The rays and chords between the faces."""
+    corners = polar(1.0, np.arange(problem.n + 1) * problem.theta)
+    points = np.stack([0 * corners[1:], corners[:-1], corners[1:]], axis=1).reshape(-1, 2)
+    return Path(points, np.tile([Path.MOVETO, Path.LINETO, Path.LINETO], problem.n))
+
+
+def wedge_numbers(problem: Mcc, most: int = 24) -> list[tuple[int, Floats]]:
+    """Wedges to number, evenly spaced, each with the unit vector of its bisector."""
+    step = next(k for k in range(math.ceil(problem.n / most), problem.n + 1) if problem.n % k == 0)
+    return [(k, polar(1.0, problem.bisector(k))) for k in range(1, problem.n + 1, step)]
+
+
+def placed(path: Path, x: float, y: float, size: float) -> Path:
+    """A path of the unit disk, moved to a disk of radius `size` at (x, y)."""
+    return Affine2D().scale(size).translate(x, y).transform_path(path) if len(path) else path
+
+
+def draw(ax: Axes, path: Path, **style: Any) -> PathPatch:
+    """Add a path, by default with neither fill nor edge."""
+    defaults = {"facecolor": "none", "edgecolor": "none", "linewidth": 0.8, "joinstyle": "round"}
+    patch = PathPatch(path, **(defaults | style))
+    ax.add_artist(patch)
+    patch.set_in_layout(False)
+    return patch
+
+
+def svg_data(path: Path) -> str:
+    """A path as the `d` attribute of SVG, with y pointing down."""
+    letters = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q"}
+    parts = []
+    for points, code in path.iter_segments(simplify=False):
+        numbers = " ".join(f"{value:.6f}" for value in (points.reshape(-1, 2) * (1, -1)).flat)
+        parts.append("Z" if code == Path.CLOSEPOLY else letters[code] + numbers)
+    return "".join(parts)

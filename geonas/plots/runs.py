@@ -1,0 +1,81 @@
+"""Pictures of one search: its fitness curve, its start and end, and its animation."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from geonas.base.output import check_picture, replacing
+from geonas.base.text import PathLike
+from geonas.fitting.build import build_network
+from geonas.measure.polygons import Polygons, measure_polygons
+from geonas.plots.regions import class_legend, draw_decisions, draw_disk, percent
+from geonas.plots.style import ALERT, SERIES, axes_row, chart, new_figure
+from geonas.problem.architecture import ArchitectureLike
+from geonas.problem.mcc import Mcc
+from geonas.search.algorithm import Algorithm
+from geonas.search.evolve import snapshots
+from geonas.search.result import SearchResult
+
+_MOST_FRAMES = 48
+
+
+def plot_history(result: SearchResult, ax: Axes | None = None) -> Axes:
+    """The best accuracy so far, over the generations."""
+    (ax,) = axes_row(ax, 1, (6, 4))
+    generations = [step.generation for step in result.history] + [result.generations]
+    accuracies = [step.accuracy for step in result.history] + [result.accuracy]
+    ax.step(generations, accuracies, where="post", color=SERIES[0])
+    chart(ax, "generation", "accuracy", "Fitness")
+    return ax
+
+
+def journey_figure(result: SearchResult, start: Polygons, end: Polygons) -> Figure:
+    """The labels, the decisions at the start and at the end, and the fitness curve."""
+    figure = new_figure(14, 4.2)
+    labels, before, after, curve = figure.subplots(1, 4, width_ratios=[1, 1, 1, 1.1])
+    draw_disk(labels, start.problem, start.label_regions, f"Labels of {start.problem}")
+    class_legend(labels, start.problem.classes)
+    draw_decisions(before, start, f"Start: {percent(start.accuracy)} (errors hatched)")
+    draw_decisions(after, end, f"Generation {result.generations:,}: {percent(end.accuracy)}")
+    plot_history(result, curve).set_box_aspect(0.9)
+    return figure
+
+
+def animate_search(
+    problem: Mcc,
+    algorithm: Algorithm,
+    result: SearchResult,
+    path: PathLike,
+    *,
+    start: ArchitectureLike | None = None,
+) -> None:
+    """Replay a run as a GIF: the regions fill in beside the fitness curve.
+
+    `start` is the one that the run was given, if any.
+    """
+    check_picture(path, [".gif"])
+    steps = snapshots(problem, algorithm, result, _MOST_FRAMES, start)
+    figure = new_figure(9, 4.4)
+    sheet = FigureCanvasAgg(figure)
+    disk, curve = figure.subplots(1, 2)
+    (marker,) = plot_history(result, curve).plot([], [], "o", color=ALERT)
+
+    def frames() -> Iterator[Image.Image]:
+        for step, architecture in steps:
+            network = build_network(architecture, problem.r, algorithm.placement)
+            disk.clear()
+            title = f"Generation {step.generation:,}: {percent(step.accuracy)}"
+            draw_decisions(disk, measure_polygons(network), title)
+            marker.set_data([step.generation], [step.accuracy])
+            sheet.draw()  # type: ignore[no-untyped-call]
+            figure.set_layout_engine("none")  # so that the frames do not jitter
+            yield Image.fromarray(np.array(sheet.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+
+    first, *rest = frames()
+    with replacing(path) as scratch:
+        durations = [300] * len(rest) + [2000]
+        first.save(scratch, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

@@ -1,0 +1,96 @@
+"""Colours, and making and saving figures without a display."""
+
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from geonas.base.errors import InputError
+from geonas.base.output import check_picture, replacing
+from geonas.base.text import PathLike
+
+INK, FAINT, PALE, ALERT = "#22252a", "#9aa0a8", "#eef0f2", "#c1272d"
+WRONG: dict[str, Any] = {"facecolor": "#fbd9d6", "edgecolor": ALERT, "hatch": "/////"}
+SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#22252a", "#8c6d31")
+MARKERS = "os^Dv<>PX"
+
+# Spread out in CIELAB, with neighbouring classes apart in lightness too.
+_CLASSES = (
+    "#4f9fd8", "#f0a030", "#e8e0c8", "#209870", "#d888b8", "#58f8a8", "#c02070", "#b8e060",
+    "#6860d0", "#a0d898", "#a040a0", "#c0b060", "#706090", "#68f0f8", "#b83030", "#b8a0f8",
+    "#487800", "#d8d0f8", "#a05000", "#2090f8", "#786030", "#f09880", "#507070", "#985058",
+)  # fmt: skip
+
+
+def class_colour(label: int) -> str:
+    """The colour of a class, from 1. The first 24 are distinct."""
+    return _CLASSES[(label - 1) % len(_CLASSES)]
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """A figure that no window or global state knows about."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def axes_row(axes: Axes | Iterable[Axes] | None, count: int, size: tuple[float, float]) -> list[Axes]:
+    """The caller's axes, or a row of new ones from pyplot, which a notebook then shows."""
+    if axes is None:
+        from matplotlib import pyplot
+
+        axes = pyplot.subplots(1, count, figsize=size, layout="constrained")[1]
+    row: list[Axes] = list(np.asarray(axes, dtype=object).ravel())
+    if len(row) != count:
+        raise InputError(f"axes must be {count} for this view, not {len(row)}")
+    return row
+
+
+def canvas(ax: Axes, x: Sequence[float], y: Sequence[float]) -> float:
+    """Make the axes a blank sheet with square units. Returns about how many points a unit takes."""
+    ax.set(xlim=x, ylim=y, aspect="equal")
+    ax.set_axis_off()
+    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    return float(min(width / abs(x[1] - x[0]), height / abs(y[1] - y[0])))
+
+
+def chart(ax: Axes, x_label: str, y_label: str, title: str = "") -> None:
+    """Give the axes the look of every chart here."""
+    ax.set(xlabel=x_label, ylabel=y_label)
+    ax.set_title(title, fontsize=11)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(color=PALE)
+    ax.set_axisbelow(True)
+
+
+def shared_legend(figure: Figure, columns: int) -> None:
+    """One legend under the figure, for all its axes. Labels stay plain text."""
+    entries = {
+        label: handle
+        for ax in figure.axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    legend = figure.legend(
+        entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+
+
+def render(figure: Figure, kind: str, dpi: int = 130) -> bytes:
+    """A figure as PNG, SVG or PDF. The same figure always gives the same bytes."""
+    undated = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[kind]
+    buffer = io.BytesIO()
+    with mpl.rc_context({"svg.hashsalt": "geonas", "pdf.fonttype": 42}):
+        figure.savefig(buffer, format=kind, dpi=dpi, metadata=undated)
+    return buffer.getvalue()
+
+
+def save_figure(figure: Figure, path: PathLike, *, dpi: int = 130) -> None:
+    """Write a figure as PNG, SVG or PDF, by the path's ending. A failure keeps the old file."""
+    kind = check_picture(path).suffix[1:].lower()
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(render(figure, kind, dpi))

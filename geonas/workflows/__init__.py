@@ -1,0 +1,1 @@
+"""Whole jobs that end in pictures: the demo, and the paper's figures."""

@@ -1,0 +1,39 @@
+"""The main job in one call: evolve a real network, measure it, and draw it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from geonas.base.checks import seed_or_draw
+from geonas.base.output import check_picture, make_folder
+from geonas.base.text import PathLike
+from geonas.network.classifier import paper_network
+from geonas.network.file import save_network
+from geonas.plots.runs import journey_figure
+from geonas.plots.style import save_figure
+from geonas.problem.mcc import Mcc
+from geonas.search.evolve import evolve
+from geonas.search.result import SearchResult
+from geonas.theory.evaluation import Evaluation, evaluate
+
+
+@dataclass(frozen=True)
+class Demo:
+    """A search, the measurements of its start and of its end, and the files written."""
+
+    search: SearchResult
+    start: Evaluation
+    end: Evaluation
+    files: list[Path]
+
+
+def demo(folder: PathLike = "geonas-demo", *, seed: int | None = None) -> Demo:
+    """Run (1+1)-ENAS on the real network for Mcc(4, 3). Writes demo.png and network.json."""
+    problem, seed = Mcc(4, 3), seed_or_draw(seed)
+    picture = check_picture(make_folder(folder) / "demo.png")
+    result = evolve(problem, seed=seed)
+    networks = [paper_network(counts, problem.r) for counts in (result.start, result.architecture)]
+    start, end = (evaluate(network, seed=seed) for network in networks)
+    save_figure(journey_figure(result, start.polygons, end.polygons), picture)
+    saved = picture.with_name("network.json")
+    save_network(networks[1], saved)
+    return Demo(result, start, end, [picture, saved])
