@@ -10,6 +10,7 @@ from geonas.base.lazy import lazy_names
 from geonas.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from geonas import plots
     from geonas.base.errors import InputError
     from geonas.experiments.reports import report
     from geonas.experiments.sweeps import sweep
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from geonas.network.classifier import Network
     from geonas.network.file import load_network, save_network
     from geonas.network.placement import Block
-    from geonas import plots
     from geonas.problem.architecture import Architecture
     from geonas.problem.formula import lemma
     from geonas.problem.mcc import Mcc, Score

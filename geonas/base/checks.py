@@ -5,7 +5,7 @@ import numbers
 import re
 import secrets
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from geonas.base.errors import InputError, quote
 
@@ -17,9 +17,9 @@ def whole(name: str, value: object, least: int = 0) -> int:
     if type(value) is int and value >= least:
         return value
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        integral = isinstance(value, numbers.Integral) or float(value).is_integer()
-        if integral and math.floor(value) >= least:
-            return int(math.floor(value))  # noqa: RUF046 (NumPy's floor is no int)
+        number: Any = value
+        if (isinstance(value, numbers.Integral) or float(value).is_integer()) and number >= least:
+            return int(number)
     raise InputError(f"{name} must be a whole number of at least {least}, not {quote(value)}")
 
 

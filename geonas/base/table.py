@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from geonas.base.checks import squeeze
 from geonas.base.errors import InputError, quote
-from geonas.base.text import is_number
+from geonas.base.text import is_comment, is_number
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _HEADER_WITHIN = 50  # rows
@@ -31,6 +31,11 @@ def read_columns(text: str, columns: Mapping[str, Sequence[str]]) -> list[Row]:
     >>> read_columns("My points\\n\\nY;X\\n0,5;0,25\\n", {"x": (), "y": ()})
     [Row(line=4, fields=['0,25', '0,5'])]
     """
+    return read_headed(text, columns) or _without_header(text, list(columns))
+
+
+def read_headed(text: str, columns: Mapping[str, Sequence[str]]) -> list[Row]:
+    """As `read_columns`, but nothing if no header names the columns."""
     headings = [[squeeze(name) for name in (first, *rest)] for first, rest in columns.items()]
     for delimiter in _DELIMITERS:
         rows = _rows(text, delimiter)
@@ -41,18 +46,22 @@ def read_columns(text: str, columns: Mapping[str, Sequence[str]]) -> list[Row]:
                 _refuse_data_above(above, row)
                 return _under_header(row, places, rows, list(columns))
             above.append(row)
-    return _without_header(text, list(columns))
+    return []
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    unpaired, line = text.count('"') % 2, 0
     try:
         for raw in reader:
+            if unpaired and any("\n" in field for field in raw):
+                raise InputError(f"line {line + 1}: a quotation mark is never closed")
+            line = reader.line_num
             fields = [field.strip() for field in raw]
             while fields and not fields[-1]:
                 fields.pop()
-            if fields and not (fields[0].startswith("#") and reader.line_num > 1):
-                yield Row(reader.line_num, fields)
+            if fields and not (is_comment(fields[0]) and line > 1):
+                yield Row(line, fields)
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: not a row of a table ({error})") from error
 
@@ -68,10 +77,6 @@ def _find_headings(row: Row, headings: list[list[str]]) -> list[int]:
         if found.count(name) > 1:
             raise InputError(f"line {row.line}: two columns are headed {name!r}. Keep one")
     return [found.index(name) for name in names]
-
-
-def _is_data(row: Row) -> bool:
-    return sum(map(is_number, row.fields)) > 0
 
 
 def _refuse_data_above(above: list[Row], header: Row) -> None:
@@ -106,17 +111,18 @@ def _under_header(
 
 def _without_header(text: str, names: list[str]) -> list[Row]:
     wanted = ", ".join(names)
-    body = [line.strip() for line in text.splitlines() if line.strip()[:1] not in ("", "#")]
+    body = [line.strip() for line in text.splitlines() if line.strip() and not is_comment(line)]
     last = body[-1] if body else ""
     delimiter = next((mark for mark in _DELIMITERS if mark in last), ",")
     if delimiter == "," and re.search(r"\d +[-+\d]", last):  # 0,5 0,25
         delimiter = " "
     table: list[Row] = []
     for row in _rows(text, delimiter):
-        if row.fields[0].startswith("#"):
+        if is_comment(row.fields[0]):
             continue
-        if not table and not _is_data(row):
-            if len(row.fields) < len(names) or delimiter == " ":
+        if not table and not any(map(is_number, row.fields)):
+            named = {squeeze(field) for field in row.fields} & {squeeze(name) for name in names}
+            if len(row.fields) < len(names) or (delimiter == " " and not named):
                 continue  # a title
             raise InputError(
                 f"line {row.line}: the headings {quote(row.fields)} do not name the columns "

@@ -28,8 +28,9 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
 
 
 def tidy(text: str) -> str:
-    """Text with plain line ends, spaces and minus signs."""
-    return text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n")
+    """Text with plain line ends, spaces and minus signs, and without Markdown's fences."""
+    plain = text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(r"(?m)^```\w*$", "", plain)
 
 
 def read_text(path: PathLike) -> str:
@@ -85,6 +86,11 @@ def parse_number(name: str, text: str) -> float:
 def is_number(text: str) -> bool:
     """Whether a field is meant as a number, be it a usable one or not."""
     return bool(re.fullmatch(r"[+-]?([\d.,]*\d[\d.,]*([eE][+-]?\d+)?|nan|inf)", text, re.I))
+
+
+def is_comment(text: str) -> bool:
+    """Whether a line is a comment. A spreadsheet's #DIV/0! is not: it stands for a value."""
+    return bool(re.match(r"\s*[#%](\s|$)", text))
 
 
 def check_nesting(text: str) -> None:

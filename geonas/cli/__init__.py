@@ -18,20 +18,16 @@ def main() -> None:
 
         app(prog_name="geonas")
     except InputError as error:
-        _leave(2, f"Error: {error}")
+        _refuse(str(error))
     except MemoryError:
-        _leave(2, "Error: out of memory. Try a smaller problem; docs/limits.md gives the costs")
+        _refuse("out of memory. Try a smaller problem; docs/limits.md gives the costs")
     except (KeyboardInterrupt, SystemExit) as stop:
         if getattr(stop, "code", 130) != 130:
             raise
-        _leave(130, "Interrupted.")
+        print("Interrupted.", file=sys.stderr, flush=True)
+        os._exit(130)  # every file is closed by now; do not wait for the compiler or the solver
 
 
-def _leave(code: int, message: str) -> NoReturn:
-    """Exit without waiting for a thread that is still in the compiler or the solver."""
-    print(message, file=sys.stderr, flush=True)
-    with suppress(OSError):
-        sys.stdout.flush()
-    if "loky" in sys.modules or "scipy.optimize" in sys.modules or "numba" in sys.modules:
-        os._exit(code)
-    sys.exit(code)
+def _refuse(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -32,7 +32,9 @@ def _search_line(result: "SearchResult") -> str:
     )
 
 
-def demo(output: o.Folder = Path("geonas-demo"), seed: o.Seed = None, as_json: o.Json = False) -> None:
+def demo(
+    output: o.Folder = Path("geonas-demo"), seed: o.Seed = None, as_json: o.Json = False
+) -> None:
     """Evolve a real network, measure it, and draw it.
 
     Example: geonas demo -o my-demo --seed 1
@@ -102,7 +104,15 @@ def _report_lines(report: "Report") -> list[str]:
     header = ["M", "r", "algorithm", "runs", "mean", "95% interval", "sd", "5%", "median", "95%"]
     rows: list[list[object]] = [
         [
-            *(s.classes, s.r, s.label, s.runs, number(s.mean), interval(s.low, s.high), number(s.sd)),
+            *(
+                s.classes,
+                s.r,
+                s.label,
+                s.runs,
+                number(s.mean),
+                interval(s.low, s.high),
+                number(s.sd),
+            ),
             *(number(s.quantiles[level], 0) for level in ("0.05", "0.5", "0.95")),
             *(number(s.first_phase), number(s.second_phase)),
         ]
@@ -117,7 +127,15 @@ def _report_lines(report: "Report") -> list[str]:
             ]
             for s in cut
         ]
-        header = ["M", "r", "algorithm", "successes", "rate", "expected running time", "95% interval"]
+        header = [
+            "M",
+            "r",
+            "algorithm",
+            "successes",
+            "rate",
+            "expected running time",
+            "95% interval",
+        ]
         lines += ["", "Runs were cut off, so these have no mean:", *table(header, rows, left=(2,))]
     if report.ratios:
         rows = [
@@ -135,7 +153,9 @@ def sweep(
     file: Annotated[
         Path | None, typer.Argument(metavar="[FILE.toml]", help="Options; flags override them.")
     ] = None,
-    classes: Annotated[str | None, option("-M", "--classes", text="2,4,8 or 2:24:2.", value="LIST")] = None,
+    classes: Annotated[
+        str | None, option("-M", "--classes", text="2,4,8 or 2:24:2.", value="LIST")
+    ] = None,
     r: Annotated[str | None, option("-r", text="2,4,8 or 2:10:2.", value="LIST")] = None,
     outer: o.Outer = None,
     inner: o.Inner = None,
@@ -146,7 +166,9 @@ def sweep(
     init_max: o.InitMax = None,
     max_generations: o.Budget = None,
     runs: Annotated[int | None, option(text="Runs of each setting.", value="N")] = None,
-    output: Annotated[Path | None, option("-o", "--output", text="The result file.", value="FILE")] = None,
+    output: Annotated[
+        Path | None, option("-o", "--output", text="The result file.", value="FILE")
+    ] = None,
     workers: o.Workers = None,
     scheduler: Annotated[str | None, option(text="A Dask scheduler.", value="ADDRESS")] = None,
     seed: o.Seed = None,
@@ -176,7 +198,9 @@ def sweep(
 def report(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Result files of sweep.")],
     csv: Annotated[Path | None, option(text="Write a row for each run.", value="FILE")] = None,
-    summary: Annotated[Path | None, option(text="Write a row for each setting.", value="FILE")] = None,
+    summary: Annotated[
+        Path | None, option(text="Write a row for each setting.", value="FILE")
+    ] = None,
     ioh: Annotated[Path | None, option(text="Export for IOHanalyzer.", value="DIR")] = None,
     plot: o.Plot = None,
     exact: Annotated[bool, option("--exact", text="Overlay exact runtimes on the plot.")] = False,
@@ -219,6 +243,11 @@ def reproduce(
     """
     with progress_bar("Reproducing") as progress:
         result = geonas.reproduce(
-            output, figures=figures.split(","), runs=runs, seed=seed, workers=workers, progress=progress
+            output,
+            figures=figures.split(","),
+            runs=runs,
+            seed=seed,
+            workers=workers,
+            progress=progress,
         )
     show(as_json, result, [f"Seed {result.seed}", *wrote(*result.files)])

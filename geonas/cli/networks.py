@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 def evaluation_data(result: "Evaluation") -> dict[str, Any]:
     """An evaluation's JSON."""
-    polygons = {name: getattr(result.polygons, name) for name in ("accuracy", "coverage", "confusion")}
+    polygons = {
+        name: getattr(result.polygons, name) for name in ("accuracy", "coverage", "confusion")
+    }
     return plain(result) | {"polygons": polygons, "agree": result.agree, "gap": result.gap}  # type: ignore[no-any-return]
 
 
@@ -98,7 +100,9 @@ def classify(
     r: o.ArchR = None,
     placement: o.Placement = None,
     network: o.NetworkFile = None,
-    point: Annotated[list[str] | None, option(text="A point; may be repeated.", value="X,Y")] = None,
+    point: Annotated[
+        list[str] | None, option(text="A point; may be repeated.", value="X,Y")
+    ] = None,
     points: Annotated[Path | None, option(text="A table with columns x, y.", value="FILE")] = None,
     seed: o.Seed = None,
     as_json: o.Json = False,
@@ -138,7 +142,9 @@ def plot(
     network: o.NetworkFile = None,
     view: Annotated[
         str,
-        option(text="regions, blocks, network, faces, wedge, landscape or confusion.", value="NAME"),
+        option(
+            text="regions, blocks, network, faces, wedge, landscape or confusion.", value="NAME"
+        ),
     ] = "regions",
     compare: Annotated[
         str | None, option(text="For regions: a second placement, or a network file.", value="NAME")
@@ -165,11 +171,15 @@ def plot(
     (built, fit), other = source.build(), None
     limits.PLOT_CLASSES.check(built.problem.classes)
     if compare is not None and squeeze(compare) in PLACEMENTS:
-        other, more = Source(str(built.architecture), built.problem.r, compare, None, source.seed).build()
+        other, more = Source(
+            str(built.architecture), built.problem.r, compare, None, source.seed
+        ).build()
         fit |= {"seed": more["seed"]} if "seed" in more else {}
     elif compare is not None:
         other = geonas.load_network(compare)
-    figure = geonas.plots.view_figure(built, view, compare=other, point=place, cell=cell, wedge=wedge)
+    figure = geonas.plots.view_figure(
+        built, view, compare=other, point=place, cell=cell, wedge=wedge
+    )
     geonas.plots.save_figure(figure, output)
     show(as_json, {"file": output, "view": view} | fit, _seed_line(fit) + wrote(output))
 

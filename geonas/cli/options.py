@@ -35,7 +35,9 @@ TrainFrom = Annotated[
 
 Outer = Annotated[str | None, option(text="one-bit (default) or bit-wise.", value="NAME")]
 Inner = Annotated[str | None, option(text="local (default) or global.", value="NAME")]
-Crossover = Annotated[str | None, option(text="none (default), one-point or uniform.", value="NAME")]
+Crossover = Annotated[
+    str | None, option(text="none (default), one-point or uniform.", value="NAME")
+]
 Evaluator = Annotated[
     str | None, option(text="network, polygons, samples or formula.", value="NAME")
 ]

@@ -31,7 +31,9 @@ def show(as_json: bool, data: Any, lines: Iterable[str]) -> None:
     print(json.dumps(plain(data), allow_nan=False) if as_json else "\n".join(lines))
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> list[str]:
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
+) -> list[str]:
     """Aligned columns: the `left` ones flush left, the others flush right."""
     cells = [list(header), *([str(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

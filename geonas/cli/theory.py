@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 def validate(
     classes: o.Classes,
     r: o.R,
-    max_count: Annotated[int | None, option(text="Counts 0..K; by default 2r+1.", value="K")] = None,
+    max_count: Annotated[
+        int | None, option(text="Counts 0..K; by default 2r+1.", value="K")
+    ] = None,
     random: Annotated[int | None, option(text="Check N random ones, not all.", value="N")] = None,
     placement: o.Placement = None,
     csv: Annotated[Path | None, option(text="Write a row per architecture.", value="FILE")] = None,
@@ -80,7 +82,9 @@ def runtime(
     classes: o.Classes,
     r: o.R,
     inner: o.Inner = None,
-    outer: Annotated[str, option(text="Only one-bit has an exact method.", value="NAME")] = "one-bit",
+    outer: Annotated[
+        str, option(text="Only one-bit has an exact method.", value="NAME")
+    ] = "one-bit",
     init_max: o.InitMax = None,
     tolerance: Annotated[float, option(text="The relative error allowed.", value="X")] = 1e-6,
     as_json: o.Json = False,
@@ -123,7 +127,9 @@ def transitions(
     try:
         d1, d2 = map(int, distance.strip("()[] ").split(","))
     except ValueError:
-        raise InputError(f"distance must be two counts, such as 3,1, not {quote(distance)}") from None
+        raise InputError(
+            f"distance must be two counts, such as 3,1, not {quote(distance)}"
+        ) from None
     law = geonas.transitions(_encoding(bits, genes, values), mutation, (d1, d2), q=q)
     rows = [(d, f"{chance:.12g}") for d, chance in enumerate(law) if chance > 0]
     show(as_json, {"probabilities": law}, table(("distance", "probability"), rows, left=(1,)))
@@ -134,7 +140,9 @@ def hitting_time(
     bits: Annotated[str | None, option(text="Binary positions.", value="LIST")] = None,
     genes: Annotated[str | None, option(text="Positions with values 0..L.", value="LIST")] = None,
     values: o.L = None,
-    file: Annotated[Path | None, option("--table", text="Fitness, as CSV or JSON.", value="FILE")] = None,
+    file: Annotated[
+        Path | None, option("--table", text="Fitness, as CSV or JSON.", value="FILE")
+    ] = None,
     column: Annotated[str | None, option(text="The table's accuracy.", value="NAME")] = None,
     target: Annotated[str | None, option(text="The optimum to hit.", value="GENOTYPE")] = None,
     q: o.Q = None,
@@ -157,7 +165,10 @@ def hitting_time(
     if plot is not None:
         check_picture(plot)
     mutations, sizes = parse_list("mutation", mutation), parse_list("population", population)
-    shapes = [[None] if text is None else parse_list(name, text) for name, text in (("bits", bits), ("genes", genes))]
+    shapes = [
+        [None] if text is None else parse_list(name, text)
+        for name, text in (("bits", bits), ("genes", genes))
+    ]
     limits.SETTINGS.check(len(mutations) * len(sizes) * len(shapes[0]) * len(shapes[1]))
     spaces: list[Encoding | FitnessTable]
     if file is None:
@@ -178,13 +189,25 @@ def hitting_time(
         for space, kind, size in settings:
             own_q = None if kind != 3 and 3 in mutations else q
             results.append(
-                geonas.hitting_time(space, kind, q=own_q, population=size, seed=seed, progress=advance, **options)
+                geonas.hitting_time(
+                    space, kind, q=own_q, population=size, seed=seed, progress=advance, **options
+                )
             )
     if plot is not None:
         from geonas.plots.charts import hitting_figure
 
         geonas.plots.save_figure(hitting_figure(results), plot)
-    header = ("bits", "genes", "mutation", "λ", "hits", "mean", "95% interval", "lower bound", "95% interval")
+    header = (
+        "bits",
+        "genes",
+        "mutation",
+        "λ",
+        "hits",
+        "mean",
+        "95% interval",
+        "lower bound",
+        "95% interval",
+    )
     rows = [
         (
             *(h.bits, h.genes, h.mutation, h.population, f"{h.successes}/{h.runs}"),

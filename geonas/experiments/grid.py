@@ -60,7 +60,9 @@ def read_sweep_file(path: PathLike) -> dict[str, Any]:
         try:
             data = tomllib.loads(text)
         except ValueError as error:
-            raise InputError(f'not valid TOML: {error}. A line reads r = 10 or M = "2:8:2"') from error
+            raise InputError(
+                f'not valid TOML: {error}. A line reads r = 10 or M = "2:8:2"'
+            ) from error
         options: dict[str, Any] = {}
         for outer_key, entry in data.items():
             for key, value in entry.items() if isinstance(entry, dict) else [(outer_key, entry)]:
@@ -85,7 +87,7 @@ def sweep_arguments(options: Mapping[str, Any]) -> dict[str, Any]:
     for name, flag in (("classes", "-M"), ("r", "-r"), ("runs", "--runs"), ("output", "-o")):
         if name not in options:
             raise InputError(
-                f"{flag} is missing. For example: geonas sweep -M 2:8:2 -r 4 --runs 100 -o runs.sqlite"
+                f"{flag} is missing. Try: geonas sweep -M 2:8:2 -r 4 --runs 100 -o runs.sqlite"
             )
     single = {name: options[name] for name in _SINGLE if name in options}
     fitted = squeeze(str(single.get("placement", "paper"))) != "paper"

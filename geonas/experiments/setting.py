@@ -14,7 +14,9 @@ from geonas.search.algorithm import Algorithm, budget_of, own_parts
 from geonas.search.evaluators import EVALUATORS, NetworkEvaluator
 from geonas.search.operators import CROSSOVERS, INNERS, OUTERS
 
-_ORDER = {name: i for names in (OUTERS, INNERS, CROSSOVERS, EVALUATORS) for i, name in enumerate(names)}
+_ORDER = {
+    name: i for names in (OUTERS, INNERS, CROSSOVERS, EVALUATORS) for i, name in enumerate(names)
+}
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,10 @@ def rank(setting: Setting) -> list[tuple[int, str]]:
 
 def _name(function: Callable[..., Any]) -> str:
     if isinstance(function, partial):
-        given = [*map(_plain, function.args), *(f"{k}={_plain(v)}" for k, v in function.keywords.items())]
+        given = [
+            *map(_plain, function.args),
+            *(f"{k}={_plain(v)}" for k, v in function.keywords.items()),
+        ]
         return f"{_name(function.func)}({', '.join(given)})"
     return getattr(function, "__name__", type(function).__name__)
 
@@ -120,7 +125,9 @@ def _source(function: Callable[..., Any]) -> str:
     if isinstance(function, partial):
         return _source(function.func)
     if not inspect.isfunction(function):
-        return repr({name: _plain(value) for name, value in getattr(function, "__dict__", {}).items()})
+        return repr(
+            {name: _plain(value) for name, value in getattr(function, "__dict__", {}).items()}
+        )
     code = function.__code__
     text = repr((code.co_code, code.co_names, [*map(_plain, code.co_consts)]))
     with suppress(OSError):

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple, fields
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,9 @@ class Store:
             raise InputError("it is damaged: its seed is gone") from error
         rows = connection.execute(f"SELECT id, {_COLUMNS} FROM settings ORDER BY id")
         self.settings: dict[Setting, int] = {Setting(*row[1:]): row[0] for row in rows}
+        for setting, column in product(self.settings, fields(Setting)):
+            if not isinstance(getattr(setting, column.name), column.type):  # type: ignore[arg-type]
+                raise InputError(f"it is damaged: a setting has no proper {column.name}")
 
     def register(self, wanted: list[Setting]) -> None:
         """Add the new settings, unless one is a stored one with other options."""
@@ -71,7 +75,9 @@ class Store:
                     f"it holds runs of {old.problem} made with {held}. Ask for the same, or write "
                     "to another file"
                 )
-        insert = f"INSERT INTO settings ({_COLUMNS}) VALUES ({', '.join('?' * len(fields(Setting)))})"
+        insert = (
+            f"INSERT INTO settings ({_COLUMNS}) VALUES ({', '.join('?' * len(fields(Setting)))})"
+        )
         with self._db:
             for setting in new:
                 self.settings[setting] = self._db.execute(insert, astuple(setting)).lastrowid or 0
@@ -152,7 +158,9 @@ def _create(connection: sqlite3.Connection, seed: int) -> None:
         for statement in _SCHEMA:
             connection.execute(statement)
         meta = {"format": FORMAT, "seed": seed, "geonas": __version__}
-        connection.executemany("INSERT INTO meta VALUES (?, ?)", [(k, str(v)) for k, v in meta.items()])
+        connection.executemany(
+            "INSERT INTO meta VALUES (?, ?)", [(k, str(v)) for k, v in meta.items()]
+        )
 
 
 @contextmanager

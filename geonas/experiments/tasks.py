@@ -49,10 +49,12 @@ def run_cost(setting: Setting, algorithm: Algorithm) -> float:
 
 
 def split(task: Task) -> Iterator[Task]:
-    """Cut a task at fixed run indices, so that an interrupted sweep stores the very same batches."""
+    """Cut a task at fixed run indices, so that an interrupted sweep stores the same batches."""
     size = min(_MOST_RUNS, math.ceil(_TASK_SECONDS / run_cost(task.setting, task.algorithm)))
     for edge in range(task.runs.start // size * size, task.runs.stop, size):
-        yield task._replace(runs=range(max(edge, task.runs.start), min(edge + size, task.runs.stop)))
+        yield task._replace(
+            runs=range(max(edge, task.runs.start), min(edge + size, task.runs.stop))
+        )
 
 
 @lru_cache(maxsize=8)

@@ -44,7 +44,7 @@ class BestPlacement:
     @property
     def optimal(self) -> bool:
         """Whether the score is proved to be the best."""
-        return self.score >= self.bound
+        return self.score == self.bound
 
 
 class _Outfit(NamedTuple):
@@ -71,14 +71,14 @@ def best_placement(
     limit = math.inf if time_limit is None else positive("time_limit", time_limit)
     outfits = _outfits(problem.classes)
     uses, bound = _solve(problem, counts, outfits, limit)
-    found = None if uses is None else _build(problem, counts, outfits, uses)
-    score = Score(0, 0) if found is None else measure_probes(found).score
-    if found is None or score < bound:
-        fallback = paper_network(counts, r)
-        fallback.placement = "best"
-        if (other := measure_probes(fallback).score) > score or found is None:
-            found, score = fallback, other
-    return BestPlacement(found, score, bound)
+    paper = paper_network(counts, r)
+    paper.placement = "best"
+    fallback = BestPlacement(paper, measure_probes(paper).score, bound)
+    if uses is None or fallback.optimal:  # among equals, the placement that the reader knows
+        return fallback
+    network = _build(problem, counts, outfits, uses)
+    found = BestPlacement(network, measure_probes(network).score, bound)
+    return found if found.optimal or found.score > fallback.score else fallback
 
 
 @lru_cache(maxsize=4)
@@ -94,7 +94,7 @@ def _outfits(classes: int) -> list[_Outfit]:
         fired = np.zeros((2, len(blocks), classes - 1))
         fired[0][:, cells] = blocks[..., 1] | blocks[..., 2]  # B or C covers the triangle
         fired[1][:, cells] = blocks[..., 1] | blocks[..., 0]  # B or A covers the segment
-        right = decide(hidden(torch.from_numpy(fired)).softmax(-1)).numpy().T == labels
+        right = labels == decide(hidden(torch.from_numpy(fired)).softmax(-1)).numpy().T
         rank = right @ (2, 1)
         bits = blocks.reshape(len(blocks), -1) @ (1 << np.arange(3 * len(cells)))
         matched_by = (bits[:, None] & bits == bits) & (rank >= rank[:, None])

@@ -74,7 +74,9 @@ def train_placement(
             else:
                 shaken = random_angles() if restart else angles
             annealed = anneal(grid, roster, shaken)
-            yield jump(grid, roster, annealed, rng) if jumps else grid.angle(grid.seat(annealed))
+            # A smooth step settles beside a face, not on it, so go on from the nearest bisectors.
+            snapped = ((annealed / problem.theta).floor() + 0.5) * problem.theta
+            yield from [jump(grid, roster, snapped, rng)] if jumps else [snapped, annealed]
 
     def random_angles() -> Tensor:
         return torch.from_numpy(rng.uniform(0, TAU, counts.blocks))

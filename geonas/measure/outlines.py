@@ -23,7 +23,7 @@ def piece_areas(pieces: Pieces) -> Floats:
     """Each piece's area: that of its straight-edged polygon, plus its arc's segment if any."""
     sides = pieces.rays[pieces.slab[:, None] + (0, 1, 1, 0)]
     corners = _cartesian(np.hstack([pieces.outer, pieces.inner[:, ::-1]]), sides)
-    straight: Floats = shapely.area(shapely.polygons(corners))
+    straight: Floats = np.asarray(shapely.area(shapely.polygons(corners)))
     return straight + pieces.on_rim * segment_area(sides[:, 1] - sides[:, 0])
 
 

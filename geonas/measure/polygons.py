@@ -140,7 +140,7 @@ def measure_together(networks: Sequence[Network]) -> list[Polygons]:
     cells = problem.classes - 1
     weights = [half_planes(network, index * cells) for index, network in enumerate(networks)]
     bands = block_bands(*map(np.concatenate, zip(*weights, strict=True)))
-    joined = Bands(*map(np.concatenate, zip(bands, _triangles(problem), strict=True)))
+    joined = Bands._make(map(np.concatenate, zip(bands, _triangles(problem), strict=True)))
     pieces = subdivide(joined, _wedge_rays(problem))
     measured = []
     for index, network in enumerate(networks):
@@ -177,7 +177,9 @@ def _wedge_rays(problem: Mcc) -> Floats:
 
 def _triangles(problem: Mcc) -> Bands:
     rays = _wedge_rays(problem)
-    chords = np.stack([rays[:-1] + problem.theta / 2, np.full(problem.n, problem.chord_distance)], 1)
+    chords = np.stack(
+        [rays[:-1] + problem.theta / 2, np.full(problem.n, problem.chord_distance)], 1
+    )
     return Bands(np.full(problem.n, _TRIANGLES), rays[:-1], rays[1:], np.zeros_like(chords), chords)
 
 

@@ -62,7 +62,7 @@ class Network(nn.Module):
         """The A, B and C blocks of each cell in turn, with the cell's index from 0."""
         for index, cell in enumerate(self.cells):
             for group in cell.groups:  # type: ignore[union-attr]
-                yield index, group  # type: ignore[misc]
+                yield index, group
 
     @property
     def architecture(self) -> Architecture:
@@ -139,7 +139,7 @@ class Network(nn.Module):
 
     def _chunks(self, points: Tensor) -> tuple[Tensor, ...]:
         widest = max(self.problem.classes, *(3 * len(group) for _, group in self.groups()))
-        return points.split(max(16, _CHUNK // widest))
+        return tuple(points.split(max(16, _CHUNK // widest)))
 
     def extra_repr(self) -> str:
         return f"{self.problem}, {self.placement} placement"
@@ -160,7 +160,7 @@ def paper_network(architecture: ArchitectureLike, r: int) -> Network:
 
 
 class PaperNetworks:
-    """Builds many paper networks for one problem. Equal cells are one module, so never edit them."""
+    """Builds many paper networks for one problem. They share equal cells: never edit them."""
 
     def __init__(self, problem: Mcc) -> None:
         self._problem = problem

@@ -42,9 +42,10 @@ def save_network(network: Network, path: PathLike) -> None:
 def load_network(path: PathLike) -> Network:
     """Read a network file."""
     with located(path):
-        data = _fields(parse_json(read_text(path)), "format", "classes", "r", "cells")
+        data = _fields(parse_json(read_text(path)), "format")
         if whole("format", data["format"], 1) > FORMAT:
             raise InputError(f"format {data['format']} is newer than this geonas. Upgrade it")
+        data = _fields(data, "classes", "r", "cells")
         problem, cells = Mcc(data["classes"], data["r"]), data["cells"]
         if not isinstance(cells, list) or not all(isinstance(cell, list) for cell in cells):
             raise InputError(f"cells must be a list of lists of blocks, not {quote(cells)}")
@@ -74,5 +75,5 @@ def _fields(entry: Any, *names: str) -> dict[str, Any]:
         raise InputError(f"a key is repeated in another case, in {quote(list(entry))}")
     for name in names:
         if name not in fields:
-            raise InputError(f'"{name}" is missing. The keys needed are {", ".join(names)}')
+            raise InputError(f'"{name}" is missing. See docs/formats.md')
     return fields

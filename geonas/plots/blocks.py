@@ -41,7 +41,9 @@ def _panels(network: Network, cell: int | None) -> tuple[list[_Panel], str]:
     _, angles, biases = half_planes(network)
     copies: dict[object, list[int]] = {}
     for index, entry in enumerate(blocks):
-        copies.setdefault((entry, angles[index].tobytes(), biases[index].tobytes()), []).append(index)
+        copies.setdefault((entry, angles[index].tobytes(), biases[index].tobytes()), []).append(
+            index
+        )
     title = f"The blocks on {network.problem}"
     if cell is None and len(copies) > _ALL_UP_TO:
         cell = blocks[0][0]
@@ -83,7 +85,12 @@ def plot_blocks(network: Network, ax: Axes | None = None, *, cell: int | None = 
     for index, panel in enumerate(panels):
         x, y = (index % columns + 0.5) * _WIDTH, -(index // columns) * _HEIGHT - 1.85
         if network.problem.n <= 48:
-            draw(ax, placed(wedge_lines(network.problem), x, y, 1), edgecolor="#d9dce0", linewidth=0.4)
+            draw(
+                ax,
+                placed(wedge_lines(network.problem), x, y, 1),
+                edgecolor="#d9dce0",
+                linewidth=0.4,
+            )
         draw(ax, placed(CIRCLE, x, y, 1), edgecolor=FAINT)
         colour = class_colour(panel.cell)
         draw(ax, placed(panel.region, x, y, 1), facecolor=colour, edgecolor=colour, linewidth=2.5)
@@ -94,11 +101,19 @@ def plot_blocks(network: Network, ax: Axes | None = None, *, cell: int | None = 
             reach = max(0.6, math.sqrt(max(0.0, 1.3 - bias**2)))
             ax.plot(*np.transpose([foot - reach * along, foot + reach * along]), color=INK, lw=0.7)
             # The two sides' arrows stand apart, on the halves of their lines away from the block.
-            tail = foot + (bias == 0) * (1 if k == 0 else -1) * (0.4 + 0.4 * k) * along
+            tail = foot + (bias == 0) * (1 if k == 0 else -1) * (0.25 + 0.45 * k) * along
             ax.arrow(*tail, *(0.2 * normal), width=0.012, head_width=0.07, color=ALERT, zorder=3)
             digit = "₁₂₃"[k]
-            spot = tail + 0.2 * normal + 0.2 * along * (1 if k == 0 else -1)
-            ax.text(*spot, str(k + 1), color=ALERT, ha="center", va="center", fontsize=0.85 * size)
+            spot = tail + 0.2 * normal + 0.15 * along
+            ax.text(
+                spot[0],
+                spot[1],
+                str(k + 1),
+                color=ALERT,
+                ha="center",
+                va="center",
+                fontsize=0.85 * size,
+            )
             text = f"φ{digit} = {math.degrees(angle) % 360:.5g}°,  b{digit} = {bias:.6g}"
             ax.text(x, y - 1.55 - 0.26 * k, text, ha="center", va="center", fontsize=0.85 * size)
     return ax

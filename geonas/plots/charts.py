@@ -68,9 +68,14 @@ def plot_scaling(
     for label, curve in curves.items():
         index, x = order.index(label), [getattr(s, along) for s in curve]
         rows = [(at, s.ert, s.ert_low, s.ert_high) for at, s in zip(x, curve, strict=True)]
-        _with_intervals(ax, rows, label=label, marker=MARKERS[index % len(MARKERS)], **_style(index))
+        _with_intervals(
+            ax, rows, label=label, marker=MARKERS[index % len(MARKERS)], **_style(index)
+        )
         if exact and has_exact_runtime(curve[0]):
-            means = [exact_runtime(s.classes, s.r, inner=s.inner, init_max=s.init_max).mean for s in curve]
+            means = [
+                exact_runtime(s.classes, s.r, inner=s.inner, init_max=s.init_max).mean
+                for s in curve
+            ]
             ax.plot(x, means, "k:", marker="_", markersize=11, linewidth=1, label="exact", zorder=3)
     title = f"{_NAMES[other]} = {fixed.pop()}" if len(fixed) == 1 else ""
     censored = any(summary.successes < summary.runs for summary in summaries)
@@ -92,7 +97,9 @@ def plot_ecdf(report: Report, ax: Axes | None = None, *, problem: Mcc | None = N
     order = list(dict.fromkeys(summary.label for summary in report.settings))
     problem = problem or max((summary.problem for summary in report.settings), key=lambda p: p.n)
     for setting, records in pooled(r for r in report.runs if r.setting.problem == problem).items():
-        times, counts = np.unique(records["generations"][records["reached_optimum"]], return_counts=True)
+        times, counts = np.unique(
+            records["generations"][records["reached_optimum"]], return_counts=True
+        )
         done = np.append(0, counts.cumsum() / len(records))
         x, y = [0, *times, records["generations"].max()], [*done, done[-1]]
         ax.step(x, y, where="post", label=setting.label, **_style(order.index(setting.label)))
@@ -173,7 +180,9 @@ def plot_hitting_times(results: Sequence[HittingTime], ax: Axes | None = None) -
         bounds = [(x, h.lower_bound, h.lower_bound_low, h.lower_bound_high) for x, h in curve]
         _with_intervals(ax, means, label=label, color=colour, marker=MARKERS[index % len(MARKERS)])
         _with_intervals(ax, bounds, color=colour, linestyle="--", marker="_")
-    chart(ax, "n" if over_n else "λ", "generations", "Hitting time (solid) and lower bound (dashed)")
+    chart(
+        ax, "n" if over_n else "λ", "generations", "Hitting time (solid) and lower bound (dashed)"
+    )
     ticks = sorted({x for curve in curves.values() for x, _ in curve})
     if any(h.mean for h in results):
         ax.set_yscale("log")

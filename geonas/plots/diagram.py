@@ -1,9 +1,10 @@
 """The network as a diagram, in which every neuron, block, cell and class shows its own region."""
 
 from collections import defaultdict
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.path import Path
@@ -42,6 +43,7 @@ class _Sheet:
     def __init__(self, ax: Axes, unit: float, point: tuple[float, float] | None) -> None:
         self.ax, self.unit, self.point = ax, unit, point
         self.regions: dict[int, list[Path]] = defaultdict(list)
+        self.slivers: dict[int, list[Path]] = defaultdict(list)  # segments, drawn bold
         self.rims: dict[bool, list[Path]] = defaultdict(list)
         self.wires: dict[bool, list[list[tuple[float, float]]]] = defaultdict(list)
         self.dots: list[tuple[float, float]] = []
@@ -49,7 +51,8 @@ class _Sheet:
     def disk(self, x: float, y: float, size: float, regions: dict[int, Path], lit: bool) -> None:
         self.rims[lit].append(placed(CIRCLE, x, y, size))
         for label, region in regions.items():
-            self.regions[label].append(placed(region, x, y, size))
+            sliver = len(region) and np.hypot(*np.transpose(region.vertices)).min() > 0.99
+            (self.slivers if sliver else self.regions)[label].append(placed(region, x, y, size))
         if self.point is not None:
             self.dots.append((x + size * self.point[0], y + size * self.point[1]))
 
@@ -61,18 +64,31 @@ class _Sheet:
         thin = self.unit / 60
         for lit, wires in self.wires.items():
             colour, width = (ALERT, 2.5 * thin) if lit else (FAINT, thin)
-            self.ax.add_collection(LineCollection(wires, colors=colour, lw=width, zorder=0.5 + lit / 4))
+            self.ax.add_collection(
+                LineCollection(wires, colors=colour, lw=width, zorder=0.5 + lit / 4)
+            )
+        draw(self.ax, joined(chain(*self.rims.values())), facecolor="white")
         for lit, rims in self.rims.items():
             style = {"edgecolor": ALERT if lit else FAINT, "linewidth": 2.5 * thin if lit else thin}
-            draw(self.ax, joined(rims), facecolor="white", gid="lit" if lit else "unlit", **style)
+            draw(self.ax, joined(rims), gid="lit" if lit else "unlit", zorder=1 + lit / 2, **style)
         for label, regions in self.regions.items():
             colour = class_colour(label)
-            draw(self.ax, joined(regions), facecolor=colour, edgecolor=colour, linewidth=2 * thin)
+            draw(self.ax, joined(regions), facecolor=colour, edgecolor=colour, linewidth=thin)
+        for label, slivers in self.slivers.items():
+            draw(
+                self.ax,
+                joined(slivers),
+                edgecolor=class_colour(label),
+                linewidth=7 * thin,
+                zorder=1.7,
+            )
         if self.dots:
             self.ax.plot(*zip(*self.dots, strict=True), "o", color=INK, markersize=3.5 * thin)
 
 
-def plot_network(network: Network, ax: Axes | None = None, *, point: ArrayLike | None = None) -> Axes:
+def plot_network(
+    network: Network, ax: Axes | None = None, *, point: ArrayLike | None = None
+) -> Axes:
     """A row for each cell. With a `point`, whatever fires on it is red, through to the softmax."""
     (ax,) = axes_row(ax, 1, diagram_size(network))
     width, height = _extent(network)

@@ -1,6 +1,7 @@
 """Views that make thin segments plain: the disk unrolled, and one wedge stretched."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -64,7 +65,7 @@ def plot_faces(network: Network, ax: Axes | None = None) -> Axes:
         ax.add_collection(PolyCollection(list(centres + shape), facecolors=decided, gid=name))
         ax.add_collection(PolyCollection(list(centres + _BAR + (0, bar_at)), facecolors=labels))
         marked = list(centres[wrong[half]] + shape)
-        style = {"facecolors": "none", "edgecolors": INK, "linewidths": min(2, unit / 9)}
+        style: dict[str, Any] = {"facecolors": "none", "edgecolors": INK, "lw": min(2, unit / 9)}
         ax.add_collection(PolyCollection(marked, hatch="//////", gid=f"wrong-{name}", **style))
         x, y = centres[wrong[half], 0].T
         pointer = "v" if half else "^"
@@ -72,7 +73,15 @@ def plot_faces(network: Network, ax: Axes | None = None) -> Axes:
     every = 1 if columns <= 24 else math.ceil(columns / 24)
     for wedge in np.flatnonzero(column % every == 0):
         x, y = centres[wedge, 0]
-        ax.text(x, y - 2.35, str(wedge + 1), ha="center", va="top", fontsize=min(8, unit / 3), color="#555")
+        ax.text(
+            x,
+            y - 2.35,
+            str(wedge + 1),
+            ha="center",
+            va="top",
+            fontsize=min(8, unit / 3),
+            color="#555",
+        )
     ax.set_ylim(1.7 - _STRIP * rows, 2)
     ax.set_title(
         f"{problem} unrolled. Wrong: {wrong[0].sum()} of the triangles, {wrong[1].sum()} of the "
@@ -83,7 +92,7 @@ def plot_faces(network: Network, ax: Axes | None = None) -> Axes:
 
 
 def plot_wedge(network: Network, ax: Axes | None = None, *, wedge: int | None = None) -> Axes:
-    """The top of one wedge, stretched until its segment is plain. By default, the first in error."""
+    """The top of one wedge, stretched until its segment is plain. By default the first wrong one."""
     problem, polygons = network.problem, measure_polygons(network)
     if wedge is None:
         wrong = np.roll(polygons.face_accuracy < 1 - 1e-9, problem.n)  # segments first

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import product
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -48,13 +49,20 @@ def plot_landscape(
             if score != cell_score(a, b, c, r, False):
                 penalised.append(_SQUARE + (b, y))  # noqa: RUF005
         fitness = [[problem.accuracy(tuple(others + score)) for score in line] for line in scores]
-        image = ax.imshow(fitness, origin="lower", cmap="YlGnBu_r", vmin=2 * span[0] - span[1], vmax=span[1])
-        style = {"facecolors": "none", "edgecolors": ALERT, "linewidths": 0}
+        image = ax.imshow(
+            fitness, origin="lower", cmap="YlGnBu_r", vmin=2 * span[0] - span[1], vmax=span[1]
+        )
+        style: dict[str, Any] = {"facecolors": "none", "edgecolors": ALERT, "linewidths": 0}
         ax.add_collection(PolyCollection(penalised, hatch="//", gid="epsilon", **style))
         _plateaus(ax, scores, problem.r)
         if max(held[1], held[varied]) < side:
             ax.add_collection(
-                PolyCollection([0.8 * _SQUARE + (held[1], held[varied])], facecolors="none", edgecolors=ALERT, lw=2)
+                PolyCollection(
+                    [0.8 * _SQUARE + (held[1], held[varied])],
+                    facecolors="none",
+                    edgecolors=ALERT,
+                    lw=2,
+                )
             )
         ax.set(xlabel="nB", ylabel=f"n{'ABC'[varied]}")
         ax.set_title(f"Cell {cell} of {problem}, with n{'ABC'[fixed]} = {held[fixed]}", fontsize=11)
@@ -62,8 +70,8 @@ def plot_landscape(
         ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     bar = ax.figure.colorbar(image, ax=row, shrink=0.75, label="fitness")
     bar.ax.set_ylim(*span)
-    row[0].set_xlabel("nB\nThick lines: triangles change. Thin lines: segments change.")
-    row[1].set_xlabel("nB\nHatched: ε > 0. Red square: this architecture. ★: the cell's optimum.")
+    row[0].set_xlabel("nB\nPairs: I, J − ε.\nThick lines: triangles change. Thin: segments do.")
+    row[1].set_xlabel("nB\nHatched: ε > 0. Red square: this architecture.\n★: the cell's optimum.")
     return row
 
 
@@ -73,7 +81,8 @@ def _plateaus(ax: Axes, scores: Ints, r: int) -> None:
         values = scores[..., part]
         lines = [[(x + 0.5, y - 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(values))]
         lines += [
-            [(x - 0.5, y + 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(values, axis=0))
+            [(x - 0.5, y + 0.5), (x + 0.5, y + 0.5)]
+            for y, x in np.argwhere(np.diff(values, axis=0))
         ]
         ax.add_collection(LineCollection(lines, colors=INK, linewidths=width * min(1, 6 / r)))
     optimal = (scores == 2 * r).all(-1)

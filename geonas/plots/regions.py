@@ -25,9 +25,7 @@ def percent(accuracy: float) -> str:
     return f"{100 * accuracy:.{digits}f}%"
 
 
-def draw_disk(
-    ax: Axes, problem: Mcc, regions: Mapping[int, shapely.Geometry], title: str
-) -> None:
+def draw_disk(ax: Axes, problem: Mcc, regions: Mapping[int, shapely.Geometry], title: str) -> None:
     """Regions in their classes' colours, under the wedges' lines and numbers."""
     limits.PLOT_CLASSES.check(problem.classes)
     unit = canvas(ax, (-1.22, 1.22), (-1.18, 1.18))
@@ -44,7 +42,9 @@ def draw_disk(
     ax.set_title(title, fontsize=11)
 
 
-def mark(ax: Axes, problem: Mcc, region: shapely.Geometry, style: dict[str, Any], name: str) -> None:
+def mark(
+    ax: Axes, problem: Mcc, region: shapely.Geometry, style: dict[str, Any], name: str
+) -> None:
     """Hatch a region. Its outline is stroked, so that even a segment thinner than a pixel shows."""
     path = region_path(region)
     draw(ax, path, linewidth=0.9 if problem.n <= 120 else 0.3, gid=name, **style)
@@ -111,7 +111,10 @@ def plot_comparison(
     changes = {
         "gained": (is_right & ~was_right, _GAINED),
         "lost": (was_right & ~is_right, WRONG),
-        "wrong in another way": (~was_right & ~is_right & (old.predicted != new.predicted), _CHANGED),
+        "wrong in another way": (
+            ~was_right & ~is_right & (old.predicted != new.predicted),
+            _CHANGED,
+        ),
     }
     for name, (pieces, style) in changes.items():
         mark(row[2], problem, new.outline(pieces), style, name.split()[0])

@@ -37,7 +37,9 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def axes_row(axes: Axes | Iterable[Axes] | None, count: int, size: tuple[float, float]) -> list[Axes]:
+def axes_row(
+    axes: Axes | Iterable[Axes] | None, count: int, size: tuple[float, float]
+) -> list[Axes]:
     """The caller's axes, or a row of new ones from pyplot, which a notebook then shows."""
     if axes is None:
         from matplotlib import pyplot
@@ -53,7 +55,7 @@ def canvas(ax: Axes, x: Sequence[float], y: Sequence[float]) -> float:
     """Make the axes a blank sheet with square units. Returns about how many points a unit takes."""
     ax.set(xlim=x, ylim=y, aspect="equal")
     ax.set_axis_off()
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    width, height = (side * 72 / ax.figure.dpi for side in (ax.bbox.width, ax.bbox.height))
     return float(min(width / abs(x[1] - x[0]), height / abs(y[1] - y[0])))
 
 

@@ -60,7 +60,8 @@ def view_figure(
     elif view == "faces":
         width, height = faces_size(network.problem)
         figure = new_figure(width, height + WEDGE_SIZE[1])
-        strip, zoom = figure.subfigures(2, height_ratios=[height, WEDGE_SIZE[1]])
+        rows = figure.add_gridspec(2, height_ratios=[height, WEDGE_SIZE[1]])
+        strip, zoom = map(figure.add_subfigure, (rows[0], rows[1]))
         plot_faces(network, strip.subplots())
         plot_wedge(network, zoom.subplots(), wedge=wedge)
     elif view == "wedge":

@@ -6,8 +6,8 @@ from typing import TypeAlias
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
-from geonas.base.table import read_columns
-from geonas.base.text import check_nesting, located, parse_number, tidy
+from geonas.base.table import read_columns, read_headed
+from geonas.base.text import check_nesting, is_comment, located, parse_number, tidy
 
 Counts: TypeAlias = tuple[int, int, int]
 
@@ -26,24 +26,23 @@ def parse_cells(text: str) -> list[Counts]:
     >>> parse_cells(r"$x = \{(0, 3, 0), (1, 3, 0)\}$") == parse_cells("0,3,0;1,3,0")
     True
     """
-    text = tidy(text).strip()
+    text = tidy(text).rstrip()  # empty lines above still count in line numbers
     check_nesting(text)
-    if re.search(r"[(\[{][\s\\]*([-+.\d]|n_?\{?A.{0,8}=)", text):
+    rows = read_headed(text, _COLUMNS) if "\n" in text else []
+    if not rows and re.search(r"[(\[{][\s\\]*([-+.\d]|n_?\{?A.{0,8}=)", text):
         return _bracketed(text)
-    if "\n" not in text:
-        return _one_line(text.strip("\"'"))
-    cells = []
-    for line, fields in read_columns(re.sub(r"(?m)(?<=\d);$", "", text), _COLUMNS):
+    if "\n" not in text.lstrip():
+        return _one_line(text.lstrip().strip("\"'"))
+    cells: list[Counts] = []
+    for line, fields in rows or read_columns(re.sub(r"(?m)(?<=\d);$", "", text), _COLUMNS):
         with located(f"line {line}"):
             cells.append(_cell(fields, len(cells) + 1))
     return cells
 
 
 def _bracketed(text: str) -> list[Counts]:
-    lines = [line for line in text.split("\n") if not line.lstrip().startswith(("#", "%"))]
-    while not re.search(r"[(\[{]", lines[0]) and not re.search(r"\d\s*[,;\t]\s*\d", lines[0]):
-        if len(lines) == 1:
-            break
+    lines = [line for line in text.split("\n") if not is_comment(line)] or [""]
+    while len(lines) > 1 and not re.search(r"[(\[{#]|\d[\s,;]+\d", lines[0]):
         del lines[0]  # a title
     body = _LATEX.sub(" ", "\n".join(lines)).replace("\\{", "{").replace("\\}", "}")
     named = "".join(_COUNT_NAME.findall(body))

@@ -109,7 +109,9 @@ class Search:
         if crossover != "none":
             mate = self.parents[operators.pick_mate(state, parent, len(self.parents))]
             if callable(crossover):
-                child = fitting(self.problem, "crossover's child", crossover(child, mate, self._rng))
+                child = fitting(
+                    self.problem, "crossover's child", crossover(child, mate, self._rng)
+                )
             else:
                 genes = list(chain(*child))
                 operators.cross(state, crossover == "uniform", genes, list(chain(*mate)))

@@ -6,6 +6,8 @@ reaches `until`, and returns that count and that score.
 
 from typing import Any, NamedTuple
 
+from numba.extending import overload
+
 from geonas.base.jit import OPTIONS, share
 from geonas.search.native import put_cell
 from geonas.search.operators import (
@@ -22,7 +24,6 @@ from geonas.search.operators import (
 )
 from geonas.search.scorers import FormulaScorer, formula_part
 from geonas.search.stream import Vector, put_back, run_state
-from numba.extending import overload
 
 _SLICE = 1 << 20  # cell updates between two looks at the stop flag
 
@@ -174,7 +175,9 @@ def score_by_formula(scorer: Any, child: Vector, base: int, undo: Vector, picks:
     for k in range(0, 4 * picks, 4):
         cell = undo[k]
         base -= formula_part(scorer, cell, undo[k + 1], undo[k + 2], undo[k + 3])
-        base += formula_part(scorer, cell, child[3 * cell], child[3 * cell + 1], child[3 * cell + 2])
+        base += formula_part(
+            scorer, cell, child[3 * cell], child[3 * cell + 1], child[3 * cell + 2]
+        )
     return base
 
 

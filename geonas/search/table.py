@@ -62,7 +62,7 @@ def read_table(
     names = _ACCURACY if column is None else (column,)
     with located(path):
         text = read_text(path)
-        is_json = re.match(r"\s*(\{|\[\s*[{\[\]])", text)
+        is_json = re.search(r"(?m)^\s*(\{|\[\s*[{\[\]])", text[:4096])
         return FitnessTable((_json_rows if is_json else _csv_rows)(text, names), encoding)
 
 
@@ -75,6 +75,8 @@ def _csv_rows(text: str, names: tuple[str, ...]) -> Iterator[tuple[str, str, flo
 
 def _json_rows(text: str, names: tuple[str, ...]) -> Iterator[tuple[str, str, float]]:
     data = parse_json(text)
+    if not isinstance(data, dict | list):
+        raise InputError(f"expected an object or a list, not {quote(data)}")
     for number, entry in enumerate(data.items() if isinstance(data, dict) else data, 1):
         with located(f"entry {number}"):
             if isinstance(entry, dict):

@@ -63,7 +63,7 @@ def survival(r: int, inner: str, init_max: int, last: bool, digits: int) -> Surv
     strides = np.array([side * side, side, 1])
     places = states @ strides
 
-    mass = ((states >= 1) & (states <= init_max)).all(1) / init_max**3
+    mass = np.asarray(((states >= 1) & (states <= init_max)).all(1) / init_max**3)
     alive, lost = [float(mass.sum())], 0.0
     enough = alive[0] * 10.0**-digits
     least = enough * (2e-9 if inner == "global" else 1e-8)
@@ -148,7 +148,13 @@ def _jumps(counts: tuple[int, ...], inner: str) -> _Jumps:
 
 
 def _spread(
-    counts: Ints, moves: Ints, odds: Floats, weights: Floats, landed: Floats, now: Floats, after: Floats
+    counts: Ints,
+    moves: Ints,
+    odds: Floats,
+    weights: Floats,
+    landed: Floats,
+    now: Floats,
+    after: Floats,
 ) -> float:
     """Fill `landed` with the law of k operations, mixed by `weights`. Returns the chance lost."""
     side = len(landed)

@@ -54,7 +54,11 @@ class Evaluation:
 
 
 def evaluate(
-    network: Network, *, samples: int | None = None, stratified: bool = True, seed: int | None = None
+    network: Network,
+    *,
+    samples: int | None = None,
+    stratified: bool = True,
+    seed: int | None = None,
 ) -> Evaluation:
     """Measure a network by probes, polygons and samples, and hold them against Lemma 3.2.
 

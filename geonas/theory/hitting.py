@@ -142,7 +142,7 @@ def _stall_note(cut_off: int, runs: int, budget: int, mutation: int, q: int) -> 
     cause = {
         1: "A one-step mutation cannot leave a local optimum.",
         2: "A one-step mutation cannot leave a local optimum.",
-        3: f"Exactly {q} changes may never reach the optimum; an even q keeps a bit string's parity.",
+        3: f"Exactly {q} changes may never reach the optimum; an even q keeps the bits' parity.",
         4: "Mutation 4 can reach any genotype, so a larger budget will do.",
     }[mutation]
     return (

@@ -55,7 +55,7 @@ def _log_choose(n: ArrayLike, k: ArrayLike) -> Floats:
 def _binomial(trials: int, chance: float) -> Floats:
     k = np.arange(trials + 1)
     law = np.exp(_log_choose(trials, k) + xlogy(k, chance) + xlog1py(trials - k, -chance))
-    return np.trim_zeros(law / law.sum(), "b")
+    return np.asarray(np.trim_zeros(law / law.sum(), "b"))
 
 
 def _q_positions(n: int, d1: int, d2: int, L: int, q: int) -> Floats:

@@ -1,4 +1,4 @@
-"""The exact runtime of (1+1)-ENAS under one-bit mutation, and the bounds that it is held against."""
+"""The exact runtime of (1+1)-ENAS under one-bit mutation, and the bounds on it."""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _FINEST = {"local": 1e-10, "global": 1e-7}
 
 @dataclass(frozen=True)
 class Runtime:
-    """Generations until the optimum. The true mean is within `error_bound` generations of `mean`."""
+    """Generations until the optimum. The true mean is within `error_bound` of `mean`."""
 
     classes: int
     r: int
@@ -49,8 +49,8 @@ def exact_runtime(
     r, inner = whole("r", r, 2), choice("inner", inner, INNERS)
     if choice("outer", outer, OUTERS) != "one-bit":
         raise InputError(
-            "there is no exact method for bit-wise mutation, which accepts or rejects several cells "
-            "together. Simulate it: geonas sweep --outer bit-wise"
+            "there is no exact method for bit-wise mutation, which accepts or rejects several "
+            "cells together. Simulate it: geonas sweep --outer bit-wise"
         )
     init_max = r if init_max is None else whole("init_max", init_max, 1)
     limit = limits.RUNTIME_LOCAL if inner == "local" else limits.RUNTIME_GLOBAL
@@ -90,7 +90,8 @@ def _moments(other: Floats, last: Floats, cells: int) -> tuple[float, float]:
     poisson = np.exp(np.log(times)[:, None] * k - times[:, None] - gammaln(k + 1))
     poisson /= np.where(times < visits / 2 - 50, poisson.sum(1), 1)[:, None]  # shed its rounding
     log_other, log_last = (
-        np.log1p(-np.minimum(poisson[:, : len(alive)] @ alive, 1 - 1e-16)) for alive in (other, last)
+        np.log1p(-np.minimum(poisson[:, : len(alive)] @ alive, 1 - 1e-16))
+        for alive in (other, last)
     )
     running = -np.expm1((cells - 1) * log_other + log_last)
     mean = cells * float(weights @ running)

@@ -217,7 +217,9 @@ def _summarise(job: _Job, rows: NDArray[np.void]) -> Validation:
     gaps = np.flatnonzero(rows["passed"] & (rows["versus_formula"] == "above"))
     smallest = gaps[np.argsort(rows["blocks"][gaps], kind="stable")[:_EXAMPLES]]
     errors = np.abs(rows["polygons"] - rows["formula" if job.placement == "paper" else "probes"])
-    measured = {route: int(np.isfinite(rows[route]).sum()) for route in ("probes", "polygons", "samples")}
+    measured = {
+        route: int(np.isfinite(rows[route]).sum()) for route in ("probes", "polygons", "samples")
+    }
     return Validation(
         job.problem.classes,
         job.problem.r,

@@ -27,8 +27,8 @@ class Demo:
 
 
 def demo(folder: PathLike = "geonas-demo", *, seed: int | None = None) -> Demo:
-    """Run (1+1)-ENAS on the real network for Mcc(4, 3). Writes demo.png and network.json."""
-    problem, seed = Mcc(4, 3), seed_or_draw(seed)
+    """Run (1+1)-ENAS on the real network for Mcc(4, 2). Writes demo.png and network.json."""
+    problem, seed = Mcc(4, 2), seed_or_draw(seed)
     picture = check_picture(make_folder(folder) / "demo.png")
     result = evolve(problem, seed=seed)
     networks = [paper_network(counts, problem.r) for counts in (result.start, result.architecture)]

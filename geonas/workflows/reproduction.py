@@ -58,14 +58,23 @@ def reproduce(
         problems = {"6": ALONG_CLASSES, "7": ALONG_R}.get(name, ALONG_CLASSES + ALONG_R)
         path = home / "runs.sqlite"
         report = reports[name] = sweep(
-            problems, _algorithms(name), path, runs=runs, seed=seed, workers=workers, progress=advance
+            problems,
+            _algorithms(name),
+            path,
+            runs=runs,
+            seed=seed,
+            workers=workers,
+            progress=advance,
         )
         seed, done = report.seeds[0], done + _SHARE_OF_TIME[name]
         if name in ("6", "7"):
             figure = population_figure(report.settings, "classes" if name == "6" else "r")
         else:
             figure = single_figure(
-                *([s for s in report.settings if s.problem in line] for line in (ALONG_CLASSES, ALONG_R))
+                *(
+                    [s for s in report.settings if s.problem in line]
+                    for line in (ALONG_CLASSES, ALONG_R)
+                )
             )
         files += [home / f"figure{name}.png", home / f"figure{name}.csv"]
         save_figure(figure, files[-2])
@@ -77,6 +86,8 @@ def _algorithms(figure: str) -> list[Algorithm]:
     populations = product((2, 4, 10), CROSSOVERS) if figure in ("6", "7") else [(1, "none")]
     evaluator = "network" if figure == "3-network" else "formula"
     return [
-        Algorithm(outer=outer, inner=inner, population=size, crossover=crossover, evaluator=evaluator)
+        Algorithm(
+            outer=outer, inner=inner, population=size, crossover=crossover, evaluator=evaluator
+        )
         for (size, crossover), outer, inner in product(populations, OUTERS, INNERS)
     ]

@@ -1,0 +1,1 @@
+"""The live explorer: a local page whose every number comes from this package."""

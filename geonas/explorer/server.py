@@ -1,0 +1,44 @@
+"""Serving the explorer on this machine alone."""
+
+import socket
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+
+from geonas.base.checks import whole
+from geonas.base.errors import InputError, import_extra
+
+_HOST, _USUAL_PORT = "127.0.0.1", 8765
+
+
+def explore(
+    *, port: int | None = None, browser: bool = True, announce: Callable[[str], object] = print
+) -> None:
+    """Serve the explorer until Ctrl-C. `announce` is given its address. Port 0 is any free one."""
+    import_extra("fastapi", "explorer")
+    uvicorn = import_extra("uvicorn", "explorer")
+    with _listen(port) as listener:
+        from geonas.explorer.app import create_app
+
+        config = uvicorn.Config(create_app(), log_level="warning", lifespan="off")
+        url = f"http://{_HOST}:{listener.getsockname()[1]}/"
+        announce(url)
+        if browser:
+            webbrowser.open(url)
+        server = uvicorn.Server(config)
+        server.force_exit = True  # at Ctrl-C, do not wait for a fit
+        server.run([listener])
+
+
+def _listen(port: int | None) -> socket.socket:
+    if port is None:
+        with suppress(OSError):
+            return socket.create_server((_HOST, _USUAL_PORT))
+    elif whole("port", port) > 65535:
+        raise InputError(f"port must be at most 65535, not {port}")
+    try:
+        return socket.create_server((_HOST, port or 0))
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on port {port}: {error.strerror}. Choose another, or 0 for any"
+        ) from error

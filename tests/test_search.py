@@ -1,0 +1,184 @@
+import pickle
+from dataclasses import replace
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import geonas
+from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, Objective, Search, evolve, lemma
+from geonas.search.compiled import CompiledRuns
+
+MUTATIONS = list(product(("one-bit", "bit-wise"), ("local", "global")))
+POPULATIONS = [(1, "none"), (2, "none"), (5, "none"), (3, "one-point"), (4, "uniform")]
+
+
+def runtimes(problem, runs, **options):
+    compiled = CompiledRuns(problem, Algorithm(evaluator="formula", **options), seed=1)
+    return compiled.batch(0, runs, np.zeros(1, bool))["generations"]
+
+
+@pytest.mark.parametrize(("outer", "inner"), MUTATIONS)
+@pytest.mark.parametrize(("population", "crossover"), POPULATIONS)
+def test_every_loop_and_evaluator_gives_the_same_run(outer, inner, population, crossover):
+    base = Algorithm(outer=outer, inner=inner, population=population, crossover=crossover)
+    cases = [(Mcc(2, 2), {}), (Mcc(6, 3), {"init_max": 7}), (Mcc(70, 2), {"max_generations": 30})]
+    for run, (problem, options) in enumerate(cases):
+        first, *others = (
+            evolve(
+                problem, replace(base, evaluator=evaluator, **options), seed=7, run=run, loop=loop
+            )
+            for evaluator in ("formula", "network")
+            for loop in ("plain", "compiled")
+        )
+        assert others == [first] * 3
+        assert first.evaluations == population * (first.generations + 1)
+        assert first.accuracy == lemma(first.architecture, problem.r).accuracy
+
+
+@pytest.mark.parametrize("evaluator", ["polygons", "samples", lambda x: lemma(x, 2).score])
+@pytest.mark.parametrize(
+    "options", [{}, {"outer": "bit-wise", "population": 2, "crossover": "uniform"}]
+)
+def test_the_slow_evaluators_give_that_run_too(evaluator, options):
+    expected = evolve(Mcc(4, 2), Algorithm(evaluator="formula", **options), seed=2)
+    assert evolve(Mcc(4, 2), Algorithm(evaluator=evaluator, **options), seed=2) == expected
+
+
+@pytest.mark.parametrize(
+    ("classes", "r", "means", "errors"),
+    [
+        (2, 2, [8.5291, 13.3642, 8.5291, 13.3642], [0, 0, 0, 0]),
+        (3, 2, [24.1314, 37.2401, 30.37, 42.22], [0, 0, 0.09, 0.13]),
+        (4, 4, [93.9614, 138.5196, 119.7, 158.4], [0, 0, 0.2, 0.3]),
+        (20, 10, [2009.3264, 2866.4352, 2559.0, 3293.8], [0, 0, 1.7, 2.3]),
+    ],
+)
+def test_mean_runtimes_match_the_reference_values(classes, r, means, errors):
+    for (outer, inner), mean, error in zip(MUTATIONS, means, errors, strict=True):
+        times = runtimes(Mcc(classes, r), 40_000 if r < 10 else 3000, outer=outer, inner=inner)
+        assert abs(times.mean() - mean) < 3.5 * np.hypot(error, times.std() / len(times) ** 0.5)
+
+
+@pytest.mark.parametrize(
+    ("crossover", "mean"), [("none", 222.5), ("one-point", 189.7), ("uniform", 179.5)]
+)
+def test_population_runtimes_match_the_reference_values(crossover, mean):
+    times = runtimes(Mcc(12, 4), 5000, population=4, crossover=crossover)
+    assert abs(times.mean() - mean) < 3.5 * np.hypot(0.4, times.std() / len(times) ** 0.5)
+
+
+@pytest.mark.parametrize("loop", ["plain", "compiled"])
+def test_history_and_stop_reasons(loop):
+    problem = Mcc(5, 3)
+    full = evolve(problem, seed=3, loop=loop)
+    assert full.history[0] == (0, lemma(full.start, 3).accuracy, lemma(full.start, 3).score)
+    assert full.history[-1] == (full.generations, 1.0, (30, 30))
+    assert all(a.generation < b.generation and a.score < b.score for a, b in pairwise(full.history))
+    for budget, reason in (
+        (full.generations, "optimum"),
+        (full.generations - 1, "budget"),
+        (0, "budget"),
+    ):
+        cut = evolve(problem, Algorithm(max_generations=budget), seed=3, loop=loop)
+        assert (cut.generations, cut.stop_reason) == (budget, reason)
+        assert cut.history == tuple(step for step in full.history if step.generation <= budget)
+    assert evolve(problem, seed=3, start=[(3, 3, 3)] * 4, loop=loop).generations == 0
+
+
+def swap_weights(network):
+    network.hidden.weight[:] = network.hidden.weight.flip(1)
+
+
+def widen_blocks(network):
+    for cell in network.cells:
+        cell.b.neurons.angle[:, 0] -= network.problem.theta
+        cell.c.neurons.bias[:, 2] = -1
+
+
+@pytest.mark.parametrize("edit", [swap_weights, widen_blocks])
+@given(st.lists(st.lists(st.integers(0, 7), min_size=9, max_size=9), min_size=1, max_size=4))
+def test_the_tabulated_network_is_the_real_one(edit, vectors):
+    objective = Objective(Mcc(4, 3), evaluator=NetworkEvaluator(edit))
+    for vector in vectors:
+        network = geonas.build_network(objective.architecture(vector), 3)
+        edit(network)
+        assert objective.fitness(vector) == geonas.measure_probes(network).score
+
+
+def test_a_changed_weight_changes_the_compiled_run():
+    edited = Algorithm(evaluator=NetworkEvaluator(swap_weights))
+    plain, compiled = (
+        evolve(Mcc(8, 4), edited, seed=1, loop=loop) for loop in ("plain", "compiled")
+    )
+    assert plain == compiled != evolve(Mcc(8, 4), seed=1, loop="compiled")
+
+
+def test_the_network_evaluator_never_asks_the_formula(monkeypatch):
+    monkeypatch.setattr("geonas.problem.formula.cell_terms", None)
+    assert evolve(Mcc(5, 2), seed=1, loop="plain").reached_optimum
+    with pytest.raises(TypeError):
+        evolve(Mcc(5, 2), Algorithm(evaluator="formula"), seed=1, loop="plain")
+
+
+def test_ask_and_tell_is_the_same_run():
+    algorithm = Algorithm(population=3, crossover="uniform")
+    search, expected = Search(Mcc(4, 2), algorithm, seed=5), evolve(Mcc(4, 2), algorithm, seed=5)
+    while search.best_fitness != 1:
+        assert search.ask() == search.ask()
+        search.tell([lemma(x, 2).accuracy for x in search.ask()])
+    assert (search.best, search.generations) == (expected.architecture, expected.generations)
+    with pytest.raises(InputError, match="ask before"):
+        search.tell([1, 1, 1])
+
+
+def test_a_users_own_operators():
+    algorithm = Algorithm(
+        population=2,
+        crossover=lambda own, mate, rng: np.maximum(own, mate),
+        mutation=lambda x, rng: np.add(x, 1),
+        selection=lambda fitnesses, rng: [0, 1],
+    )
+    result = evolve(Mcc(3, 5), algorithm, seed=0, start="0,0,0;0,0,0")
+    assert (result.generations, result.architecture) == (5, ((5, 5, 5), (5, 5, 5)))
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"outer": "two-bit"}, "outer"),
+        ({"population": 0}, "population"),
+        ({"crossover": "uniform"}, "population"),
+        ({"evaluator": "formula", "placement": "best"}, "placement"),
+        ({"max_generations": -1}, "max_generations"),
+        ({"mutation": "big"}, "mutation"),
+        ({"mutation": lambda x, rng: x[:1]}, "mutation's child"),
+        ({"selection": lambda scores, rng: [5]}, "selection"),
+        ({"evaluator": lambda x: float("nan")}, "evaluator"),
+    ],
+)
+def test_bad_algorithms_are_named(options, named):
+    with pytest.raises(InputError, match=named):
+        evolve(Mcc(3, 4), Algorithm(**options), seed=0)
+
+
+@pytest.mark.parametrize("evaluator", ["network", "polygons", "samples", "formula"])
+def test_the_objective(evaluator):
+    objective = pickle.loads(pickle.dumps(Objective(Mcc(3, 2), evaluator=evaluator)))
+    vectors = np.random.default_rng(0).integers(0, 6, (10, 6))
+    assert objective.batch(vectors).tolist() == [
+        lemma(v.reshape(2, 3), 2).accuracy for v in vectors
+    ]
+    assert objective.evaluations == 10
+    for bad in ([1] * 5, [1.5] * 6, [-1] * 6):
+        with pytest.raises(InputError):
+            objective(bad)
+
+
+def test_the_objective_as_an_ioh_problem():
+    problem = Objective(Mcc(3, 2)).as_ioh()
+    assert problem([0, 3, 0, 1, 3, 0]) == pytest.approx(0.825822, abs=1e-6)
+    assert not problem.state.optimum_found and list(problem.bounds.ub) == [5] * 6
+    assert problem(problem.optimum.x) == 1 and problem.state.optimum_found

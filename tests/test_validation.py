@@ -1,0 +1,57 @@
+import csv
+
+import numpy as np
+import pytest
+
+import geonas
+from geonas import InputError, Mcc, validate
+
+
+def test_a_whole_box(tmp_path):
+    result = validate(Mcc(2, 2), seed=0, workers=1)
+    assert result.routes == {"probes": 216, "polygons": 216, "samples": 216}
+    assert result.mismatches == 0 and result.max_polygon_error < 1e-14
+    result.write_csv(tmp_path / "v.csv")
+    rows = list(csv.DictReader((tmp_path / "v.csv").read_text().splitlines()))
+    assert len({row["architecture"] for row in rows}) == 216
+    for row in rows:
+        assert float(row["polygons"]) == pytest.approx(
+            geonas.lemma(row["architecture"], 2).accuracy
+        )
+
+
+def test_random_draws_cover_the_hard_cases():
+    result = validate(Mcc(24, 10), random=8, seed=0, workers=1)
+    drawn = [result._job.architecture(index) for index in range(8)]
+    assert result.mismatches == 0
+    assert any((0, 0, 0) in x for x in drawn)
+    assert any(geonas.lemma(x, 10).epsilon for x in drawn)
+    assert np.max(drawn) == 21
+
+
+def test_gaps_are_findings_whatever_the_workers(cli):
+    one, two = (
+        validate(Mcc(4, 2), random=240, placement="best", seed=1, workers=w) for w in (1, 2)
+    )
+    assert one == two and one.rows.tobytes() == two.rows.tobytes()
+    assert one.failures == 0 and 0.05 < one.gap_share < 0.3
+    blocks = [example.architecture.blocks for example in one.examples]
+    assert blocks[0] == one.rows["blocks"][one.rows["versus_formula"] == "above"].min()
+    shown = cli(one.examples[0].command.removeprefix("geonas") + " --json").json
+    assert shown["agree"] and shown["network"]["segments"] > shown["formula"]["segments"]
+
+
+def test_a_wrong_lemma_fails_with_commands_that_show_it(cli, monkeypatch):
+    from geonas.problem import formula
+
+    terms = formula.cell_terms
+    monkeypatch.setattr(formula, "cell_terms", lambda *cell: (*terms(*cell)[:2], 0))
+    outcome = cli("validate -M 2 -r 2 --max-count 3 --workers 1")
+    assert outcome.code == 1 and "Mismatches: 8" in outcome.out  # nB = 3, nC < 2, any nA
+    command = outcome.out.split("geonas ")[1].splitlines()[0]
+    assert cli(command).code == 1
+
+
+def test_a_box_too_large_is_refused_with_its_size():
+    with pytest.raises(InputError, match=r"22\^69 ≈ 10\^93.*--random"):
+        validate(Mcc(24, 10))
