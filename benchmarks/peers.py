@@ -8,16 +8,18 @@ import random
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 M, R = 20, 10
 CELLS, N = M - 1, 2 * R * M
 OPTIMUM = 2 * R * CELLS * (N + 2)
 
 
-def fitness(x):
+def fitness(x: list[int]) -> int:
     triangles = segments = 0
     for k in range(0, len(x), 3):
         a, b, c = x[k], x[k + 1], x[k + 2]
@@ -26,14 +28,14 @@ def fitness(x):
     return triangles * (N + 1) + segments - max(0, min(b - R, R - c))
 
 
-def cell_fitness(a, b, c, last):
+def cell_fitness(a: NDArray, b: NDArray, c: NDArray, last: NDArray) -> NDArray:
     """One cell's share, on arrays."""
     segments = np.minimum(b, R) + np.minimum(a, R + np.maximum(R - b, 0))
     penalty = last * np.maximum(0, np.minimum(b - R, R - c))
     return np.minimum(b + c, 2 * R) * (N + 1) + segments - penalty
 
 
-def mutate(x):
+def mutate(x: list[int]) -> list[int]:
     cell, kind, operation = 3 * random.randrange(CELLS), random.randrange(3), random.randrange(3)
     if operation == 0:
         x[cell + kind] += 1
@@ -44,11 +46,11 @@ def mutate(x):
     return x
 
 
-def initial():
+def initial() -> list[int]:
     return [random.randint(1, R) for _ in range(3 * CELLS)]
 
 
-def with_deap(runs):
+def with_deap(runs: int) -> list[int]:
     from deap import base, creator
 
     if not hasattr(creator, "Individual"):
@@ -71,7 +73,7 @@ def with_deap(runs):
     return times
 
 
-def with_ioh(runs):
+def with_ioh(runs: int) -> list[int]:
     import ioh
 
     problem = ioh.wrap_problem(
@@ -95,32 +97,32 @@ def with_ioh(runs):
     return times
 
 
-def with_pymoo(runs):
+def with_pymoo(runs: int) -> list[int]:
     from pymoo.core.algorithm import Algorithm
     from pymoo.core.population import Population
     from pymoo.core.problem import ElementwiseProblem
     from pymoo.optimize import minimize
 
     class Mcc(ElementwiseProblem):
-        def _evaluate(self, x, out):
-            out["F"] = OPTIMUM - fitness(x.tolist())
+        def _evaluate(self, x: NDArray, out: dict[str, int]) -> None:
+            out["F"] = 1 + OPTIMUM - fitness(x.tolist())  # pymoo divides by its target
 
     class OnePlusOne(Algorithm):
-        def _initialize_infill(self):
+        def _initialize_infill(self) -> Population:
             return Population.new(X=np.array([initial()]))
 
-        def _infill(self):
+        def _infill(self) -> Population:
             return Population.new(X=np.array([mutate(self.pop[0].X.tolist())]))
 
-        def _advance(self, infills):
+        def _advance(self, infills: Population) -> None:
             if infills[0].F[0] <= self.pop[0].F[0]:
                 self.pop = infills
 
-    results = (minimize(Mcc(n_var=3 * CELLS), OnePlusOne(), ("fmin", 0)) for _ in range(runs))
+    results = (minimize(Mcc(n_var=3 * CELLS), OnePlusOne(), ("fmin", 1)) for _ in range(runs))
     return [result.algorithm.evaluator.n_eval - 1 for result in results]
 
 
-def with_numpy(runs):
+def with_numpy(runs: int) -> NDArray:
     """All runs at once. Only the mutated cell is rescored, and finished runs drop out."""
     rng, eye = np.random.default_rng(), np.eye(3, dtype=int)
     moves = np.vstack([eye, eye, -eye, -eye, np.roll(eye, 1, 1) - eye, np.roll(eye, 2, 1) - eye])
@@ -144,7 +146,7 @@ def with_numpy(runs):
     return times
 
 
-def compile_c():
+def compile_c() -> Callable[[int], NDArray] | None:
     """The same search as a plain C loop, or None without a compiler."""
     import ctypes
 
@@ -156,7 +158,7 @@ def compile_c():
         subprocess.run([compiler, *flags, "-o", library, source], check=True)
         loop = ctypes.CDLL(library)
 
-    def with_c(runs):
+    def with_c(runs: int) -> NDArray:
         times = np.zeros(runs, np.int64)
         loop.search(runs, ctypes.c_void_p(times.ctypes.data))
         return times

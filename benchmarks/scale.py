@@ -24,7 +24,7 @@ JOBS = {
 SMALLEST_ONLY = ("10^7 samples", "trained placement")
 
 
-def measure(job, classes, r):
+def measure(job: str, classes: int, r: int) -> None:
     import numpy as np
 
     import geonas

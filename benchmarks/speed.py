@@ -1,18 +1,21 @@
 """Speed, side by side in one run: `python benchmarks/speed.py`. It takes about two minutes.
 
-Every figure is the best of three, on one core unless it says otherwise. The mean runtime beside
+Every rate is the best of three, on one core unless it says otherwise. The mean runtime beside
 each rate shows that the same search was run: the exact value is 2009.3.
 """
 
 import math
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from timeit import repeat
 
 import numpy as np
 import peers
 import torch
+from numpy.typing import ArrayLike
 
 import geonas
 from geonas import Algorithm, Mcc
@@ -21,17 +24,7 @@ from geonas.search.tabulate import standard_tables
 PROBLEM = Mcc(peers.M, peers.R)
 
 
-def timed(work):
-    """The least time of three calls, and the last result."""
-    best = math.inf
-    for _ in range(3):
-        start = time.perf_counter()
-        result = work()
-        best = min(best, time.perf_counter() - start)
-    return best, result
-
-
-def rate(name, work):
+def rate(name: str, work: Callable[[], ArrayLike]) -> float:
     """Print and return the best generations per second of three calls."""
     best, seen = 0.0, []
     for _ in range(3):
@@ -42,7 +35,7 @@ def rate(name, work):
     return best
 
 
-def swept(runs, problem=PROBLEM, workers=1, **options):
+def swept(runs: int, problem: Mcc = PROBLEM, workers: int = 1, **options: str) -> ArrayLike:
     """A real sweep: seeding, storing and statistics included."""
     algorithm = Algorithm(**{"evaluator": "formula", **options})
     with tempfile.TemporaryDirectory() as folder:
@@ -50,20 +43,20 @@ def swept(runs, problem=PROBLEM, workers=1, **options):
     return report.runs[0].records["generations"]
 
 
-def plain_run():
+def plain_run() -> list[int]:
     standard_tables.cache_clear()  # so that running the torch modules is timed too
     return [geonas.evolve(PROBLEM, seed=1, loop="plain").generations]
 
 
-def rebuilding_run():
-    def rebuild(architecture):
+def rebuilding_run() -> list[int]:
+    def rebuild(architecture: geonas.Architecture) -> geonas.Score:
         return geonas.measure_probes(geonas.build_network(architecture, PROBLEM.r)).score
 
     algorithm = Algorithm(evaluator=rebuild, max_generations=100)
     return [geonas.evolve(PROBLEM, algorithm, seed=1).generations]
 
 
-def main():
+def main() -> None:
     torch.set_num_threads(1)
     print(f"(1+1), one-bit, local on {PROBLEM}, in generations per second")
     rate("pymoo", partial(peers.with_pymoo, 2))
@@ -96,8 +89,8 @@ def main():
         print(f"{name:<46}{ratio:>14,.2f}      target {target}")
 
     largest = geonas.build_network(np.random.default_rng(0).integers(0, 22, (23, 3)), 10)
-    print(f"\none plain run on the network: {timed(plain_run)[0]:.2f} s")
-    seconds = timed(partial(geonas.measure_polygons, largest))[0]
+    print(f"\none plain run on the network: {min(repeat(plain_run, number=1)):.2f} s")
+    seconds = min(repeat(partial(geonas.measure_polygons, largest), number=1))
     print(f"one polygon measurement at M = 24, r = 10: {1000 * seconds:.0f} ms")
 
 

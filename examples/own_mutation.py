@@ -1,10 +1,12 @@
 """A mutation of one's own, swept beside the paper's."""
 
+from random import Random
+
 import geonas
 
 
-def only_add(architecture, rng):
-    """Add a block of a random type to a random cell. `rng` is a seeded `random.Random`."""
+def only_add(architecture: geonas.Architecture, rng: Random) -> list[list[int]]:
+    """Add a block of a random type to a random cell. `rng` is the run's own stream."""
     cells = [list(cell) for cell in architecture]
     rng.choice(cells)[rng.randrange(3)] += 1
     return cells

@@ -72,6 +72,8 @@ def test_polygons_are_exact_at_n_4000():
     assert polygons.score == formula.score
     assert polygons.accuracy == pytest.approx(formula.accuracy, abs=1e-14)
     assert polygons.confusion.sum(1) == pytest.approx(math.pi / 200, abs=1e-14)
+    assert polygons.errors.is_valid
+    assert disk_area(polygons.errors) / math.pi == pytest.approx(1 - formula.accuracy, abs=1e-13)
 
 
 @pytest.mark.parametrize("shift", [1e-13, 5e-13, 1e-11, 1e-7, 1e-4])

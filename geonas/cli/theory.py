@@ -18,6 +18,7 @@ from geonas.cli.output import interval, number, progress_bar, show, table, wrote
 if TYPE_CHECKING:
     from geonas.search.encoding import Encoding
     from geonas.search.table import FitnessTable
+    from geonas.theory.hitting import HittingTime
     from geonas.theory.validation import Validation
 
 
@@ -177,7 +178,8 @@ def hitting_time(
         stated = (bits, genes) != (None, None)
         encodings = [_encoding(n1, n2, values) if stated else None for n1, n2 in product(*shapes)]
         spaces = [geonas.read_table(file, encoding=each, column=column) for each in encodings]
-    seed, results = seed_or_draw(seed), []
+    seed = seed_or_draw(seed)
+    results: list[HittingTime] = []
     options = given(runs=runs, target=target, max_generations=max_generations, workers=workers)
     settings = list(product(spaces, mutations, sizes))
     with progress_bar("Running") as progress:

@@ -56,7 +56,7 @@ class Store:
         rows = connection.execute(f"SELECT id, {_COLUMNS} FROM settings ORDER BY id")
         self.settings: dict[Setting, int] = {Setting(*row[1:]): row[0] for row in rows}
         for setting, column in product(self.settings, fields(Setting)):
-            if not isinstance(getattr(setting, column.name), column.type):  # type: ignore[arg-type]
+            if not isinstance(getattr(setting, column.name), column.type):
                 raise InputError(f"it is damaged: a setting has no proper {column.name}")
 
     def register(self, wanted: list[Setting]) -> None:

@@ -94,7 +94,8 @@ def _outfits(classes: int) -> list[_Outfit]:
         fired = np.zeros((2, len(blocks), classes - 1))
         fired[0][:, cells] = blocks[..., 1] | blocks[..., 2]  # B or C covers the triangle
         fired[1][:, cells] = blocks[..., 1] | blocks[..., 0]  # B or A covers the segment
-        right = labels == decide(hidden(torch.from_numpy(fired)).softmax(-1)).numpy().T
+        predicted = decide(hidden(torch.from_numpy(fired)).softmax(-1))
+        right = np.asarray(labels == predicted.numpy().T)  # [outfits, the two faces]
         rank = right @ (2, 1)
         bits = blocks.reshape(len(blocks), -1) @ (1 << np.arange(3 * len(cells)))
         matched_by = (bits[:, None] & bits == bits) & (rank >= rank[:, None])

@@ -4,14 +4,21 @@ Shapely has no arcs. Along the rim an outline therefore runs on the circle's tan
 it, so that the outline's intersection with the true disk is exactly the region.
 """
 
+from contextlib import suppress
+from typing import TypeAlias
+
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely import MultiPolygon
 
 from geonas.measure.subdivision import ROUNDING, Pieces, ragged_range
-from geonas.problem.mcc import TAU, Bools, Floats, segment_area
+from geonas.problem.mcc import TAU, Floats, Ints, segment_area
 
 _RIM_STEP = TAU / 256  # the longest arc under one pair of tangents
+_RUNS_AT_ONCE = 32
+
+Geometries: TypeAlias = NDArray[np.object_]
 
 
 def _cartesian(radius: Floats, angle: Floats) -> Floats:
@@ -27,7 +34,7 @@ def piece_areas(pieces: Pieces) -> Floats:
     return straight + pieces.on_rim * segment_area(sides[:, 1] - sides[:, 0])
 
 
-def piece_polygons(pieces: Pieces) -> "np.ndarray[tuple[int], np.dtype[np.object_]]":
+def piece_polygons(pieces: Pieces) -> Geometries:
     """A polygon for each piece. Neighbours share their vertices, so unions have no cracks."""
     count, slabs = len(pieces.slab), len(pieces.rays) - 1
     # Number the distinct points on each ray, outward. A piece's side runs through all in between.
@@ -58,19 +65,25 @@ def piece_polygons(pieces: Pieces) -> "np.ndarray[tuple[int], np.dtype[np.object
     return polygons
 
 
-def merge(polygons: "np.ndarray[tuple[int], np.dtype[np.object_]]", chosen: Bools) -> MultiPolygon:
-    """The union of the chosen pieces."""
-    parts = polygons[chosen]
+def merge(polygons: Geometries, slab: Ints) -> MultiPolygon:
+    """The union of some pieces, given in the order of their slabs.
+
+    Shapely's work grows as the square of the parts that meet at the origin. Runs of slabs with a
+    gap between them meet nowhere else, so they are joined a few at a time.
+    """
+    run = (np.diff(slab, prepend=slab[:1]) > 1).cumsum()
+    batch = np.where(run == run[-1:], 0, run // _RUNS_AT_ONCE)  # the last may go on into the first
+    unions = [_union(polygons[batch == k]) for k in np.unique(batch)]
+    parts = [part for union in unions for part in shapely.get_parts(union)]
+    return MultiPolygon([p for p in parts if isinstance(p, shapely.Polygon) and not p.is_empty])
+
+
+def _union(parts: Geometries) -> shapely.Geometry:
     parts = parts[~shapely.is_empty(parts)]
-    try:
-        union = shapely.coverage_union_all(parts)
-    except shapely.errors.GEOSException:
-        union = None
-    if union is None or not union.is_valid:  # rounding has folded a sliver over
-        union = shapely.union_all(shapely.make_valid(parts, method="structure"))
-    return MultiPolygon(
-        [p for p in shapely.get_parts(union) if isinstance(p, shapely.Polygon) and not p.is_empty]
-    )
+    with suppress(shapely.errors.GEOSException):
+        if (union := shapely.coverage_union_all(parts)).is_valid:
+            return union
+    return shapely.union_all(shapely.make_valid(parts, method="structure"))  # a sliver has folded
 
 
 def disk_area(geometry: shapely.Geometry) -> float:

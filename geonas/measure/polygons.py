@@ -8,7 +8,7 @@ import numpy as np
 from shapely import MultiPolygon
 
 from geonas.base.errors import InputError
-from geonas.measure.outlines import merge, piece_areas, piece_polygons
+from geonas.measure.outlines import Geometries, merge, piece_areas, piece_polygons
 from geonas.measure.subdivision import Bands, Pieces, block_bands, subdivide
 from geonas.network.classifier import Network
 from geonas.network.layers import to_numpy
@@ -85,10 +85,10 @@ class Polygons:
 
     def outline(self, chosen: Bools) -> MultiPolygon:
         """The union of the pieces marked in an array like `predicted`."""
-        return merge(self._polygons, chosen)
+        return merge(self._polygons[chosen], self.pieces.slab[chosen])
 
     @cached_property
-    def _polygons(self) -> "np.ndarray[tuple[int], np.dtype[np.object_]]":
+    def _polygons(self) -> Geometries:
         return piece_polygons(self.pieces)
 
     def _by_class(self, classes: Ints) -> dict[int, MultiPolygon]:

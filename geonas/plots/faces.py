@@ -92,7 +92,7 @@ def plot_faces(network: Network, ax: Axes | None = None) -> Axes:
 
 
 def plot_wedge(network: Network, ax: Axes | None = None, *, wedge: int | None = None) -> Axes:
-    """The top of one wedge, stretched until its segment is plain. By default the first wrong one."""
+    """The top of one wedge, stretched to show its segment. By default the first wrong one."""
     problem, polygons = network.problem, measure_polygons(network)
     if wedge is None:
         wrong = np.roll(polygons.face_accuracy < 1 - 1e-9, problem.n)  # segments first

@@ -22,8 +22,8 @@ from geonas.search.scorers import FormulaScorer, pack, unpack
 
 def private(values: Any, dtype: type = np.int64) -> NDArray[Any]:
     """A copy that shares no cache line with another thread's arrays."""
-    source = np.asarray(values, dtype=dtype)
-    copy = np.empty(source.size + 32, dtype=dtype)[16 : 16 + source.size].reshape(source.shape)
+    source: NDArray[Any] = np.asarray(values, dtype=dtype)
+    copy = np.empty(source.size + 32, source.dtype)[16 : 16 + source.size].reshape(source.shape)
     copy[...] = source
     return copy
 

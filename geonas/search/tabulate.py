@@ -81,16 +81,18 @@ def tabulate(problem: Mcc, edit: Callable[[Network], object] | None) -> Tables:
 def _firings(network: Network) -> tuple[Ints, Ints]:
     """Every pair of a block and a probe on which it fires, sorted by block."""
     probes = torch.tensor(probe_points(network.problem)).to(network.hidden.bias)
-    step = max(16, 2**17 // network.problem.r)
-    pairs, first_seat = [], 0
+    step = max(16, 2**18 // network.problem.r)
+    # Plain lists: small tensors kept among the large passing ones would pin gigabytes of heap.
+    seats, faces, first_seat = [], [], 0
     for _, group in network.groups():
         for start in range(0, len(probes), step):
             fired = group(probes[start : start + step])
             near = fired.T.amax(0).nonzero()[:, 0]  # few probes are hit at all
             probe, block = fired[near].nonzero(as_tuple=True)
-            pairs.append(torch.stack([block + first_seat, near[probe] + start]).numpy(force=True))
+            seats += (block + first_seat).tolist()
+            faces += (near[probe] + start).tolist()
         first_seat += len(group)
-    seat, face = np.hstack(pairs)
+    seat, face = np.array([seats, faces], dtype=np.int64)
     order = np.argsort(seat, kind="stable")
     return seat[order], face[order]
 

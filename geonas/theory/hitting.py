@@ -81,7 +81,8 @@ def hitting_time(
     notes = [_tie_note(table)] if table and target is None and len(table.optima) > 1 else []
     from geonas.search.genotypes import hitting_runs, landscape
 
-    searched = landscape(encoding.sizes, goal, table and table.accuracies, any_best=bool(notes))
+    accuracies = table.accuracies if table else None
+    searched = landscape(encoding.sizes, goal, accuracies, any_best=bool(notes))
     drift = drift_bounds(encoding, mutation, q, size)
     key = setting_key(seed, encoding.bits, encoding.genes, encoding.L, mutation, operator.q, size)
     results, done = np.empty((runs, 3)), 0

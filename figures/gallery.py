@@ -1,0 +1,44 @@
+"""The pictures of the README and of docs/pictures.md."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import geonas
+from geonas import Algorithm, Mcc, plots
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def views(out: Path, scratch: Path) -> None:
+    shutil.copy(geonas.demo(scratch, seed=2).files[0], out)
+    example = geonas.load_network(EXAMPLES / "figure2b.json")
+    for view in ("regions", "blocks", "landscape", "confusion"):
+        plots.save_figure(plots.view_figure(example, view), out / f"{view}.png", dpi=100)
+    traced = plots.view_figure(example, "network", point=(-0.96, -0.25))
+    plots.save_figure(traced, out / "network.png", dpi=100)
+    one_short = geonas.build_network([(10, 10, 10)] * 10 + [(9, 10, 10)] + [(10, 10, 10)] * 12, 10)
+    plots.save_figure(plots.view_figure(one_short, "faces"), out / "faces.png", dpi=80)
+    result = geonas.evolve(Mcc(4, 2), seed=2)
+    plots.animate_search(Mcc(4, 2), Algorithm(), result, out / "search.gif")
+
+
+def explorer(out: Path, scratch: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    command = [sys.executable, "-m", "geonas", "explore", "--port", "0", "--no-browser", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server, sync_playwright() as driver:
+        try:
+            url = json.loads(server.stdout.readline())["url"]
+            chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
+            browser = driver.chromium.launch(executable_path=chromium)
+            page = browser.new_page(viewport={"width": 1280, "height": 660})
+            page.goto(f"{url}#r=2&architecture=1,1,1;1,1,1;1,1,1&seed=2&step=3")
+            page.wait_for_selector("#curve circle")
+            page.wait_for_load_state("networkidle")
+            page.screenshot(path=out / "explorer.png")
+        finally:
+            server.kill()

@@ -1,0 +1,44 @@
+"""Regenerates everything in this folder: `python figures/regenerate.py`.
+
+It takes about twenty minutes on two cores, and needs the `test` extra and Chromium. Name parts to
+redo only those. The NAS-Bench-Macro figure also needs `--macro FILE`; see docs/hitting-times.md.
+"""
+
+import argparse
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import gallery
+import lemma_study
+import runtime_study
+
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--macro", type=Path, help="nas-bench-macro_cifar10.json")
+    arguments = parser.parse_args()
+    parts = {
+        "views": gallery.views,
+        "explorer": gallery.explorer,
+        "claims": lemma_study.claims,
+        "parity": lemma_study.parity,
+        "training": lemma_study.training,
+        "fitted": lemma_study.fitted_runtimes,
+        "paper": runtime_study.paper,
+        "theorems": runtime_study.theorems,
+        "hitting": partial(runtime_study.hitting, macro=arguments.macro),
+    }
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"no part {', '.join(unknown)}. The parts are {', '.join(parts)}")
+    for name in arguments.parts or parts:
+        print(name, flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](HERE, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
