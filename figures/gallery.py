@@ -14,7 +14,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 def views(out: Path, scratch: Path) -> None:
-    shutil.copy(geonas.demo(scratch, seed=2).files[0], out)
+    shutil.copy(geonas.demo(scratch, seed=1).files[0], out)
     example = geonas.load_network(EXAMPLES / "figure2b.json")
     for view in ("regions", "blocks", "landscape", "confusion"):
         plots.save_figure(plots.view_figure(example, view), out / f"{view}.png", dpi=100)
@@ -22,8 +22,9 @@ def views(out: Path, scratch: Path) -> None:
     plots.save_figure(traced, out / "network.png", dpi=100)
     one_short = geonas.build_network([(10, 10, 10)] * 10 + [(9, 10, 10)] + [(10, 10, 10)] * 12, 10)
     plots.save_figure(plots.view_figure(one_short, "faces"), out / "faces.png", dpi=80)
-    result = geonas.evolve(Mcc(4, 2), seed=2)
-    plots.animate_search(Mcc(4, 2), Algorithm(), result, out / "search.gif")
+    problem, algorithm = Mcc(4, 2), Algorithm(init_max=1)
+    result = geonas.evolve(problem, algorithm, seed=1)
+    plots.animate_search(problem, algorithm, result, out / "search.gif")
 
 
 def explorer(out: Path, scratch: Path) -> None:
@@ -36,7 +37,7 @@ def explorer(out: Path, scratch: Path) -> None:
             chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
             browser = driver.chromium.launch(executable_path=chromium)
             page = browser.new_page(viewport={"width": 1280, "height": 660})
-            page.goto(f"{url}#r=2&architecture=1,1,1;1,1,1;1,1,1&seed=2&step=3")
+            page.goto(f"{url}#r=3&architecture=1,1,1;1,1,1;1,1,1&seed=1&step=3")
             page.wait_for_selector("#curve circle")
             page.wait_for_load_state("networkidle")
             page.screenshot(path=out / "explorer.png")

@@ -63,7 +63,7 @@ def training(out: Path, scratch: Path) -> None:
                     for seed, x in enumerate(drawn)
                 ]
             )
-            rows.append([classes, r, jumps, trials, (gaps > -1e-12).sum(), f"{gaps.mean():.2g}"])
+            rows.append([classes, r, jumps, trials, (gaps > -1e-12).sum(), round(gaps.mean(), 4)])
     write_csv(
         out / "training.csv", ["classes", "r", "jumps", "trials", "reached", "mean_gap"], rows
     )

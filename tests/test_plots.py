@@ -86,6 +86,15 @@ def test_the_diagram_traces_a_point(example):
     assert (artist(ax, "lit").get_path().codes == Path.MOVETO).sum() == firing + 2 + 1
 
 
+def test_the_diagram_fills_each_neurons_region():
+    network = geonas.Network([[geonas.Block("B", 1.0)]], 2)
+    ax = plots.plot_network(network, Figure().subplots())
+    filled = [p for p in ax.patches if to_hex(p.get_facecolor()) == class_colour(1)]
+    half_disks, sectors, labels = 2 * 0.2**2 / 2, (0.42**2 + 2 * 0.62**2) / 8, 0.85**2 / 2
+    total = sum(area(patch.get_path()) for patch in filled)
+    assert total == pytest.approx(math.pi * (half_disks + sectors + labels), rel=1e-5)
+
+
 def test_the_landscape_hatches_epsilon():
     for cell, expected in ((2, {(b, c) for b in range(3, 7) for c in (0, 1)}), (1, set())):
         left, _ = plots.plot_landscape("0,3,0;1,3,0", 2, Figure().subplots(1, 2), cell=cell)

@@ -51,7 +51,7 @@ class _Sheet:
     def disk(self, x: float, y: float, size: float, regions: dict[int, Path], lit: bool) -> None:
         self.rims[lit].append(placed(CIRCLE, x, y, size))
         for label, region in regions.items():
-            sliver = len(region) and np.hypot(*np.transpose(region.vertices)).min() > 0.99
+            sliver = len(region) and np.ptp(np.asarray(region.vertices), axis=0).max() < 0.3
             (self.slivers if sliver else self.regions)[label].append(placed(region, x, y, size))
         if self.point is not None:
             self.dots.append((x + size * self.point[0], y + size * self.point[1]))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
@@ -62,8 +63,14 @@ def plot_faces(network: Network, ax: Axes | None = None) -> Axes:
             [class_colour(label) for label in classes.reshape(2, -1)[half]]
             for classes in (decisions, problem.face_labels)
         )
-        ax.add_collection(PolyCollection(list(centres + shape), facecolors=decided, gid=name))
-        ax.add_collection(PolyCollection(list(centres + _BAR + (0, bar_at)), facecolors=labels))
+        strength = np.where(wrong[half] | (rows == 1), 1.0, 0.35)  # in a crowd, errors stand out
+        faded = to_rgba_array(decided, strength)
+        ax.add_collection(PolyCollection(list(centres + shape), facecolors=faded, gid=name))
+        ax.add_collection(
+            PolyCollection(
+                list(centres + _BAR + (0, bar_at)), facecolors=to_rgba_array(labels, strength)
+            )
+        )
         marked = list(centres[wrong[half]] + shape)
         style: dict[str, Any] = {"facecolors": "none", "edgecolors": INK, "lw": min(2, unit / 9)}
         ax.add_collection(PolyCollection(marked, hatch="//////", gid=f"wrong-{name}", **style))

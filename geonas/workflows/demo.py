@@ -11,6 +11,7 @@ from geonas.network.file import save_network
 from geonas.plots.runs import journey_figure
 from geonas.plots.style import save_figure
 from geonas.problem.mcc import Mcc
+from geonas.search.algorithm import Algorithm
 from geonas.search.evolve import evolve
 from geonas.search.result import SearchResult
 from geonas.theory.evaluation import Evaluation, evaluate
@@ -27,10 +28,13 @@ class Demo:
 
 
 def demo(folder: PathLike = "geonas-demo", *, seed: int | None = None) -> Demo:
-    """Run (1+1)-ENAS on the real network for Mcc(4, 2). Writes demo.png and network.json."""
+    """Run (1+1)-ENAS on the real network for Mcc(4, 2), from one block of each type in each cell.
+
+    It writes demo.png and network.json into `folder`.
+    """
     problem, seed = Mcc(4, 2), seed_or_draw(seed)
     picture = check_picture(make_folder(folder) / "demo.png")
-    result = evolve(problem, seed=seed)
+    result = evolve(problem, Algorithm(init_max=1), seed=seed)
     networks = [paper_network(counts, problem.r) for counts in (result.start, result.architecture)]
     start, end = (evaluate(network, seed=seed) for network in networks)
     save_figure(journey_figure(result, start.polygons, end.polygons), picture)
