@@ -142,6 +142,8 @@ BAD = [
     ("sweep -M 2 -r 2 -o r", "--runs"),
     ("sweep -M 2 -r 2 --runs 1 -o r --crossover uniform", "population"),
     ("report nowhere.sqlite", "no such file"),
+    ("validate -M 2 -r 2 --csv x.png --plot x.png", "already uses"),
+    ("hitting-time --bits 3 --mutation 1 --column top1", "--table"),
     ("reproduce --figures 5", "figures"),
     ("runtime -M 3 -r 2 --outer bit-wise", "sweep"),
     ("transitions --bits 2 --mutation 3 --distance 1,0", "q"),

@@ -119,6 +119,8 @@ def test_stalled_runs_give_no_mean():
     trap = FitnessTable({"00": 1.0, "01": 0.1, "10": 0.2, "11": 0.5})
     assert hitting_time(trap, 1, runs=50, max_generations=500, seed=1).mean is None
     assert hitting_time(trap, 4, runs=50, seed=1).cut_off == 0
+    hurried = hitting_time(Encoding(21, 5, 2), 1, runs=3, max_generations=5, seed=1)
+    assert "raise --max-generations" in hurried.notes[0]
 
 
 def test_tied_optima_need_a_target():

@@ -75,6 +75,14 @@ LAID_OUT = {
         text, lambda row, k: [*row, '"see (2), p. 3"' if k else "note"]
     ),
     "quoted": lambda text: columns(text, lambda row, k: [f'"{x.replace(".", ",")}"' for x in row]),
+    "numpy-header": lambda text: "# " + text.replace(",", " "),
+    "numpy-header-reversed": lambda text: (
+        "# Mcc(3,2)\n# " + columns(text, lambda row, k: row[::-1])
+    ),
+    "numpy-header-extra-column": lambda text: (
+        "# " + columns(text, lambda row, k: [*row, "7" if k else "total"]).replace(",", " ")
+    ),
+    "comment-without-header": lambda text: "# Mcc(3,2)\n" + text.split("\n", 1)[1],
     "no-header": lambda text: text.split("\n", 1)[1],
     "no-header-semicolons": lambda text: text.split("\n", 1)[1].replace(",", ";").replace(".", ","),
 }
@@ -154,6 +162,10 @@ def test_doubtful_architectures_are_refused(text):
         ("points", "x,y,x\n1,2,3\n", "two columns"),
         ("points", 'x,y,note\n1,2,"open\n3,4,x\n', "line"),
         ("points", "x,y\n", "no rows"),
+        ("points", "0.1 0.2\n0.3\t0.4\n", "line 1"),
+        ("points", "Y_coord X_coord\n0.1 0.2\n", "line 1.*headings"),
+        ("points", "my id x y z\n1 0.1 0.2 0.3\n", "line 2.*4 fields under 5"),
+        ("architecture", "0 3 0\n1,3,0\n", "line 1"),
         ("points", "x,y\n#DIV/0!,1\n2,3\n", "line 2.*#DIV/0!"),
         ("architecture", "#N/A,3,0\n1,3,0\n", "line 1.*#N/A"),
         ("architecture", "(0,3,0)\n#REF!\n(1,3,0)\n", "between the cells"),
@@ -226,6 +238,32 @@ def test_a_damaged_file_raises_nothing_but_an_input_error(tmp_path, kind, place,
     (tmp_path / "f").write_text(text[:place] + junk + text[place + cut :], encoding="utf-8")
     with suppress(InputError):
         assert isinstance(read(tmp_path / "f"), type(expected))
+
+
+def test_a_named_column_is_the_one_that_is_read(tmp_path):
+    (tmp_path / "f").write_text("genotype,accuracy (val),accuracy (test)\n0,1,2\n1,3,4\n")
+    assert geonas.read_table(tmp_path / "f", column="accuracy (test)").accuracies.tolist() == [2, 4]
+    (tmp_path / "f").write_text("0,1\n1,3\n")
+    with pytest.raises(InputError, match="no header"):
+        geonas.read_table(tmp_path / "f", column="top1")
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        (lambda: geonas.evaluate("0,3,0"), "network"),
+        (lambda: geonas.measure_polygons(None), "network"),
+        (lambda: geonas.validate((3, 2)), "problem"),
+        (lambda: geonas.Objective((3, 2)), "problem"),
+        (lambda: geonas.hitting_time((2, 2, 2), 1), "space"),
+        (lambda: geonas.FitnessTable([1, 2]), "accuracies"),
+        (lambda: geonas.theorem_bounds(1, 2), "classes"),
+        (lambda: geonas.theorem_bounds(4, 2, "nonsense"), "outer"),
+    ],
+)
+def test_arguments_of_the_wrong_kind_are_named(call, named):
+    with pytest.raises(InputError, match=named):
+        call()
 
 
 def test_lists_and_spellings():

@@ -160,5 +160,9 @@ def test_charts_plot_the_reports_numbers(tmp_path):
     measured, exact = plots.plot_scaling(result.settings, Figure().subplots(), exact=True).lines
     assert measured.get_xydata().tolist() == [[s.classes, s.mean] for s in result.settings]
     assert exact.get_ydata() == pytest.approx([8.5291, 24.1314], abs=1e-4)
+    large = geonas.sweep(Mcc(2, 61), algorithm, tmp_path / "r", runs=2)
+    beyond_exact = plots.plot_scaling(large, Figure().subplots(), exact=True)
+    assert len(beyond_exact.lines) == 1
+    plots.save_figure(beyond_exact, tmp_path / "axes.svg")
     x, y = plots.plot_ecdf(result, Figure().subplots()).lines[0].get_data()
     assert np.diff(x) @ (1 - np.array(y[:-1])) == pytest.approx(result.settings[1].mean)

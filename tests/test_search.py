@@ -153,6 +153,16 @@ def test_a_users_own_operators():
         ({"crossover": "uniform"}, "population"),
         ({"evaluator": "formula", "placement": "best"}, "placement"),
         ({"max_generations": -1}, "max_generations"),
+        ({"evaluator": lambda x: 83.3}, "at most 1"),
+        (
+            {"evaluator": NetworkEvaluator(lambda n: n.cells[0].b.neurons.angle.add_(0.1))},
+            "part of",
+        ),
+        (
+            {"evaluator": NetworkEvaluator(lambda n: n.cells[0].a.neurons.bias.fill_(0.9))},
+            "part of",
+        ),
+        ({"evaluator": NetworkEvaluator(lambda n: n.cells[0].c.neurons.bias.mul_(0.9))}, "part of"),
         ({"mutation": "big"}, "mutation"),
         ({"mutation": lambda x, rng: x[:1]}, "mutation's child"),
         ({"selection": lambda scores, rng: [5]}, "selection"),

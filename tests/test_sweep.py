@@ -5,12 +5,15 @@ import sqlite3
 import sys
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import pytest
 from support import GEONAS, start, wait_until
 
 from geonas import Algorithm, InputError, Mcc, evolve, report, sweep
 from geonas.experiments import store, sweeps
+from geonas.experiments.identity import digest
 
 FORMULA = Algorithm(evaluator="formula")
 LONG = (
@@ -147,6 +150,29 @@ def test_a_users_mutation_is_swept_and_its_versions_never_mix(tmp_path):
         sweep(Mcc(3, 4), grow(3), tmp_path / "r", runs=8)
     with pytest.raises(InputError, match="cannot be replayed"):
         result.write_ioh(tmp_path / "ioh")
+
+
+def test_every_way_of_holding_a_value_is_part_of_a_functions_version():
+    def versions(value):
+        class Holder:
+            def __init__(self):
+                self.value = value
+
+            def __call__(self):
+                return self.value
+
+        module = {"VALUE": value, "__name__": "mine"}
+        exec("def helper(): return [VALUE for _ in 'a']\ndef f(): return helper()", module)
+        holders = [Holder(), Holder().__call__, partial(max, value), module["f"]]
+        return list(map(digest, [*holders, lambda: value, lambda *, step=value: step]))
+
+    for one, other in (
+        ((1,), (3,)),
+        ({"a": [1]}, {"a": [2]}),
+        (np.zeros(2000), np.eye(1, 2000, 999)[0]),
+    ):
+        assert versions(one) == versions(one)
+        assert all(map(str.__ne__, versions(one), versions(other)))
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

@@ -42,6 +42,14 @@ def positive(name: str, value: object) -> float:
     return number
 
 
+def expect(name: str, value: object, kind: type, example: str) -> None:
+    """Refuse a value of another type."""
+    if not isinstance(value, kind):
+        raise InputError(
+            f"{name} must be of type {kind.__name__}, as from {example}, not {quote(value)}"
+        )
+
+
 def squeeze(text: str) -> str:
     """A name without its case, spaces, dashes and underscores."""
     return re.sub(r"[\s_\-‐‑–]", "", text).casefold()

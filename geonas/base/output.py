@@ -21,21 +21,29 @@ def _writing(path: PathLike) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Path:
-    """Refuse, before any long work, a path that cannot be written or is one of the `inputs`."""
+def check_writable(path: PathLike) -> Path:
+    """Refuse, before any long work, a path that cannot be written."""
     target = Path(path)
     with _writing(path):
         if target.is_dir():
             raise InputError(f"cannot write {path}: it is a folder. Name a file in it")
         if not target.parent.is_dir():
             raise InputError(f"cannot write {path}: there is no folder {target.parent}")
-        if target.exists():
-            if not target.is_file() or not os.access(target, os.W_OK):
-                raise InputError(f"cannot write {path}: it is read-only, or no ordinary file")
-            if any(Path(other).exists() and target.samefile(other) for other in inputs):
-                raise InputError(f"cannot write {path}: it is also an input. Choose another name")
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise InputError(f"cannot write {path}: it is read-only, or no ordinary file")
         tempfile.TemporaryFile(dir=target.resolve().parent).close()
     return target
+
+
+def check_outputs(*paths: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
+    """As `check_writable`, and refuse outputs that would replace an input or each other."""
+    taken = set(map(os.path.realpath, inputs))
+    for path in filter(None, paths):
+        if (real := os.path.realpath(check_writable(path))) in taken:
+            raise InputError(
+                f"cannot write {path}: this command already uses it. Choose another name"
+            )
+        taken.add(real)
 
 
 def make_folder(path: PathLike) -> Path:

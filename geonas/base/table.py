@@ -41,12 +41,19 @@ def read_headed(text: str, columns: Mapping[str, Sequence[str]]) -> list[Row]:
         rows = _rows(text, delimiter)
         above: list[Row] = []
         for row in islice(rows, _HEADER_WITHIN):
-            places = _find_headings(row, headings)
-            if places:
-                _refuse_data_above(above, row)
-                return _under_header(row, places, rows, list(columns))
+            header = _uncommented(row)  # NumPy writes its header as a comment
+            if places := _find_headings(header, headings):
+                _refuse_data_above(above, header)
+                return _under_header(header, places, rows, list(columns), delimiter)
             above.append(row)
     return []
+
+
+def _uncommented(row: Row) -> Row:
+    first, *rest = row.fields
+    if not is_comment(first):
+        return row
+    return Row(row.line, [first[1:].strip(), *rest] if first[1:] else rest)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -60,7 +67,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
             fields = [field.strip() for field in raw]
             while fields and not fields[-1]:
                 fields.pop()
-            if fields and not (is_comment(fields[0]) and line > 1):
+            if fields:
                 yield Row(line, fields)
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: not a row of a table ({error})") from error
@@ -68,8 +75,12 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
 
 def _find_headings(row: Row, headings: list[list[str]]) -> list[int]:
     """Where each wanted column stands in this row, or nothing if the row is not the header."""
-    # Units in brackets, LaTeX and NumPy's leading '#' are no part of a heading.
-    found = [squeeze(re.sub(r"\(.*\)|\[.*\]|[#${}]", "", field)) for field in row.fields]
+    # Units in brackets and LaTeX are no part of a heading, unless they were asked for.
+    asked = {name for options in headings for name in options}
+    found = [
+        field if field in asked else re.sub(r"\(.*\)|\[.*\]|[#${}]", "", field)
+        for field in map(squeeze, row.fields)
+    ]
     names = [next((name for name in options if name in found), "") for options in headings]
     if not all(names):
         return []
@@ -79,9 +90,15 @@ def _find_headings(row: Row, headings: list[list[str]]) -> list[int]:
     return [found.index(name) for name in names]
 
 
+def _is_data(row: Row) -> bool:
+    """Whether a row is mostly numbers, whatever separates them."""
+    words = re.split(r"[\s,;|]+", " ".join(row.fields).strip())
+    return len(words) > 1 and 2 * sum(map(is_number, words)) > len(words)
+
+
 def _refuse_data_above(above: list[Row], header: Row) -> None:
     for row in above:
-        if len(row.fields) > 1 and all(map(is_number, row.fields)):
+        if _is_data(row) and not is_comment(row.fields[0]):
             raise InputError(
                 f"line {row.line}: numbers stand above the header on line {header.line}. "
                 "Put the header first"
@@ -89,13 +106,16 @@ def _refuse_data_above(above: list[Row], header: Row) -> None:
 
 
 def _under_header(
-    header: Row, places: list[int], rows: Iterator[Row], names: list[str]
+    header: Row, places: list[int], rows: Iterator[Row], names: list[str], delimiter: str
 ) -> list[Row]:
     table = []
     for line, fields in rows:
-        if fields == header.fields:  # two exports, joined
+        if is_comment(fields[0]) or fields == header.fields:  # or two exports, joined
             continue
-        if len(fields) > len(header.fields):
+        # Between spaces, a missing field would shift the later ones.
+        if len(fields) > len(header.fields) or (
+            delimiter == " " and len(fields) < len(header.fields)
+        ):
             raise InputError(
                 f"line {line}: {len(fields)} fields under {len(header.fields)} headings. "
                 "With decimal commas, separate the columns by semicolons"
@@ -120,13 +140,12 @@ def _without_header(text: str, names: list[str]) -> list[Row]:
     for row in _rows(text, delimiter):
         if is_comment(row.fields[0]):
             continue
-        if not table and not any(map(is_number, row.fields)):
-            named = {squeeze(field) for field in row.fields} & {squeeze(name) for name in names}
-            if len(row.fields) < len(names) or (delimiter == " " and not named):
+        if not table and not _is_data(row) and not any(map(is_number, row.fields)):
+            if len(row.fields) < len(names) or (delimiter == " " and len(row.fields) > len(names)):
                 continue  # a title
             raise InputError(
                 f"line {row.line}: the headings {quote(row.fields)} do not name the columns "
-                f"{wanted}. Rename them"
+                f"{wanted}. Rename them, or if this is a title, begin it with '# '"
             )
         if len(row.fields) != len(names):
             raise InputError(

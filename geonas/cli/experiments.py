@@ -8,7 +8,7 @@ import typer
 import geonas
 from geonas.base import limits
 from geonas.base.errors import InputError
-from geonas.base.output import check_picture, check_writable, make_folder
+from geonas.base.output import check_outputs, check_picture, make_folder
 from geonas.cli import options as o
 from geonas.cli.networks import evaluation_data, evaluation_lines
 from geonas.cli.options import given, option
@@ -212,8 +212,7 @@ def report(
     """
     if exact and plot is None:
         raise InputError("--exact goes with --plot FILE")
-    for path in filter(None, (csv, summary, plot and check_picture(plot))):
-        check_writable(path, inputs=files)
+    check_outputs(csv, summary, plot and check_picture(plot), inputs=files)
     result = geonas.report(*files)
     with progress_bar("Writing"):
         if ioh is not None:
@@ -244,7 +243,7 @@ def reproduce(
     with progress_bar("Reproducing") as progress:
         result = geonas.reproduce(
             output,
-            figures=figures.split(","),
+            figures=figures,
             runs=runs,
             seed=seed,
             workers=workers,

@@ -10,7 +10,7 @@ import geonas
 from geonas.base import limits
 from geonas.base.checks import squeeze, whole
 from geonas.base.errors import InputError
-from geonas.base.output import check_picture, check_writable
+from geonas.base.output import check_outputs, check_picture
 from geonas.cli import options as o
 from geonas.cli.options import option
 from geonas.cli.output import interval, plain, show, table, wrote
@@ -79,8 +79,7 @@ def evaluate(
     source = Source(arch, r, placement, network, seed, time_limit, train_from)
     if samples is not None:
         limits.SAMPLES.check(whole("samples", samples, 1))
-    if save is not None:
-        check_writable(save, inputs=[arch or ""])
+    check_outputs(save, inputs=[arch or ""])
     built, fit = source.build()
     result = geonas.evaluate(built, samples=samples, stratified=not uniform, seed=source.seed)
     if save is not None:

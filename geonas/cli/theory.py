@@ -10,7 +10,7 @@ import geonas
 from geonas.base import limits
 from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError, quote
-from geonas.base.output import check_picture, check_writable
+from geonas.base.output import check_outputs, check_picture
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import interval, number, progress_bar, show, table, wrote
@@ -43,8 +43,7 @@ def validate(
     Example: geonas validate -M 4 -r 2 --random 300 --placement best
     """
     problem = geonas.Mcc(classes, r)
-    for path in filter(None, (csv, plot and check_picture(plot))):
-        check_writable(path)
+    check_outputs(csv, plot and check_picture(plot))
     options = given(max_count=max_count, random=random, placement=placement, seed=seed)
     with progress_bar("Validating") as progress:
         result = geonas.validate(problem, workers=workers, progress=progress, **options)
@@ -172,10 +171,12 @@ def hitting_time(
     ]
     limits.SETTINGS.check(len(mutations) * len(sizes) * len(shapes[0]) * len(shapes[1]))
     spaces: list[Encoding | FitnessTable]
+    if file is None and column is not None:
+        raise InputError("--column goes with --table FILE")
     if file is None:
         spaces = [_encoding(n1, n2, values) for n1, n2 in product(*shapes)]
     else:
-        stated = (bits, genes) != (None, None)
+        stated = (bits, genes, values) != (None, None, None)
         encodings = [_encoding(n1, n2, values) if stated else None for n1, n2 in product(*shapes)]
         spaces = [geonas.read_table(file, encoding=each, column=column) for each in encodings]
     seed = seed_or_draw(seed)

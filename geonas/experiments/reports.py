@@ -1,5 +1,6 @@
 """Reading result files into statistics."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
@@ -70,12 +71,15 @@ class Report:
         write_ioh(self.runs, folder)
 
 
-def report(*paths: PathLike) -> Report:
+def report(*paths: PathLike | Iterable[PathLike]) -> Report:
     """Read result files. Runs under different seeds are pooled; a run held twice counts once."""
-    if not paths:
+    files = [
+        path for part in paths for path in ([part] if isinstance(part, str | os.PathLike) else part)
+    ]
+    if not files:
         raise InputError("report needs at least one result file")
     found: dict[tuple[Setting, int], Runs] = {}
-    for path in paths:
+    for path in files:
         with store.reading(path) as results:
             for setting in results.settings:
                 runs = Runs(setting, results.seed, *results.runs(setting))

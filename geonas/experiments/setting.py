@@ -1,14 +1,9 @@
 """A problem and an algorithm as plain values, the way a result file holds them."""
 
-import hashlib
-import inspect
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
-from functools import partial
-from typing import Any
 
 from geonas.base.errors import InputError
+from geonas.experiments.identity import digest, name_of
 from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm, budget_of, own_parts
 from geonas.search.evaluators import EVALUATORS, NetworkEvaluator
@@ -59,9 +54,8 @@ class Setting:
 def describe(problem: Mcc, algorithm: Algorithm) -> Setting:
     """The setting of a search."""
     own = own_parts(algorithm)
-    names = {part: f"custom:{_name(function)}" for part, function in own.items()}
+    names = {part: f"custom:{name_of(function)}" for part, function in own.items()}
     edited = isinstance(algorithm.evaluator, NetworkEvaluator)
-    source = repr([edited, *(_source(function) for function in own.values())])
     return Setting(
         problem.classes,
         problem.r,
@@ -74,7 +68,7 @@ def describe(problem: Mcc, algorithm: Algorithm) -> Setting:
         algorithm.placement,
         algorithm.init_max or problem.r,
         budget_of(algorithm),
-        hashlib.sha256(source.encode()).hexdigest()[:16] if own else "",
+        digest([edited, *own.values()]) if own else "",
     )
 
 
@@ -108,33 +102,3 @@ def rank(setting: Setting) -> list[tuple[int, str]]:
         (_ORDER.get(value, len(_ORDER)), value) if isinstance(value, str) else (value or 0, "")
         for value in astuple(setting)
     ]
-
-
-def _name(function: Callable[..., Any]) -> str:
-    if isinstance(function, partial):
-        given = [
-            *map(_plain, function.args),
-            *(f"{k}={_plain(v)}" for k, v in function.keywords.items()),
-        ]
-        return f"{_name(function.func)}({', '.join(given)})"
-    return getattr(function, "__name__", type(function).__name__)
-
-
-def _source(function: Callable[..., Any]) -> str:
-    """A function's text and the simple values that it closes over, as far as they can be had."""
-    if isinstance(function, partial):
-        return _source(function.func)
-    if not inspect.isfunction(function):
-        return repr(
-            {name: _plain(value) for name, value in getattr(function, "__dict__", {}).items()}
-        )
-    code = function.__code__
-    text = repr((code.co_code, code.co_names, [*map(_plain, code.co_consts)]))
-    with suppress(OSError):
-        text = inspect.getsource(function)
-    held = [cell.cell_contents for cell in function.__closure__ or ()]
-    return text + repr([*map(_plain, [*held, *(function.__defaults__ or ())])])
-
-
-def _plain(value: object) -> str:
-    return repr(value) if isinstance(value, int | float | str | None) else type(value).__name__

@@ -10,7 +10,7 @@ from shapely import MultiPolygon
 from geonas.base.errors import InputError
 from geonas.measure.outlines import Geometries, merge, piece_areas, piece_polygons
 from geonas.measure.subdivision import Bands, Pieces, block_bands, subdivide
-from geonas.network.classifier import Network
+from geonas.network.classifier import Network, problem_of
 from geonas.network.layers import to_numpy
 from geonas.problem.mcc import TAU, Bools, Floats, Ints, Mcc, Score
 
@@ -134,8 +134,8 @@ def _distinct_blocks(cell: Any) -> frozenset[bytes]:
 
 def measure_together(networks: Sequence[Network]) -> list[Polygons]:
     """Measure networks for one problem on the same pieces, so that they can be compared."""
-    problem = networks[0].problem
-    if any(network.problem != problem for network in networks):
+    problem, *others = map(problem_of, networks)
+    if any(other != problem for other in others):
         raise InputError("the networks to compare must have the same M and r")
     cells = problem.classes - 1
     weights = [half_planes(network, index * cells) for index, network in enumerate(networks)]
@@ -153,6 +153,19 @@ def measure_together(networks: Sequence[Network]) -> list[Polygons]:
         predicted = _decide(network, len(pieces.slab), pieces.covered[mine], owner[mine])
         measured.append(Polygons(problem, own, predicted))
     return measured
+
+
+def splits_faces(network: Network) -> bool:
+    """Whether some block has an edge that is neither a wedge's ray nor its chord."""
+    problem, bands = network.problem, block_bands(*half_planes(network))
+    wide = bands.stop - bands.start > 1e-9
+    ends = np.stack([bands.start[wide], bands.stop[wide]])
+    if np.abs(ends - np.rint(ends / problem.theta) * problem.theta).max(initial=0) > 1e-9:
+        return True
+    angle, bias = np.moveaxis(np.stack([bands.inner[wide], bands.outer[wide]]), -1, 0)
+    facing = np.abs(np.sin(angle - ends.mean(0))) < 1e-9
+    chord = facing & (np.abs(bias - problem.chord_distance) < 1e-14)
+    return not (chord | (bias == 0) | (bias == 1)).all()
 
 
 def half_planes(network: Network, first_owner: int = 0) -> tuple[Ints, Floats, Floats]:

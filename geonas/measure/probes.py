@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from geonas.network.classifier import Network
+from geonas.network.classifier import Network, problem_of
 from geonas.problem.mcc import Floats, Ints, Mcc, Score
 
 
@@ -37,7 +37,7 @@ def probe_points(problem: Mcc) -> Floats:
 
 def measure_probes(network: Network) -> Probes:
     """Judge each face by one point. This is exact if `network.on_bisectors`."""
-    problem = network.problem
+    problem = problem_of(network)
     predicted = network.predict(probe_points(problem)).numpy(force=True)
     score = problem.score_of(predicted == problem.face_labels)
     return Probes(problem.accuracy(score), *score, predicted)

@@ -8,7 +8,7 @@ import numpy as np
 from geonas.base import limits
 from geonas.base.checks import seed_or_draw, whole
 from geonas.base.intervals import CONFIDENCE, proportion_interval
-from geonas.network.classifier import Network
+from geonas.network.classifier import Network, problem_of
 from geonas.problem.mcc import TAU, Bools, Floats, Ints, Mcc, Score
 
 _CHUNK = 2**17  # points drawn at a time
@@ -43,7 +43,7 @@ def measure_samples(
     By default every face gets the same number of points, at least two, weighted by its area, so
     that the thinnest segment is seen. `count` is rounded up to fit.
     """
-    problem = network.problem
+    problem = problem_of(network)
     count = check_count(count) or max(100_000, 4 * problem.n)
     seed = seed_or_draw(seed)
     rng = np.random.default_rng(seed)

@@ -72,7 +72,8 @@ def block_bands(owner: Ints, angle: Floats, bias: Floats) -> Bands:
     after = lines[:, [1, 2, 0]]
     corners = np.where(bias * after[..., 1] != 0, _crossing(lines, after), 0.0)
     ends = np.tile([0.0, TAU], (len(owner), 1))
-    cuts = np.sort(np.hstack([ends, (angle - reach) % TAU, (angle + reach) % TAU, corners]))
+    on_rim = np.where(np.abs(bias) < 1, np.stack([angle - reach, angle + reach]) % TAU, 0.0)
+    cuts = np.sort(np.hstack([ends, *on_rim, corners]))
     block, place = np.nonzero(np.diff(cuts) > ROUNDING)
     start, stop = cuts[block, place], cuts[block, place + 1]
 

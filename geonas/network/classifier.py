@@ -10,6 +10,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
+from geonas.base.checks import expect
 from geonas.base.errors import InputError
 from geonas.network.layers import Blocks, Cell, HiddenLayer, decide
 from geonas.network.placement import Block, check_size, paper_cell
@@ -86,7 +87,7 @@ class Network(nn.Module):
 
     @property
     def on_bisectors(self) -> bool:
-        """Whether every block sits on a wedge's bisector, so that no face is split."""
+        """Whether every block sits on a bisector. With unedited neurons, no face is then split."""
         return bool((self.offsets() <= 1e-13).all())
 
     def forward(self, points: ArrayLike | Tensor) -> Tensor:
@@ -148,6 +149,12 @@ class Network(nn.Module):
         from geonas.plots.views import notebook_picture
 
         return notebook_picture(self)
+
+
+def problem_of(network: Network) -> Mcc:
+    """The problem of an argument that must be a network."""
+    expect("network", network, Network, "build_network(architecture, r)")
+    return network.problem
 
 
 def paper_network(architecture: ArchitectureLike, r: int) -> Network:

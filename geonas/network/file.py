@@ -9,7 +9,7 @@ from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
 from geonas.base.output import write_text
 from geonas.base.text import PathLike, located, parse_json, read_text
-from geonas.network.classifier import Network
+from geonas.network.classifier import Network, problem_of
 from geonas.network.layers import HiddenLayer
 from geonas.network.placement import Block, check_size
 from geonas.problem.mcc import Mcc
@@ -19,7 +19,7 @@ FORMAT = 1
 
 def network_text(network: Network) -> str:
     """A network as the text of its file, one block a line."""
-    fixed = HiddenLayer(network.problem.classes).to(network.hidden.bias)
+    fixed = HiddenLayer(problem_of(network).classes).to(network.hidden.bias)
     regular = all(group.is_regular() for _, group in network.groups())
     if not regular or not all(map(torch.equal, network.hidden.buffers(), fixed.buffers())):
         raise InputError(

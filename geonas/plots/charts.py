@@ -26,7 +26,7 @@ from geonas.plots.style import (
 )
 from geonas.problem.mcc import Mcc
 from geonas.theory.hitting import HittingTime
-from geonas.theory.runtime import exact_runtime
+from geonas.theory.runtime import LIMITS, exact_runtime
 from geonas.theory.validation import Validation
 
 _NAMES = {"classes": "M", "r": "r"}
@@ -46,7 +46,7 @@ def _with_intervals(ax: Axes, rows: Iterable[Sequence[float | None]], **style: A
 
 
 def plot_scaling(
-    settings: Iterable[Summary],
+    report: Report | Iterable[Summary],
     ax: Axes | None = None,
     *,
     along: str = "classes",
@@ -55,10 +55,12 @@ def plot_scaling(
 ) -> Axes:
     """The expected running time along "classes" or "r", with a curve for each algorithm.
 
-    `exact` adds the exact curve of (1+1) with one-bit mutation. `labels` fixes the colours' order.
+    It takes a report, or some of its settings. `exact` adds the exact curve wherever
+    `exact_runtime` has one. `labels` fixes the colours' order.
     """
-    along = choice("along", along, list(_NAMES))
-    other, summaries = "r" if along == "classes" else "classes", list(settings)
+    along = choice("along", "classes" if along == "M" else along, list(_NAMES))
+    other = "r" if along == "classes" else "classes"
+    summaries = report.settings if isinstance(report, Report) else list(report)
     (ax,) = axes_row(ax, 1, (6, 4))
     fixed = {getattr(summary, other) for summary in summaries}
     curves = defaultdict(list)
@@ -71,10 +73,11 @@ def plot_scaling(
         _with_intervals(
             ax, rows, label=label, marker=MARKERS[index % len(MARKERS)], **_style(index)
         )
-        if exact and has_exact_runtime(curve[0]):
+        if exact and (known := list(filter(_has_exact_runtime, curve))):
+            x = [getattr(s, along) for s in known]
             means = [
                 exact_runtime(s.classes, s.r, inner=s.inner, init_max=s.init_max).mean
-                for s in curve
+                for s in known
             ]
             ax.plot(x, means, "k:", marker="_", markersize=11, linewidth=1, label="exact", zorder=3)
     title = f"{_NAMES[other]} = {fixed.pop()}" if len(fixed) == 1 else ""
@@ -85,10 +88,11 @@ def plot_scaling(
     return ax
 
 
-def has_exact_runtime(summary: Summary) -> bool:
+def _has_exact_runtime(summary: Summary) -> bool:
     """Whether `exact_runtime` describes this setting."""
     plain = not summary.code and summary.placement == "paper"
-    return plain and summary.population == 1 and summary.outer == "one-bit"
+    covered = plain and summary.population == 1 and summary.outer == "one-bit"
+    return covered and max(summary.r, summary.init_max) <= LIMITS[summary.inner].most
 
 
 def plot_ecdf(report: Report, ax: Axes | None = None, *, problem: Mcc | None = None) -> Axes:

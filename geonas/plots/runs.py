@@ -17,6 +17,7 @@ from geonas.plots.style import ALERT, SERIES, axes_row, chart, new_figure
 from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm
+from geonas.search.evaluators import NetworkEvaluator
 from geonas.search.evolve import snapshots
 from geonas.search.result import SearchResult
 
@@ -67,6 +68,8 @@ def animate_search(
     def frames() -> Iterator[Image.Image]:
         for step, architecture in steps:
             network = build_network(architecture, problem.r, algorithm.placement)
+            if isinstance(algorithm.evaluator, NetworkEvaluator):
+                algorithm.evaluator.edit(network)
             disk.clear()
             title = f"Generation {step.generation:,}: {percent(step.accuracy)}"
             draw_decisions(disk, measure_polygons(network), title)

@@ -91,8 +91,12 @@ def render(figure: Figure, kind: str, dpi: int = 130) -> bytes:
     return buffer.getvalue()
 
 
-def save_figure(figure: Figure, path: PathLike, *, dpi: int = 130) -> None:
-    """Write a figure as PNG, SVG or PDF, by the path's ending. A failure keeps the old file."""
+def save_figure(figure: Figure | Axes | Sequence[Axes], path: PathLike, *, dpi: int = 130) -> None:
+    """Write a figure as PNG, SVG or PDF, by the path's ending. A failure keeps the old file.
+
+    Axes, as a `plot_*` function returns them, stand for their whole figure.
+    """
+    drawn: Any = figure if isinstance(figure, Figure | Axes) else figure[0]
     kind = check_picture(path).suffix[1:].lower()
     with replacing(Path(path)) as scratch:
-        scratch.write_bytes(render(figure, kind, dpi))
+        scratch.write_bytes(render(drawn.get_figure(root=True), kind, dpi))

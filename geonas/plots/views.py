@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from geonas.base.checks import choice
 from geonas.base.errors import InputError
-from geonas.network.classifier import Network
+from geonas.network.classifier import Network, problem_of
 from geonas.plots.blocks import blocks_size, plot_blocks
 from geonas.plots.diagram import diagram_size, plot_network
 from geonas.plots.faces import WEDGE_SIZE, faces_size, plot_faces, plot_wedge
@@ -44,6 +44,7 @@ def view_figure(
     wedge: int | None = None,
 ) -> Figure:
     """A figure of the right size, with one view of a network on it."""
+    problem = problem_of(network)
     view = check_view(view, compare=compare, point=point, cell=cell, wedge=wedge)
     if view == "regions":
         figure = new_figure(*REGIONS_SIZE)
@@ -58,7 +59,7 @@ def view_figure(
         figure = new_figure(*diagram_size(network))
         plot_network(network, figure.subplots(), point=point)
     elif view == "faces":
-        width, height = faces_size(network.problem)
+        width, height = faces_size(problem)
         figure = new_figure(width, height + WEDGE_SIZE[1])
         rows = figure.add_gridspec(2, height_ratios=[height, WEDGE_SIZE[1]])
         strip, zoom = map(figure.add_subfigure, (rows[0], rows[1]))
@@ -69,7 +70,7 @@ def view_figure(
         plot_wedge(network, figure.subplots(), wedge=wedge)
     elif view == "landscape":
         figure = new_figure(*LANDSCAPE_SIZE)
-        plot_landscape(network.architecture, network.problem.r, figure.subplots(1, 2), cell=cell)
+        plot_landscape(network.architecture, problem.r, figure.subplots(1, 2), cell=cell)
     else:
         figure = new_figure(*CONFUSION_SIZE)
         plot_confusion(network, figure.subplots())

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from geonas.base import limits
-from geonas.base.checks import whole
+from geonas.base.checks import expect, whole
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
@@ -132,3 +132,8 @@ class Mcc:
         """The class of each point, or 0 outside the disk."""
         faces = self.faces_at(points)
         return np.where(faces >= 0, self.face_labels[faces], 0)
+
+
+def check_problem(problem: object) -> None:
+    """Refuse anything but an `Mcc`."""
+    expect("problem", problem, Mcc, "Mcc(3, 2)")

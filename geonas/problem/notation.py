@@ -29,10 +29,11 @@ def parse_cells(text: str) -> list[Counts]:
     text = tidy(text).rstrip()  # empty lines above still count in line numbers
     check_nesting(text)
     rows = read_headed(text, _COLUMNS) if "\n" in text else []
-    if not rows and re.search(r"[(\[{][\s\\]*([-+.\d]|n_?\{?A.{0,8}=)", text):
-        return _bracketed(text)
-    if "\n" not in text.lstrip():
-        return _one_line(text.lstrip().strip("\"'"))
+    lines = [line for line in text.split("\n") if line.strip() and not is_comment(line)]
+    if not rows and re.search(r"[(\[{][\s\\]*([-+.\d]|n_?\{?A.{0,8}=)", "\n".join(lines)):
+        return _bracketed(lines)
+    if not rows and len(lines) < 2:
+        return _one_line("".join(lines).strip().strip("\"'"))
     cells: list[Counts] = []
     for line, fields in rows or read_columns(re.sub(r"(?m)(?<=\d);$", "", text), _COLUMNS):
         with located(f"line {line}"):
@@ -40,8 +41,8 @@ def parse_cells(text: str) -> list[Counts]:
     return cells
 
 
-def _bracketed(text: str) -> list[Counts]:
-    lines = [line for line in text.split("\n") if not is_comment(line)] or [""]
+def _bracketed(lines: list[str]) -> list[Counts]:
+    text = "\n".join(lines)
     while len(lines) > 1 and not re.search(r"[(\[{#]|\d[\s,;]+\d", lines[0]):
         del lines[0]  # a title
     body = _LATEX.sub(" ", "\n".join(lines)).replace("\\{", "{").replace("\\}", "}")

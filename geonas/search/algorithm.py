@@ -6,10 +6,10 @@ from random import Random
 from typing import Any, TypeAlias
 
 from geonas.base import limits
-from geonas.base.checks import choice, whole
+from geonas.base.checks import choice, expect, whole
 from geonas.base.errors import InputError, quote
 from geonas.problem.architecture import Architecture, ArchitectureLike
-from geonas.problem.mcc import Mcc
+from geonas.problem.mcc import Mcc, check_problem
 from geonas.search.evaluators import (
     EvaluatorLike,
     NetworkEvaluator,
@@ -103,10 +103,8 @@ def budget_of(algorithm: Algorithm) -> int | None:
 
 def check_search(problem: Mcc, algorithm: Algorithm) -> None:
     """Refuse a search that cannot run, before it starts."""
-    if not isinstance(problem, Mcc):
-        raise InputError(f"problem must be an Mcc, such as Mcc(3, 2), not {quote(problem)}")
-    if not isinstance(algorithm, Algorithm):
-        raise InputError(f"algorithm must be an Algorithm, not {quote(algorithm)}")
+    check_problem(problem)
+    expect("algorithm", algorithm, Algorithm, "Algorithm()")
     cells = problem.classes - 1
     limits.POPULATION_CELLS.check(algorithm.population * cells)
     blocks = 3 * cells * (algorithm.init_max or problem.r)

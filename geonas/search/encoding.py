@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple, TypeAlias
 
 from geonas.base import limits
-from geonas.base.checks import whole
+from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
 from geonas.search.operators import mutation_law
 from geonas.search.stream import Vector, below, draw_count
@@ -62,8 +62,7 @@ class Encoding:
 
     def genotype(self, value: GenotypeLike) -> Genotype:
         """A genotype of this encoding, from numbers or from text such as "0120"."""
-        given = parse_genotype(value) if isinstance(value, str) else value
-        values = tuple(whole("a genotype's value", number) for number in given)
+        values = parse_genotype(value)
         if len(values) != self.n or any(map(int.__ge__, values, self.sizes)):
             raise InputError(
                 f"genotype {quote(value)} must be {self.bits} bits and then {self.genes} genes "
@@ -89,8 +88,11 @@ class Encoding:
         return tuple(values)
 
 
-def parse_genotype(text: str) -> Genotype:
+def parse_genotype(text: GenotypeLike) -> Genotype:
     """One digit a position, or numbers with separators. A spreadsheet's ' or ="…" is dropped."""
+    if not isinstance(text, str):
+        expect("a genotype", text, Iterable, '"0120" or (0, 1, 2, 0)')
+        return tuple(whole("a genotype's value", number) for number in text)
     bare = text.strip().lstrip("=").strip("'\"()[] ")
     if re.fullmatch(r"[0-9]+", bare):
         return tuple(map(int, bare))
@@ -101,6 +103,7 @@ def parse_genotype(text: str) -> Genotype:
 
 def make_operator(encoding: Encoding, mutation: int, q: int | None) -> Operator:
     """Check a mutation's number and its q."""
+    expect("encoding", encoding, Encoding, "Encoding(21, 5, 2)")
     mutation = whole("mutation", mutation, 1)
     if mutation > 4:
         raise InputError(f"mutation must be 1, 2, 3 or 4, not {quote(mutation)}")

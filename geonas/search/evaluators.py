@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from geonas.base.checks import choice, finite
+from geonas.base.checks import choice, finite, whole
 from geonas.base.errors import InputError
 from geonas.network.placement import PLACEMENTS, check_size
 from geonas.problem.architecture import Architecture
@@ -38,6 +38,7 @@ class NetworkEvaluator:
     """The `network` evaluator for a network with weights of your own.
 
     `edit` changes, in place, a network that holds every block that the paper placement can use.
+    Faces are judged by their probes, so an edit that splits a face is refused.
 
     >>> def deafen(network):
     ...     network.hidden.weight[0] = 0
@@ -125,9 +126,15 @@ def make_evaluator(problem: Mcc, evaluator: EvaluatorLike, placement: str) -> Ev
 
 def check_fitness(value: object) -> Fitness:
     """A user's fitness as a `Score` or a float."""
-    if isinstance(value, Score):
-        return value
-    return finite("the evaluator's fitness (a Score or an accuracy)", value)
+    if isinstance(value, tuple) and len(value) == 2:
+        return Score(*(whole("each half of the evaluator's pair", half) for half in value))
+    accuracy = finite("the evaluator's fitness (a Score or an accuracy)", value)
+    if accuracy > 1 + 1e-9:
+        raise InputError(
+            f"the evaluator gave {accuracy:g}, but an accuracy is at most 1, the optimum. Scale "
+            "it, or drive a Search by ask and tell, which takes any fitness"
+        )
+    return accuracy
 
 
 def accuracy_of(problem: Mcc, fitness: Fitness) -> float:

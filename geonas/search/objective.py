@@ -9,7 +9,7 @@ from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, import_extra
 from geonas.problem.architecture import Architecture
-from geonas.problem.mcc import Floats, Mcc
+from geonas.problem.mcc import Floats, Mcc, check_problem
 from geonas.search.evaluators import (
     EvaluatorLike,
     Fitness,
@@ -35,6 +35,7 @@ class Objective:
     def __init__(
         self, problem: Mcc, *, evaluator: EvaluatorLike = "network", placement: str = "paper"
     ) -> None:
+        check_problem(problem)
         self.problem, self.evaluations = problem, 0
         self.dimension, self.bounds = 3 * (problem.classes - 1), (0, 2 * problem.r + 1)
         self._choice = check_evaluator(evaluator, placement)

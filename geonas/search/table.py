@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from geonas.base.checks import finite, squeeze
+from geonas.base.checks import expect, finite, squeeze
 from geonas.base.errors import InputError, quote
-from geonas.base.table import read_columns
+from geonas.base.table import read_columns, read_headed
 from geonas.base.text import PathLike, located, parse_json, parse_number, read_text
 from geonas.problem.mcc import Floats
-from geonas.search.encoding import Encoding, Genotype, parse_genotype
+from geonas.search.encoding import Encoding, Genotype, GenotypeLike, parse_genotype
 
 _GENOTYPE = ("genotype", "architecture", "arch", "encoding", "code", "key")
 _ACCURACY = ("accuracy", "mean_acc", "fitness", "acc", "test_acc", "score", "value")
@@ -30,13 +30,15 @@ class FitnessTable:
     """
 
     def __init__(
-        self,
-        accuracies: Mapping[str, float] | Iterable[tuple[str, str, float]],
-        encoding: Encoding | None = None,
+        self, accuracies: Mapping[GenotypeLike, float], encoding: Encoding | None = None
     ) -> None:
-        rows = accuracies
-        if isinstance(rows, Mapping):
-            rows = ((f"genotype {key}", key, value) for key, value in rows.items())
+        expect("accuracies", accuracies, Mapping, '{"00": 0.5, "01": 0.9, ...}')
+        self._fill(((f"genotype {key}", key, value) for key, value in accuracies.items()), encoding)
+
+    def _fill(
+        self, rows: Iterable[tuple[str, GenotypeLike, float]], encoding: Encoding | None
+    ) -> None:
+        """Each row is a place to name in a message, a genotype and its accuracy."""
         found = _collect(rows)
         self.encoding = encoding or _infer(list(found))
         sizes = self.encoding.sizes
@@ -63,12 +65,19 @@ def read_table(
     with located(path):
         text = read_text(path)
         is_json = re.search(r"(?m)^\s*(\{|\[\s*[{\[\]])", text[:4096])
-        return FitnessTable((_json_rows if is_json else _csv_rows)(text, names), encoding)
+        if column and not is_json and not read_headed(text, _columns(names)):
+            raise InputError(f"no header names the columns genotype and {column}")
+        table = FitnessTable.__new__(FitnessTable)
+        table._fill((_json_rows if is_json else _csv_rows)(text, names), encoding)
+        return table
+
+
+def _columns(names: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    return {_GENOTYPE[0]: _GENOTYPE[1:], names[0]: names[1:]}
 
 
 def _csv_rows(text: str, names: tuple[str, ...]) -> Iterator[tuple[str, str, float]]:
-    rows = read_columns(text, {_GENOTYPE[0]: _GENOTYPE[1:], names[0]: names[1:]})
-    for line, (genotype, accuracy) in rows:
+    for line, (genotype, accuracy) in read_columns(text, _columns(names)):
         value = parse_number(f"line {line}: accuracy", accuracy.removesuffix("%"))
         yield f"line {line}", genotype, value / 100 if accuracy.endswith("%") else value
 
@@ -96,7 +105,7 @@ def _pick(entry: dict[str, Any], names: tuple[str, ...]) -> Any:
     raise InputError(f"no {names[0]} among the keys {quote(list(entry))}. Name it with --column")
 
 
-def _collect(rows: Iterable[tuple[str, str, float]]) -> dict[Genotype, tuple[str, float]]:
+def _collect(rows: Iterable[tuple[str, GenotypeLike, float]]) -> dict[Genotype, tuple[str, float]]:
     found: dict[Genotype, tuple[str, float]] = {}
     for place, text, accuracy in rows:
         with located(place):

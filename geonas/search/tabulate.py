@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from geonas.base.errors import InputError
+from geonas.measure.polygons import splits_faces
 from geonas.measure.probes import probe_points
 from geonas.network.classifier import Network
 from geonas.network.layers import decide
@@ -50,6 +51,11 @@ def tabulate(problem: Mcc, edit: Callable[[Network], object] | None) -> Tables:
     )
     if edit is not None:
         edit(network)
+        if splits_faces(network):
+            raise InputError(
+                "edit makes a block cover part of a face, which one probe cannot judge. Score such "
+                "a network by measure_polygons, in an evaluator of your own"
+            )
     seat, face = _firings(network)
     cells, seats_per_cell = problem.classes - 1, len(ROWS) * problem.r
     links, seat_links = np.unique(face * cells + seat // seats_per_cell, return_inverse=True)

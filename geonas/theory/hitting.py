@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from geonas.base import limits
-from geonas.base.checks import seed_or_draw, whole
+from geonas.base.checks import expect, seed_or_draw, whole
 from geonas.base.errors import InputError
 from geonas.base.intervals import mean_estimate, ratio_estimate
 from geonas.base.workers import Progress, as_finished, count_workers, thread_pool
 from geonas.problem.mcc import Floats
-from geonas.search.encoding import Encoding, Genotype, GenotypeLike, make_operator
+from geonas.search.encoding import Encoding, Genotype, GenotypeLike, Operator, make_operator
 from geonas.search.stream import setting_key
 from geonas.search.table import FitnessTable
 from geonas.theory.laws import check_pairs, drift_bounds, start_distance
@@ -70,6 +70,8 @@ def hitting_time(
     True
     """
     table = space if isinstance(space, FitnessTable) else None
+    if table is None:
+        expect("space", space, Encoding, "Encoding(21, 5, 2), or else a FitnessTable")
     encoding = space if isinstance(space, Encoding) else space.encoding
     operator = make_operator(encoding, mutation, q)
     size = limits.POPULATION.check(whole("population", population, 1))
@@ -103,7 +105,7 @@ def hitting_time(
     mean: tuple[float | None, float | None, float | None] = (None, None, None)
     bound = mean
     if cut_off:
-        notes.append(_stall_note(cut_off, runs, budget, mutation, operator.q))
+        notes.append(_stall_note(cut_off, runs, budget, operator, table is not None))
     elif not drifts.any():
         notes.append("No bound: every run began at the optimum. Ask for more runs.")
     if not notes:  # E[T] ≥ E[d(ξ0)] / (the drift bound, averaged over all generations)
@@ -139,13 +141,16 @@ def _tie_note(table: FitnessTable) -> str:
     )
 
 
-def _stall_note(cut_off: int, runs: int, budget: int, mutation: int, q: int) -> str:
-    cause = {
-        1: "A one-step mutation cannot leave a local optimum.",
-        2: "A one-step mutation cannot leave a local optimum.",
-        3: f"Exactly {q} changes may never reach the optimum; an even q keeps the bits' parity.",
-        4: "Mutation 4 can reach any genotype, so a larger budget will do.",
-    }[mutation]
+def _stall_note(cut_off: int, runs: int, budget: int, operator: Operator, on_table: bool) -> str:
+    if operator.q > 1:
+        cause = f"Exactly {operator.q} changes may never reach the optimum"
+        cause += "; an even q keeps the parity of a bit string." if operator.q % 2 == 0 else "."
+    elif on_table and operator.mutation != 4:
+        cause = (
+            "The budget may be short, or they are in a local optimum, which one step cannot leave."
+        )
+    else:
+        cause = "No run can stall for good here, so raise --max-generations."
     return (
         f"No mean and no bound: {cut_off} of {runs} runs were cut off at {budget:,} generations. "
         + cause

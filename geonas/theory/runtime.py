@@ -12,6 +12,7 @@ from geonas.base.errors import InputError
 from geonas.problem.mcc import Floats
 from geonas.search.operators import INNERS, OUTERS
 
+LIMITS = {"local": limits.RUNTIME_LOCAL, "global": limits.RUNTIME_GLOBAL}
 _ROUNDING = 1e-12  # relative allowance for floating point and quadrature
 _FINEST = {"local": 1e-10, "global": 1e-7}
 
@@ -53,8 +54,7 @@ def exact_runtime(
             "cells together. Simulate it: geonas sweep --outer bit-wise"
         )
     init_max = r if init_max is None else whole("init_max", init_max, 1)
-    limit = limits.RUNTIME_LOCAL if inner == "local" else limits.RUNTIME_GLOBAL
-    limit.check(max(r, init_max), "Simulate it with geonas sweep")
+    LIMITS[inner].check(max(r, init_max), "Simulate it with geonas sweep")
     if not _FINEST[inner] <= positive("tolerance", tolerance) <= 1:
         raise InputError(f"tolerance must be between {_FINEST[inner]} and 1, not {tolerance}")
     from geonas.theory.chain import survival
@@ -112,6 +112,11 @@ def theorem_bounds(classes: int, r: int, outer: str = "one-bit") -> Bounds:
 
     `per_cell` is the O(M(r + ln M)) bound of docs/runtime.md, for one-bit local mutation.
     """
+    classes, r, outer = (
+        whole("classes (M)", classes, 2),
+        whole("r", r, 2),
+        choice("outer", outer, OUTERS),
+    )
     cells, levels = classes - 1, 2 * r * (classes - 1)
     upper = (9 / 2 + 9) * levels * (1 + math.log(levels))  # the two phases
     lower = max(1, classes - 2) * math.log(cells) * r * (1 - 1 / math.e) / 2  # Appendix C.1

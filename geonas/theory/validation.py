@@ -18,7 +18,7 @@ from geonas.base.text import PathLike
 from geonas.base.workers import Progress, as_finished, count_workers, process_pool
 from geonas.network.placement import PLACEMENTS
 from geonas.problem.architecture import Architecture, unchecked
-from geonas.problem.mcc import Mcc, Score
+from geonas.problem.mcc import Mcc, Score, check_problem
 from geonas.search.evaluators import check_fits
 
 if TYPE_CHECKING:
@@ -129,6 +129,7 @@ def validate(
     >>> result.checked, result.mismatches
     (27, 0)
     """
+    check_problem(problem)
     top = 2 * problem.r + 1 if max_count is None else whole("max_count", max_count)
     placement = choice("placement", placement, PLACEMENTS)
     total = _count(problem, top, random)

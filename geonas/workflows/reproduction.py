@@ -35,7 +35,7 @@ class Reproduction:
 def reproduce(
     folder: PathLike = "geonas-figures",
     *,
-    figures: Iterable[str | int] = FIGURES,
+    figures: str | int | Iterable[str | int] = FIGURES,
     runs: int = 1000,
     seed: int | None = None,
     workers: int | None = None,
@@ -45,7 +45,8 @@ def reproduce(
 
     The runs go to runs.sqlite in the same folder, so that a second call resumes.
     """
-    wanted = {choice("figures", str(name), FIGURES) for name in figures}
+    names = str(figures).split(",") if isinstance(figures, str | int) else list(figures)
+    wanted = {choice("figures", str(name), FIGURES) for name in names or [""]}
     runs, home = whole("runs", runs, 1), make_folder(folder)
     total, done = sum(_SHARE_OF_TIME[name] for name in wanted), 0
     reports, files = {}, []
@@ -79,7 +80,7 @@ def reproduce(
         files += [home / f"figure{name}.png", home / f"figure{name}.csv"]
         save_figure(figure, files[-2])
         report.write_summary(files[-1])
-    return Reproduction(reports, whole("figures' seed", seed), files)
+    return Reproduction(reports, report.seeds[0], files)
 
 
 def _algorithms(figure: str) -> list[Algorithm]:
