@@ -1,6 +1,6 @@
 """Regenerates everything in this folder: `python figures/regenerate.py`.
 
-It takes about twenty minutes on two cores, and needs the `test` extra and Chromium. Name parts to
+It takes about 25 minutes on two cores, and needs the `test` extra and Chromium. Name parts to
 redo only those. The NAS-Bench-Macro figure also needs `--macro FILE`; see docs/hitting-times.md.
 """
 

@@ -157,6 +157,7 @@ TOO_LARGE = [
     "evaluate 1,1,1 -r 2 --samples 1000000000000",
     "evaluate 1,1,1 -r 2000 --placement trained",
     "search -M 900000 -r 2",
+    "search -M 900000 -r 1000 --evaluator formula",
     "search -M 3 -r 2 --evaluator polygons --init-max 100000000",
     "validate -M 900000 -r 2",
     "validate -M 3 -r 2 --random 1000000000000",
@@ -193,7 +194,8 @@ def test_the_docs_state_every_limit(root):
 @pytest.mark.parametrize(
     "line",
     [
-        "search -M 900000 -r 1000 --evaluator formula",
+        "search -M 3000 -r 1000 --evaluator formula --population 200",
+        "sweep -M 900000 -r 1000 --runs 9 -o r",
         "validate -M 24 -r 10 --random 1000000 --workers 2",
         "hitting-time --bits 9 --mutation 3 -q 2 --max-generations 1000000000000",
     ],

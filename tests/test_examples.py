@@ -55,7 +55,7 @@ def test_readme_commands(root, cli):
         assert outcome.code == 0, (command[1], outcome.err)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/lemma.md"])
 def test_python_blocks(root, page):
     names = {}
     for block in fenced(root / page, "python"):

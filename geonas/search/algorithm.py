@@ -111,6 +111,13 @@ def check_search(problem: Mcc, algorithm: Algorithm) -> None:
     check_fits(problem, algorithm.evaluator, algorithm.placement, blocks)
 
 
+def check_history(problem: Mcc, algorithm: Algorithm) -> int:
+    """About the most improvements that a run can have, if there is room to list them."""
+    budget = budget_of(algorithm)
+    most = problem.n if budget is None else min(problem.n, budget)
+    return limits.HISTORY.check(most, "A sweep keeps no history, and takes any size")
+
+
 def stream_key(problem: Mcc, algorithm: Algorithm, seed: int) -> int:
     """The key of a setting's streams. The evaluator, placement and budget have no part in it."""
     crossover = "custom" if callable(algorithm.crossover) else algorithm.crossover

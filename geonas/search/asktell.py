@@ -35,6 +35,11 @@ class Search:
     The first `ask` gives the initial population, and each later one a generation's offspring.
     Fitnesses need only be comparable; higher is better. When to stop is up to the caller.
 
+    Attributes:
+        parents: the population, whose fitnesses are `fitnesses`.
+        best: the best architecture so far, whose fitness is `best_fitness`. None before a `tell`.
+        evaluations: how many fitnesses have been told.
+
     >>> from geonas import lemma
     >>> search = Search(Mcc(3, 2), seed=1)
     >>> while search.best_fitness != (12, 12):
@@ -58,15 +63,15 @@ class Search:
         self.evaluations = 0
         self.parents: list[Architecture] = []
         self.fitnesses: list[Any] = []
+        self.best: Any = None
         self.best_fitness: Any = None
         self._rng = Stream(run_state(stream_key(problem, self.algorithm, self.seed), self.run))
         self._law = operators.mutation_law(
             problem.classes - 1, self.algorithm.outer, self.algorithm.inner
         )
         self._undo = [0] * 4 * operators.MOST_PICKS
-        given = None if start is None else fitting(problem, "start", start)
-        self._asked = [given or self._random() for _ in range(self.algorithm.population)]
-        self.best = self._asked[0]
+        self.start = None if start is None else fitting(problem, "start", start)
+        self._asked: list[Architecture] = []
 
     @property
     def generations(self) -> int:
@@ -76,7 +81,10 @@ class Search:
     def ask(self) -> list[Architecture]:
         """The architectures to score next. Until `tell`, it gives the same ones again."""
         if not self._asked:
-            self._asked = [self._offspring(parent) for parent in range(len(self.parents))]
+            self._asked = [
+                self._offspring(member) if self.parents else self.start or self._random()
+                for member in range(self.algorithm.population)
+            ]
         return list(self._asked)
 
     def tell(self, fitnesses: Sequence[Any]) -> None:

@@ -1,6 +1,5 @@
 """Calling the compiled loop: many runs at full speed, or one with its history."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from geonas.base.workers import interruptibly
 from geonas.problem.architecture import Architecture
 from geonas.problem.mcc import Bools, Ints, Mcc
 from geonas.search import kernels, native
-from geonas.search.algorithm import Algorithm, budget_of, stream_key
+from geonas.search.algorithm import Algorithm, budget_of, check_history, stream_key
 from geonas.search.asktell import from_genes
 from geonas.search.evaluators import copy_vectors, make_scorer
 from geonas.search.operators import CROSSOVERS, MOST_PICKS, first_best, mutation_law
@@ -32,7 +31,7 @@ class CompiledRuns:
     """The runs of one setting under one seed. Its methods may run in several threads at once."""
 
     def __init__(self, problem: Mcc, algorithm: Algorithm, seed: int) -> None:
-        self._problem, self._seed = problem, seed
+        self._problem, self._algorithm, self._seed = problem, algorithm, seed
         self._key = np.uint64(stream_key(problem, algorithm, seed))
         self._scorer = make_scorer(problem, algorithm.evaluator)
         budget = budget_of(algorithm)
@@ -75,7 +74,7 @@ class CompiledRuns:
     def _replay(self, run: int, start: Architecture | None, stop: Bools) -> SearchResult:
         problem = self._problem
         first = self._run(self._plan._replace(budget=0), run, 1, start, 0, stop)[2]
-        room, needed = 0, min(2 * problem.n, math.isqrt(self._plan.budget) << 10) + 1
+        room, needed = 0, 2 * check_history(problem, self._algorithm) + 1
         while needed > room:
             room = needed
             results, history, last = self._run(self._plan, run, 1, start, room, stop)

@@ -7,7 +7,7 @@ from geonas.base.checks import choice
 from geonas.base.errors import InputError
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.mcc import Mcc, Score
-from geonas.search.algorithm import Algorithm, budget_of, is_compilable
+from geonas.search.algorithm import Algorithm, budget_of, check_history, is_compilable
 from geonas.search.asktell import Search
 from geonas.search.evaluators import Evaluator, accuracy_of, make_evaluator
 from geonas.search.result import Improvement, SearchResult
@@ -36,6 +36,7 @@ def evolve(
     """
     search = Search(problem, algorithm, seed=seed, run=run, start=start)
     algorithm, loop = search.algorithm, choice("loop", loop, ("auto", "plain", "compiled"))
+    check_history(problem, algorithm)
     possible = is_compilable(algorithm) and observe is None
     if loop == "compiled" and not possible:
         raise InputError(
@@ -47,7 +48,7 @@ def evolve(
         from geonas.search.compiled import CompiledRuns
 
         runs = CompiledRuns(problem, algorithm, search.seed)
-        return runs.replay(search.run, None if start is None else search.best)
+        return runs.replay(search.run, search.start)
     return drive(search, make_evaluator(problem, algorithm.evaluator, algorithm.placement), observe)
 
 
