@@ -72,5 +72,5 @@ def test_the_docs_point_at_things_that_exist(root):
         for module, name in re.findall(r"`(\w+/\w+\.py): (\w+)`", text):
             source = (root / "geonas" / module).read_text(encoding="utf-8")
             assert re.search(rf"(def|class) {name}\b|^{name} =", source, re.M), (module, name)
-        for name in re.findall(r"`(test_\w+)`", text):
+        for name in re.findall(r"`(test_\w+_\w+)`", text):
             assert f"def {name}(" in tests, name

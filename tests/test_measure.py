@@ -37,7 +37,7 @@ def overlay_confusion(network):
     for index, group in network.groups():
         for row in zip(group.neurons.angle.tolist(), group.neurons.bias.tolist(), strict=True):
             block = shapely.intersection_all([frame, *map(half_plane, *row)])
-            cells[index] = cells[index].union(block, grid_size=1e-11)
+            cells[index] = cells[index].union(block, grid_size=1e-11).buffer(0)
     confusion = np.zeros((problem.classes,) * 2)
     corner = [
         (math.cos(k * problem.theta), math.sin(k * problem.theta)) for k in range(problem.n + 1)
@@ -84,6 +84,19 @@ def test_nearly_coinciding_edges_lose_exactly_their_slivers(shift):
     doubled = [Block("B", mu + step) for mu in sectors for step in (0, shift)]
     loss = exact - measure_polygons(Network([doubled], 1000)).accuracy
     assert loss == pytest.approx(1000 * shift / 2 / math.pi, abs=1e-13)
+
+
+@pytest.mark.parametrize("shift", [1e-14, -1e-13, 1e-12, -1e-11, 1e-10, -9e-10, 1e-8])
+@pytest.mark.parametrize("r", [2, 1000])
+def test_nearly_coinciding_chords_lose_exactly_their_slivers(r, shift):
+    """A chord turned about the origin crosses its old self, and leaves a sliver on either side."""
+    problem = Mcc(2, r)
+    blocks = build_network([(r, r, r)], r).blocks[0]
+    turned = [Block(b.type, b.angle + shift * (b.type == "A")) for b in blocks]
+    polygons = measure_polygons(Network([turned], r))
+    slivers = r * abs(shift) * math.sin(problem.theta / 2) ** 2
+    assert polygons.accuracy == pytest.approx(1 - slivers / math.pi, abs=1e-14)
+    assert polygons.confusion.sum(1) == pytest.approx(math.pi / 2, abs=1e-13)
 
 
 @given(loose_networks())

@@ -112,7 +112,7 @@ def test_the_comparison_marks_what_was_gained():
 
 
 @pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize(("classes", "r"), [(2, 2), (3, 2), (8, 3), (24, 3)])
+@pytest.mark.parametrize(("classes", "r"), [(2, 2), (3, 2), (8, 3), (24, 10)])
 def test_no_text_overlaps_or_is_clipped(view, classes, r):
     network = build_network(np.random.default_rng(classes).integers(0, r + 2, (classes - 1, 3)), r)
     figure = plots.view_figure(network, view, point=(0.5, 0.5) if view == "network" else None)

@@ -29,8 +29,8 @@ def cluster_pool(address: str) -> Iterator[tuple[Executor, int]]:
         yield client.get_executor(pure=False), sum(client.nthreads().values())
     except (OSError, CancelledError, distributed.KilledWorker) as error:
         raise InputError(
-            f"the cluster at {address} failed: {error or 'connection lost'}. Finished runs are "
-            "safe. With a scheduler and workers running, the same command resumes"
+            f"the cluster at {address} failed: {str(error) or 'connection lost'}. Finished runs "
+            "are safe. With a scheduler and workers running, the same command resumes"
         ) from error
     finally:
         client.close(timeout=1)

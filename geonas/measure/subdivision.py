@@ -109,9 +109,9 @@ def _rays(bands: Bands, wedge_rays: Floats) -> tuple[Floats, Ints, Ints]:
     ends = np.concatenate([bands.start, bands.stop])
     nearest = wedge_rays[np.rint(ends / wedge_rays[1]).astype(np.int64)]
     # A chord meets the rim at a shallow angle, so rounding in its bias moves that end much further.
-    lines = np.concatenate([bands.inner, bands.inner])
-    on_rim = (lines[:, 1] > 0.5) & (radius(lines, ends) > 1 - ROUNDING)
-    pinched = on_rim & (radius(lines, nearest) > 1 - ROUNDING) & (np.abs(ends - nearest) < 1e-9)
+    angle, bias = np.concatenate([bands.inner, bands.inner]).T
+    meets_rim = np.abs(np.cos(np.stack([ends, nearest]) - angle) - bias) <= ROUNDING / 4
+    pinched = meets_rim.all(0) & (bias > 0.5) & (np.abs(ends - nearest) < 1e-9)
     ends = np.where(pinched | (np.abs(ends - nearest) <= ROUNDING), nearest, ends)
     rays = np.unique(np.concatenate([wedge_rays, ends]))
     apart = np.diff(rays, prepend=-1.0) > ROUNDING

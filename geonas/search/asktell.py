@@ -14,7 +14,7 @@ from geonas.search.algorithm import Algorithm, check_search, stream_key
 from geonas.search.stream import Stream, run_state
 
 
-def fitting(problem: Mcc, name: str, architecture: ArchitectureLike) -> Architecture:
+def _sized(problem: Mcc, name: str, architecture: ArchitectureLike) -> Architecture:
     """An architecture that has the problem's number of cells."""
     cells = Architecture(architecture)
     if cells.classes != problem.classes:
@@ -70,7 +70,7 @@ class Search:
             problem.classes - 1, self.algorithm.outer, self.algorithm.inner
         )
         self._undo = [0] * 4 * operators.MOST_PICKS
-        self.start = None if start is None else fitting(problem, "start", start)
+        self.start = None if start is None else _sized(problem, "start", start)
         self._asked: list[Architecture] = []
 
     @property
@@ -117,15 +117,13 @@ class Search:
         if crossover != "none":
             mate = self.parents[operators.pick_mate(state, parent, len(self.parents))]
             if callable(crossover):
-                child = fitting(
-                    self.problem, "crossover's child", crossover(child, mate, self._rng)
-                )
+                child = _sized(self.problem, "crossover's child", crossover(child, mate, self._rng))
             else:
                 genes = list(chain(*child))
                 operators.cross(state, crossover == "uniform", genes, list(chain(*mate)))
                 child = from_genes(genes)
         if mutation is not None:
-            return fitting(self.problem, "mutation's child", mutation(child, self._rng))
+            return _sized(self.problem, "mutation's child", mutation(child, self._rng))
         genes = list(chain(*child))
         operators.mutate(state, self._law, genes, self._undo)
         return from_genes(genes)
