@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from geonas.search import operators
-from geonas.search.stream import Stream, draw, run_state, setting_key
+from geonas.search.stream import Stream, draw, other_than, run_state, setting_key
 
 DRAWS = 20_000
 
@@ -107,7 +107,7 @@ def test_crossover_takes_whole_cells_by_its_law(uniform):
 def test_a_mate_is_another_parent():
     state = [3]
     assert_follows(
-        Counter(operators.pick_mate(state, 1, 4) for _ in range(3000)),
+        Counter(other_than(state, 1, 4) for _ in range(3000)),
         dict.fromkeys((0, 2, 3), 1 / 3),
     )
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from geonas.base.intervals import (
     CONFIDENCE,
-    Estimate,
     mean_estimate,
     proportion_interval,
     ratio_estimate,
@@ -100,7 +99,7 @@ def compare(summary: Summary, baseline: Summary) -> Ratio | None:
     """The ratio of two independent estimates, by the delta method on its logarithm."""
     variance, values = 0.0, []
     for side in (summary, baseline):
-        value, _, high = Estimate(side.ert or 0.0, side.ert_low, side.ert_high)
+        value, high = side.ert, side.ert_high
         if not value or high is None:
             return None
         variance += ((high - value) / value / student_quantile(side.runs)) ** 2

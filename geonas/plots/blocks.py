@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.path import Path
 
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
@@ -23,7 +22,7 @@ _ALL_UP_TO, _MOST = 24, 96
 class _Panel(NamedTuple):
     cell: int
     title: str
-    region: Path
+    block: int  # its place among all the network's blocks
     angles: Floats
     biases: Floats
 
@@ -53,14 +52,14 @@ def _panels(network: Network, cell: int | None) -> tuple[list[_Panel], str]:
     chosen = [same for same in copies.values() if cell in (None, blocks[same[0]][0])]
     if len(chosen) > _MOST:
         title += f": the first {_MOST} of {len(chosen)}"
-    panels, regions = [], block_paths(network)
+    panels = []
     for index, *others in chosen[:_MOST]:
         number, block = blocks[index]
         neurons = KINDS.index(block.type) + 1
         name = f"{len(others) + 1} × {block.type}" if others else block.type
         heading = f"cell {number}: {name}, μ = {math.degrees(block.angle):.5g}°"
         weights = angles[index, :neurons], biases[index, :neurons]
-        panels.append(_Panel(number, heading, regions[index], *weights))
+        panels.append(_Panel(number, heading, index, *weights))
     return panels, title if panels else f"{title}: none"
 
 
@@ -82,6 +81,7 @@ def plot_blocks(network: Network, ax: Axes | None = None, *, cell: int | None = 
     columns, rows = _shape(len(panels))
     size = canvas(ax, (0, _WIDTH * columns), (-_HEIGHT * rows, 0)) / 5
     ax.set_title(title, fontsize=11)
+    regions = block_paths(network)
     for index, panel in enumerate(panels):
         x, y = (index % columns + 0.5) * _WIDTH, -(index // columns) * _HEIGHT - 1.85
         if network.problem.n <= 48:
@@ -93,7 +93,13 @@ def plot_blocks(network: Network, ax: Axes | None = None, *, cell: int | None = 
             )
         draw(ax, placed(CIRCLE, x, y, 1), edgecolor=FAINT)
         colour = class_colour(panel.cell)
-        draw(ax, placed(panel.region, x, y, 1), facecolor=colour, edgecolor=colour, linewidth=2.5)
+        draw(
+            ax,
+            placed(regions[panel.block], x, y, 1),
+            facecolor=colour,
+            edgecolor=colour,
+            linewidth=2.5,
+        )
         ax.text(x, y + 1.55, panel.title, ha="center", va="center", fontsize=size)
         for k, (angle, bias) in enumerate(zip(panel.angles, panel.biases, strict=True)):
             normal, along = polar(1.0, angle), polar(1.0, angle + math.pi / 2)

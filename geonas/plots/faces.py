@@ -77,7 +77,7 @@ def plot_faces(network: Network, ax: Axes | None = None) -> Axes:
         x, y = centres[wrong[half], 0].T
         pointer = "v" if half else "^"
         ax.plot(x, y + (1.65 if half else -2.1), pointer, color=ALERT, markersize=unit / 2.6)
-    every = 1 if columns <= 24 else math.ceil(columns / 24)
+    every = math.ceil(columns / 24)
     for wedge in np.flatnonzero(column % every == 0):
         x, y = centres[wedge, 0]
         ax.text(

@@ -11,7 +11,7 @@ from geonas.problem.architecture import Architecture, ArchitectureLike, unchecke
 from geonas.problem.mcc import Mcc
 from geonas.search import operators
 from geonas.search.algorithm import Algorithm, check_search, stream_key
-from geonas.search.stream import Stream, run_state
+from geonas.search.stream import Stream, other_than, run_state
 
 
 def _sized(problem: Mcc, name: str, architecture: ArchitectureLike) -> Architecture:
@@ -115,7 +115,7 @@ class Search:
         child, state = self.parents[parent], self._rng.state
         crossover, mutation = self.algorithm.crossover, self.algorithm.mutation
         if crossover != "none":
-            mate = self.parents[operators.pick_mate(state, parent, len(self.parents))]
+            mate = self.parents[other_than(state, parent, len(self.parents))]
             if callable(crossover):
                 child = _sized(self.problem, "crossover's child", crossover(child, mate, self._rng))
             else:

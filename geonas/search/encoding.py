@@ -10,7 +10,7 @@ from geonas.base import limits
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
 from geonas.search.operators import mutation_law
-from geonas.search.stream import Vector, below, draw_count
+from geonas.search.stream import Vector, below, draw_count, other_than
 
 Genotype: TypeAlias = tuple[int, ...]
 GenotypeLike: TypeAlias = str | Iterable[int]
@@ -121,8 +121,7 @@ def change(state: Vector, operator: Operator, genotype: Vector, position: int) -
     if position < operator.bits:
         genotype[position] = 1 - genotype[position]
     else:
-        other = below(state, operator.L)
-        genotype[position] = other + (other >= genotype[position])
+        genotype[position] = other_than(state, genotype[position], operator.L + 1)
 
 
 def mutate_genotype(state: Vector, operator: Operator, genotype: Vector, order: Vector) -> None:

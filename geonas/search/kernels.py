@@ -18,12 +18,11 @@ from geonas.search.operators import (
     mutate,
     operate,
     pick_cell,
-    pick_mate,
     pick_move,
     select,
 )
 from geonas.search.scorers import FormulaScorer, formula_part
-from geonas.search.stream import Vector, put_back, run_state
+from geonas.search.stream import Vector, other_than, put_back, run_state
 
 _SLICE = 1 << 20  # cell updates between two looks at the stop flag
 
@@ -137,7 +136,7 @@ def advance_many(
             child = work.genes[rows[i]]
             copy(work.genes[rows[size + i]], child)
             if plan.crossover:
-                mate = work.genes[rows[size + pick_mate(work.state, i, size)]]
+                mate = work.genes[rows[size + other_than(work.state, i, size)]]
                 cross(work.state, plan.crossover == 2, child, mate)
             picks = mutate(work.state, loop.law, child, work.undo)
             base = -1 if plan.crossover else scores[size + i]

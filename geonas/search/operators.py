@@ -117,12 +117,6 @@ def mutate(state: Vector, law: Law, genes: Vector, undo: Vector) -> int:
     return picks
 
 
-def pick_mate(state: Vector, parent: int, size: int) -> int:
-    """Another parent, uniformly."""
-    other = below(state, size - 1)
-    return other + (other >= parent)
-
-
 def cross(state: Vector, uniform: bool, genes: Vector, mate: Vector) -> None:
     """Take cells from `mate`: each with probability 1/2, or all those after a uniform cut."""
     cells = len(genes) // 3

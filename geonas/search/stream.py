@@ -49,6 +49,12 @@ def below(state: Vector, size: int) -> int:
     return scale(draw(state), size)
 
 
+def other_than(state: Vector, value: int, size: int) -> int:
+    """A uniform integer in 0..size − 1 that is not `value`: a mate, or a gene's new value."""
+    other = below(state, size - 1)
+    return other + (other >= value)
+
+
 def draw_count(state: Vector, thresholds: Vector) -> int:
     """A count from a law given as its cumulative probabilities times 2⁶²."""
     level = below(state, 1 << 62)
