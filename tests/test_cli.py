@@ -93,6 +93,8 @@ def test_search_replays_a_sweep(cli, tmp_path):
     assert "phase 1" in cli("report r.sqlite --csv r.csv --ioh ioh --plot r.svg").out
     assert {"r.csv", "ioh", "r.svg"} < {path.name for path in tmp_path.iterdir()}
     assert cli("report r.sqlite --csv r.sqlite").code == 2
+    (tmp_path / "alias").hardlink_to(tmp_path / "r.sqlite")  # as another case is, on some disks
+    assert cli("report r.sqlite --csv alias").code == 2
     assert "no mean" in cli("sweep -M 9 -r 2 --runs 3 --max-generations 2 -o cut.sqlite").out
 
 

@@ -37,13 +37,20 @@ def check_writable(path: PathLike) -> Path:
 
 def check_outputs(*paths: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
     """As `check_writable`, and refuse outputs that would replace an input or each other."""
-    taken = set(map(os.path.realpath, inputs))
-    for path in filter(None, paths):
-        if (real := os.path.realpath(check_writable(path))) in taken:
+    taken = [Path(path) for path in inputs]
+    for path in map(check_writable, filter(None, paths)):
+        if any(_same_file(path, other) for other in taken):
             raise InputError(
                 f"cannot write {path}: this command already uses it. Choose another name"
             )
-        taken.add(real)
+        taken.append(path)
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:  # one of them is yet to be written
+        return os.path.realpath(one) == os.path.realpath(other)
 
 
 def make_folder(path: PathLike) -> Path:
