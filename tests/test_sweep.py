@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from support import GEONAS, start, wait_until
 
-from geonas import Algorithm, InputError, Mcc, evolve, report, sweep
+from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, evolve, report, sweep
 from geonas.experiments import store, sweeps
 from geonas.experiments.identity import digest
 
@@ -150,6 +150,16 @@ def test_a_users_mutation_is_swept_and_its_versions_never_mix(tmp_path):
         sweep(Mcc(3, 4), grow(3), tmp_path / "r", runs=8)
     with pytest.raises(InputError, match="cannot be replayed"):
         result.write_ioh(tmp_path / "ioh")
+
+
+def test_a_changed_edit_is_tabulated_anew(tmp_path):
+    factor = [1]
+    evaluator = NetworkEvaluator(lambda network: network.hidden.weight[0].mul_(factor[0]))
+    algorithm = Algorithm(evaluator=evaluator, max_generations=2000)
+    whole = sweep(Mcc(3, 2), algorithm, tmp_path / "a", runs=3, seed=1)
+    factor[0] = 0  # class 1 can no longer win
+    deaf = sweep(Mcc(3, 2), algorithm, tmp_path / "b", runs=3, seed=1)
+    assert (whole.settings[0].successes, deaf.settings[0].successes) == (3, 0)
 
 
 def test_every_way_of_holding_a_value_is_part_of_a_functions_version():

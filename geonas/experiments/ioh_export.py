@@ -67,7 +67,7 @@ def _replays(groups: list[Runs]) -> Iterator[SearchResult]:
     for setting, seed, indices, records in groups:
         problem, algorithm = setting.problem, algorithm_of(setting)
         for index, stored in zip(indices.tolist(), records["generations"].tolist(), strict=True):
-            result = replay(problem, algorithm, seed, index)
+            result = replay(setting, algorithm, seed, index)
             if result.generations != stored:
                 raise InputError(
                     f"run {index} of {setting.label} on {problem} replays to {result.generations} "

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from geonas.base.errors import InputError
 from geonas.base.version import __version__
 from geonas.experiments.setting import Setting
-from geonas.problem.mcc import Bools, Mcc
+from geonas.problem.mcc import Bools
 from geonas.search.algorithm import Algorithm, is_compilable
 from geonas.search.asktell import Search
 from geonas.search.evaluators import has_scorer, make_evaluator
@@ -58,17 +58,18 @@ def split(task: Task) -> Iterator[Task]:
 
 
 @lru_cache(maxsize=8)
-def _compiled(problem: Mcc, algorithm: Algorithm, seed: int) -> "CompiledRuns":
+def _compiled(setting: Setting, algorithm: Algorithm, seed: int) -> "CompiledRuns":
+    """Remembered by the setting, whose `code` changes when a user's edit of the network does."""
     from geonas.search.compiled import CompiledRuns
 
-    return CompiledRuns(problem, algorithm, seed)
+    return CompiledRuns(setting.problem, algorithm, seed)
 
 
-def replay(problem: Mcc, algorithm: Algorithm, seed: int, run: int) -> SearchResult:
+def replay(setting: Setting, algorithm: Algorithm, seed: int, run: int) -> SearchResult:
     """One run with its history, by the faster loop."""
     if is_compilable(algorithm):
-        return _compiled(problem, algorithm, seed).replay(run)
-    return evolve(problem, algorithm, seed=seed, run=run)
+        return _compiled(setting, algorithm, seed).replay(run)
+    return evolve(setting.problem, algorithm, seed=seed, run=run)
 
 
 def perform(task: Task, stop: Bools | None = None) -> tuple[Setting, int, NDArray[np.void]]:
@@ -78,7 +79,7 @@ def perform(task: Task, stop: Bools | None = None) -> tuple[Setting, int, NDArra
     flag = np.zeros(1, dtype=bool) if stop is None else stop
     problem, algorithm, runs = task.setting.problem, task.algorithm, task.runs
     if is_compilable(algorithm):
-        records = _compiled(problem, algorithm, task.seed).batch(runs.start, len(runs), flag)
+        records = _compiled(task.setting, algorithm, task.seed).batch(runs.start, len(runs), flag)
         return task.setting, runs.start, records
 
     def heed_flag(_: Search) -> None:
