@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from geonas.fitting.best import best_placement
     from geonas.fitting.build import build_network
     from geonas.fitting.trained import train_placement
+    from geonas.hitting.encoding import Encoding
+    from geonas.hitting.laws import transitions
+    from geonas.hitting.table import FitnessTable, read_table
+    from geonas.hitting.times import hitting_time
     from geonas.measure.outlines import disk_area
     from geonas.measure.points import classify
     from geonas.measure.polygons import measure_polygons
@@ -32,14 +36,10 @@ if TYPE_CHECKING:
     from geonas.problem.points import read_points
     from geonas.search.algorithm import Algorithm
     from geonas.search.asktell import Search
-    from geonas.search.encoding import Encoding
     from geonas.search.evaluators import NetworkEvaluator
     from geonas.search.evolve import evolve
     from geonas.search.objective import Objective
-    from geonas.search.table import FitnessTable, read_table
     from geonas.theory.evaluation import evaluate
-    from geonas.theory.hitting import hitting_time
-    from geonas.theory.laws import transitions
     from geonas.theory.runtime import exact_runtime, theorem_bounds
     from geonas.theory.validation import validate
     from geonas.workflows.demo import demo
@@ -70,14 +70,14 @@ else:
             "problem.points": "read_points",
             "search.algorithm": "Algorithm",
             "search.asktell": "Search",
-            "search.encoding": "Encoding",
+            "hitting.encoding": "Encoding",
             "search.evaluators": "NetworkEvaluator",
             "search.evolve": "evolve",
             "search.objective": "Objective",
-            "search.table": "FitnessTable read_table",
+            "hitting.table": "FitnessTable read_table",
             "theory.evaluation": "evaluate",
-            "theory.hitting": "hitting_time",
-            "theory.laws": "transitions",
+            "hitting.times": "hitting_time",
+            "hitting.laws": "transitions",
             "theory.runtime": "exact_runtime theorem_bounds",
             "theory.validation": "validate",
             "workflows.demo": "demo",

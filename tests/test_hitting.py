@@ -8,7 +8,7 @@ import pytest
 from test_operators import assert_follows
 
 from geonas import Encoding, FitnessTable, InputError, hitting_time, transitions
-from geonas.theory.laws import drift_bounds, start_distance
+from geonas.hitting.laws import drift_bounds, start_distance
 
 MUTATIONS = [(1, None), (2, None), (3, 1), (3, 2), (3, 3), (4, None)]
 

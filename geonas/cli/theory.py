@@ -16,9 +16,9 @@ from geonas.cli.options import given, option
 from geonas.cli.output import interval, number, progress_bar, show, table, wrote
 
 if TYPE_CHECKING:
-    from geonas.search.encoding import Encoding
-    from geonas.search.table import FitnessTable
-    from geonas.theory.hitting import HittingTime
+    from geonas.hitting.encoding import Encoding
+    from geonas.hitting.table import FitnessTable
+    from geonas.hitting.times import HittingTime
     from geonas.theory.validation import Validation
 
 

@@ -14,6 +14,7 @@ from geonas.base.checks import choice
 from geonas.base.errors import InputError
 from geonas.experiments.reports import Report, pooled
 from geonas.experiments.statistics import Summary
+from geonas.hitting.times import HittingTime
 from geonas.plots.style import (
     ALERT,
     FAINT,
@@ -25,7 +26,6 @@ from geonas.plots.style import (
     shared_legend,
 )
 from geonas.problem.mcc import Mcc
-from geonas.theory.hitting import HittingTime
 from geonas.theory.runtime import LIMITS, exact_runtime
 from geonas.theory.validation import Validation
 

@@ -9,11 +9,11 @@ from geonas.base.checks import expect, seed_or_draw, whole
 from geonas.base.errors import InputError
 from geonas.base.intervals import mean_estimate, ratio_estimate
 from geonas.base.workers import Progress, as_finished, count_workers, thread_pool
+from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike, Operator, make_operator
+from geonas.hitting.laws import check_pairs, drift_bounds, start_distance
+from geonas.hitting.table import FitnessTable
 from geonas.problem.mcc import Floats
-from geonas.search.encoding import Encoding, Genotype, GenotypeLike, Operator, make_operator
 from geonas.search.stream import setting_key
-from geonas.search.table import FitnessTable
-from geonas.theory.laws import check_pairs, drift_bounds, start_distance
 
 DEFAULT_BUDGET = 100_000
 _BATCH = 64
@@ -81,7 +81,7 @@ def hitting_time(
     check_pairs(encoding, mutation)
     goal = _goal(encoding, table, target)
     notes = [_tie_note(table)] if table and target is None and len(table.optima) > 1 else []
-    from geonas.search.genotypes import hitting_runs, landscape
+    from geonas.hitting.genotypes import hitting_runs, landscape
 
     accuracies = table.accuracies if table else None
     searched = landscape(encoding.sizes, goal, accuracies, any_best=bool(notes))
