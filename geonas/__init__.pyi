@@ -1,0 +1,41 @@
+# The public names. lazy_loader reads this file, and so do type checkers.
+from . import plots as plots
+from .base.errors import InputError as InputError
+from .experiments.reports import report as report
+from .experiments.sweeps import sweep as sweep
+from .explorer.server import explore as explore
+from .fitting.best import best_placement as best_placement
+from .fitting.build import build_network as build_network
+from .fitting.trained import train_placement as train_placement
+from .hitting.encoding import Encoding as Encoding
+from .hitting.laws import transitions as transitions
+from .hitting.table import FitnessTable as FitnessTable
+from .hitting.table import read_table as read_table
+from .hitting.times import hitting_time as hitting_time
+from .measure.outlines import disk_area as disk_area
+from .measure.points import classify as classify
+from .measure.polygons import measure_polygons as measure_polygons
+from .measure.probes import measure_probes as measure_probes
+from .measure.samples import measure_samples as measure_samples
+from .network.classifier import Network as Network
+from .network.file import load_network as load_network
+from .network.file import save_network as save_network
+from .network.placement import Block as Block
+from .problem.architecture import Architecture as Architecture
+from .problem.formula import lemma as lemma
+from .problem.mcc import Mcc as Mcc
+from .problem.mcc import Score as Score
+from .problem.points import read_points as read_points
+from .search.algorithm import Algorithm as Algorithm
+from .search.asktell import Search as Search
+from .search.evaluators import NetworkEvaluator as NetworkEvaluator
+from .search.evolve import evolve as evolve
+from .search.objective import Objective as Objective
+from .theory.evaluation import evaluate as evaluate
+from .theory.runtime import exact_runtime as exact_runtime
+from .theory.runtime import theorem_bounds as theorem_bounds
+from .theory.validation import validate as validate
+from .workflows.demo import demo as demo
+from .workflows.reproduction import reproduce as reproduce
+
+__version__: str
