@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from geonas.base.version import __version__
-from geonas.cli import experiments, networks, theory
+from geonas.cli import experiments, explore, hitting, networks, plot, runtime, search, validate
 
 app = typer.Typer(
     add_completion=False,
@@ -35,18 +35,18 @@ def geonas(
 
 
 for command in (
-    experiments.demo,
+    search.demo,
     networks.evaluate,
     networks.classify,
-    networks.plot,
-    networks.explore,
-    theory.validate,
-    experiments.search,
+    plot.plot,
+    explore.explore,
+    validate.validate,
+    search.search,
     experiments.sweep,
     experiments.report,
     experiments.reproduce,
-    theory.runtime,
-    theory.transitions,
-    theory.hitting_time,
+    runtime.runtime,
+    hitting.transitions,
+    hitting.hitting_time,
 ):
     app.command()(command)

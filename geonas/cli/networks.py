@@ -1,6 +1,5 @@
-"""Commands on one network."""
+"""Commands that measure one network."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,13 +7,13 @@ import typer
 
 import geonas
 from geonas.base import limits
-from geonas.base.checks import squeeze, whole
+from geonas.base.checks import whole
 from geonas.base.errors import InputError
-from geonas.base.output import check_outputs, check_picture
+from geonas.base.output import check_outputs
 from geonas.cli import options as o
 from geonas.cli.options import option
 from geonas.cli.output import interval, plain, show, table, wrote
-from geonas.cli.source import Source
+from geonas.cli.source import Source, seed_line
 
 if TYPE_CHECKING:
     from geonas.theory.evaluation import Evaluation
@@ -130,75 +129,4 @@ def classify(
         for p in traced
     )
     lines = [] if as_json else table(("point", "label", "cells", "h", "softmax", "predicted"), rows)
-    show(as_json, {"points": traced} | fit, lines + _seed_line(fit))
-
-
-def plot(
-    output: Annotated[Path, option("-o", "--output", text=".png, .svg or .pdf.", value="FILE")],
-    arch: o.Arch = None,
-    r: o.ArchR = None,
-    placement: o.Placement = None,
-    network: o.NetworkFile = None,
-    view: Annotated[
-        str,
-        option(
-            text="regions, blocks, network, faces, wedge, landscape or confusion.", value="NAME"
-        ),
-    ] = "regions",
-    compare: Annotated[
-        str | None, option(text="For regions: a second placement, or a network file.", value="NAME")
-    ] = None,
-    point: Annotated[str | None, option(text="For network: a point to trace.", value="X,Y")] = None,
-    cell: Annotated[int | None, option(text="For blocks and landscape.", value="K")] = None,
-    wedge: Annotated[int | None, option(text="For faces and wedge: the zoom.", value="K")] = None,
-    seed: o.Seed = None,
-    as_json: o.Json = False,
-) -> None:
-    """Draw a network from its exact geometry.
-
-    Example: geonas plot "{(0,3,0),(1,3,0)}" -r 2 -o regions.png
-    """
-    from geonas.network.placement import PLACEMENTS
-    from geonas.problem.points import parse_point
-
-    source = Source(arch, r, placement, network, seed)
-    check_picture(output)
-    place = None if point is None else parse_point(point)
-    from geonas.plots.views import check_view
-
-    view = check_view(view, compare=compare, point=point, cell=cell, wedge=wedge)
-    (built, fit), other = source.build(), None
-    limits.PLOT_CLASSES.check(built.problem.classes)
-    if compare is not None and squeeze(compare) in PLACEMENTS:
-        other, more = Source(
-            str(built.architecture), built.problem.r, compare, None, source.seed
-        ).build()
-        fit |= {"seed": more["seed"]} if "seed" in more else {}
-    elif compare is not None:
-        other = geonas.load_network(compare)
-    figure = geonas.plots.view_figure(
-        built, view, compare=other, point=place, cell=cell, wedge=wedge
-    )
-    geonas.plots.save_figure(figure, output)
-    show(as_json, {"file": output, "view": view} | fit, _seed_line(fit) + wrote(output))
-
-
-def _seed_line(fit: dict[str, Any]) -> list[str]:
-    return [f"Seed {fit['seed']}"] if "seed" in fit else []
-
-
-def explore(
-    port: Annotated[int | None, option(text="By default 8765, or any free one.", value="N")] = None,
-    browser: Annotated[bool, option(text="Open the page in a browser.")] = True,
-    as_json: o.Json = False,
-) -> None:
-    """Serve the live explorer on 127.0.0.1, until Ctrl-C.
-
-    Example: geonas explore --port 8000
-    """
-
-    def announce(url: str) -> None:
-        text = f"The explorer is at {url} (Ctrl-C stops it)"
-        print(json.dumps({"url": url}) if as_json else text, flush=True)
-
-    geonas.explore(port=port, browser=browser, announce=announce)
+    show(as_json, {"points": traced} | fit, lines + seed_line(fit))

@@ -70,3 +70,8 @@ class Source:
             fit = geonas.train_placement(counts, r, seed=self.seed, **given(start=self.train_from))
             return fit.network, {"start_accuracy": fit.start_accuracy, "seed": fit.seed}
         return geonas.build_network(counts, r), {}
+
+
+def seed_line(fit: dict[str, Any]) -> list[str]:
+    """The line that reports a fitting's seed, if it used one."""
+    return [f"Seed {fit['seed']}"] if "seed" in fit else []
