@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
 @pytest.fixture(scope="session")
 def root():
-    return Path(__file__).parent.parent
+    return Path(__file__).parents[1]
 
 
 @pytest.fixture

@@ -3,8 +3,14 @@
 import subprocess
 import sys
 import time
+from collections import Counter
 
+import numpy as np
 from hypothesis import strategies as st
+from scipy import stats
+
+from geonas import Algorithm
+from geonas.search.compiled import CompiledRuns
 
 GEONAS = (sys.executable, "-m", "geonas")
 
@@ -32,3 +38,33 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def assert_follows(counts, law):
+    """A chi-squared test at a fixed seed, with rare outcomes pooled."""
+    total = counts.total()
+    assert set(counts) <= set(law)
+    common = [key for key in law if law[key] * total >= 10]
+    seen, expected = [counts[key] for key in common], [law[key] * total for key in common]
+    if total - sum(expected) > 1e-6:
+        seen, expected = [*seen, total - sum(seen)], [*expected, total - sum(expected)]
+    assert stats.chisquare(seen, expected).pvalue > 1e-3
+
+
+def operation_law(cell):
+    """Definition 2.1, read off the paper."""
+    law = Counter()
+    for v in range(3):
+        less = [count - (k == v) for k, count in enumerate(cell)]
+        law[tuple(count + (k == v) for k, count in enumerate(cell))] += 1 / 9
+        law[tuple(less) if cell[v] else cell] += 1 / 9
+        for w in {0, 1, 2} - {v}:
+            law[tuple(count + (k == w) for k, count in enumerate(less)) if cell[v] else cell] += (
+                1 / 18
+            )
+    return law
+
+
+def runtimes(problem, runs, **options):
+    compiled = CompiledRuns(problem, Algorithm(evaluator="formula", **options), seed=1)
+    return compiled.batch(0, runs, np.zeros(1, bool))["generations"]

@@ -64,7 +64,7 @@ def test_python_blocks(root, page):
 
 
 def test_the_docs_point_at_things_that_exist(root):
-    tests = "".join(path.read_text(encoding="utf-8") for path in (root / "tests").glob("*.py"))
+    tests = "".join(path.read_text(encoding="utf-8") for path in (root / "tests").rglob("*.py"))
     for page in (root / "README.md", *(root / "docs").glob("*.md")):
         text = page.read_text(encoding="utf-8")
         for target in re.findall(r"\]\((?!http)([^)#]+)", text):

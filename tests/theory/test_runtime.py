@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
-from test_operators import operation_law
-from test_search import runtimes
+from support import operation_law, runtimes
 
 from geonas import InputError, Mcc, exact_runtime, lemma, theorem_bounds
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from test_operators import assert_follows
+from support import assert_follows
 
 from geonas import Encoding, FitnessTable, InputError, hitting_time, transitions
 from geonas.hitting.laws import drift_bounds, start_distance

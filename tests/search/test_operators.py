@@ -5,37 +5,12 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from support import assert_follows, operation_law
 
 from geonas.search import operators
 from geonas.search.stream import Stream, draw, other_than, run_state, setting_key
 
 DRAWS = 20_000
-
-
-def assert_follows(counts, law):
-    """A chi-squared test at a fixed seed, with rare outcomes pooled."""
-    total = counts.total()
-    assert set(counts) <= set(law)
-    common = [key for key in law if law[key] * total >= 10]
-    seen, expected = [counts[key] for key in common], [law[key] * total for key in common]
-    if total - sum(expected) > 1e-6:
-        seen, expected = [*seen, total - sum(seen)], [*expected, total - sum(expected)]
-    assert stats.chisquare(seen, expected).pvalue > 1e-3
-
-
-def operation_law(cell):
-    """Definition 2.1, read off the paper."""
-    law = Counter()
-    for v in range(3):
-        less = [count - (k == v) for k, count in enumerate(cell)]
-        law[tuple(count + (k == v) for k, count in enumerate(cell))] += 1 / 9
-        law[tuple(less) if cell[v] else cell] += 1 / 9
-        for w in {0, 1, 2} - {v}:
-            law[tuple(count + (k == w) for k, count in enumerate(less)) if cell[v] else cell] += (
-                1 / 18
-            )
-    return law
 
 
 def mutants(genes, outer, inner):

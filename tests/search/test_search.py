@@ -6,18 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import runtimes
 
 import geonas
 from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, Objective, Search, evolve, lemma
-from geonas.search.compiled import CompiledRuns
 
 MUTATIONS = list(product(("one-bit", "bit-wise"), ("local", "global")))
 POPULATIONS = [(1, "none"), (2, "none"), (5, "none"), (3, "one-point"), (4, "uniform")]
-
-
-def runtimes(problem, runs, **options):
-    compiled = CompiledRuns(problem, Algorithm(evaluator="formula", **options), seed=1)
-    return compiled.batch(0, runs, np.zeros(1, bool))["generations"]
 
 
 @pytest.mark.parametrize(("outer", "inner"), MUTATIONS)
