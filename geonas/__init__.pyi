@@ -22,9 +22,11 @@ from .network.file import load_network as load_network
 from .network.file import save_network as save_network
 from .network.placement import Block as Block
 from .problem.architecture import Architecture as Architecture
+from .problem.disk import Problem as Problem
+from .problem.disk import Score as Score
+from .problem.file import load_problem as load_problem
 from .problem.formula import lemma as lemma
 from .problem.mcc import Mcc as Mcc
-from .problem.mcc import Score as Score
 from .problem.points import read_points as read_points
 from .search.algorithm import Algorithm as Algorithm
 from .search.asktell import Search as Search

@@ -126,3 +126,16 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise InputError(f"the key {quote(key)} is repeated. Keep one of the two")
         found[key] = value
     return found
+
+
+def json_fields(entry: Any, *names: str) -> dict[str, Any]:
+    """An object's fields, whatever the case of their keys. Other keys are the user's notes."""
+    if not isinstance(entry, dict):
+        raise InputError(f"expected an object with {', '.join(names)}, not {quote(entry)}")
+    fields = {key.strip().lower(): value for key, value in entry.items()}
+    if len(fields) < len(entry):
+        raise InputError(f"a key is repeated in another case, in {quote(list(entry))}")
+    for name in names:
+        if name not in fields:
+            raise InputError(f'"{name}" is missing. See docs/formats.md')
+    return fields

@@ -16,6 +16,12 @@ Seed = Annotated[int | None, option(text="Without one, a seed is drawn and repor
 Workers = Annotated[int | None, option(text="Cores to use; by default all.", value="N")]
 Classes = Annotated[int, option("-M", "--classes", text="The number of classes.", value="M")]
 R = Annotated[int, option("-r", text="Regions of each shape in a class.", value="R")]
+OptionalClasses = Annotated[
+    int | None, option("-M", "--classes", text="The number of classes.", value="M")
+]
+ProblemFile = Annotated[
+    Path | None, option("--problem", text="A problem file, in place of Mcc.", value="FILE")
+]
 Plot = Annotated[Path | None, option(text="Write a picture: .png, .svg or .pdf.", value="FILE")]
 Folder = Annotated[Path, option("-o", "--output", text="The folder to write to.", value="DIR")]
 

@@ -14,6 +14,7 @@ from geonas.cli.options import given
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
     from geonas.problem.architecture import Architecture
+    from geonas.problem.disk import Problem
 
 
 def read_architecture(text: str) -> "Architecture":
@@ -22,6 +23,17 @@ def read_architecture(text: str) -> "Architecture":
     if os.path.exists(text) or looks_like_a_name:  # noqa: PTH110 (Path.exists fails on long text)
         return geonas.Architecture.read(text)
     return geonas.Architecture(text)
+
+
+def read_problem(classes: int | None, r: int | None, file: Path | None) -> "Problem":
+    """PROBLEM: Mcc by -M and -r, or a problem file."""
+    if file is not None and (classes, r) != (None, None):
+        raise InputError("--problem FILE stands in place of -M and -r: leave them out")
+    if file is not None:
+        return geonas.load_problem(file)
+    if classes is None or r is None:
+        raise InputError("give the problem, as in -M 4 -r 2, or --problem FILE")
+    return geonas.Mcc(classes, r)
 
 
 @dataclass
@@ -35,9 +47,11 @@ class Source:
     seed: int | None
     time_limit: float | None = None
     train_from: str | None = None
+    problem_file: Path | None = None
 
     def __post_init__(self) -> None:
         from geonas.network.placement import PLACEMENTS, check_size
+        from geonas.problem.mcc import problem_for
 
         self.seed = seed_or_draw(self.seed)
         self.placed = choice("placement", self.placement or "paper", PLACEMENTS)
@@ -46,30 +60,36 @@ class Source:
         if self.train_from is not None and self.placed != "trained":
             raise InputError("--train-from goes with --placement trained")
         if self.file is not None:
-            if (self.arch, self.r, self.placement) != (None, None, None):
-                raise InputError("--network FILE stands alone: leave out ARCH, -r and --placement")
-        elif self.arch is None or self.r is None:
+            if {self.arch, self.r, self.placement, self.problem_file} != {None}:
+                raise InputError(
+                    "--network FILE stands alone: leave out ARCH, -r, --problem and --placement"
+                )
+        elif self.arch is None or (self.r is None and self.problem_file is None):
             raise InputError(
                 'give an architecture and r, as in "{(0,3,0),(1,3,0)}" -r 2, or --network FILE'
             )
         else:
             self.counts = read_architecture(self.arch)
-            self.problem = geonas.Mcc(self.counts.classes, self.r)
+            classes = None if self.problem_file else self.counts.classes
+            named = read_problem(classes, self.r, self.problem_file)
+            self.problem = problem_for(self.counts.classes, named)
             check_size(self.problem, self.counts.blocks)
 
     def build(self) -> tuple["Network", dict[str, Any]]:
         """The network, and what its fitting has to report."""
         if self.file is not None:
             return geonas.load_network(self.file), {}
-        counts, r = self.counts, self.problem.r
+        counts, problem = self.counts, self.problem
         if self.placed == "best":
-            best = geonas.best_placement(counts, r, time_limit=self.time_limit)
-            bound = {"accuracy": self.problem.accuracy(best.bound), **best.bound._asdict()}
+            best = geonas.best_placement(counts, problem, time_limit=self.time_limit)
+            bound = {"accuracy": problem.accuracy(best.bound), **best.bound._asdict()}
             return best.network, {"optimal": best.optimal, "bound": bound}
         if self.placed == "trained":
-            fit = geonas.train_placement(counts, r, seed=self.seed, **given(start=self.train_from))
+            fit = geonas.train_placement(
+                counts, problem, seed=self.seed, **given(start=self.train_from)
+            )
             return fit.network, {"start_accuracy": fit.start_accuracy, "seed": fit.seed}
-        return geonas.build_network(counts, r), {}
+        return geonas.build_network(counts, problem), {}
 
 
 def seed_line(fit: dict[str, Any]) -> list[str]:

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from geonas.base.arrays import Ints
 from geonas.base.errors import InputError
 from geonas.base.output import write_csv
 from geonas.base.text import PathLike
 from geonas.experiments import store
 from geonas.experiments.setting import Setting, rank
 from geonas.experiments.statistics import Ratio, Summary, compare, summarise
-from geonas.problem.mcc import Ints
 from geonas.search.result import RUN_RECORD
 
 

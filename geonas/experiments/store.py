@@ -12,13 +12,13 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
+from geonas.base.arrays import Ints
 from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError
 from geonas.base.output import check_writable
 from geonas.base.text import PathLike, located
 from geonas.base.version import __version__
 from geonas.experiments.setting import Setting, grid_point
-from geonas.problem.mcc import Ints
 from geonas.search.result import RUN_RECORD
 
 FORMAT = 1

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from geonas.base.arrays import Bools
 from geonas.base.errors import InputError
 from geonas.base.version import __version__
 from geonas.experiments.setting import Setting
-from geonas.problem.mcc import Bools
 from geonas.search.algorithm import Algorithm, is_compilable
 from geonas.search.asktell import Search
 from geonas.search.evaluators import has_scorer, make_evaluator

@@ -19,6 +19,7 @@ import torch
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
+from geonas.base.arrays import Ints
 from geonas.base.checks import positive
 from geonas.base.workers import interruptibly
 from geonas.measure.probes import measure_probes
@@ -26,7 +27,8 @@ from geonas.network.classifier import Network, paper_network
 from geonas.network.layers import HiddenLayer, decide
 from geonas.network.placement import KINDS, check_size, class_wedges, seat_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike
-from geonas.problem.mcc import Ints, Mcc, Score
+from geonas.problem.disk import Problem, Score
+from geonas.problem.mcc import Mcc, need_formula, problem_for
 
 # What one cell can put on a wedge, as (nA, nB, nC). More blocks would cover nothing new.
 _CHOICES = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1)])
@@ -55,7 +57,7 @@ class _Outfit(NamedTuple):
 
 
 def best_placement(
-    architecture: ArchitectureLike, r: int, *, time_limit: float | None = None
+    architecture: ArchitectureLike, r: int | Problem, *, time_limit: float | None = None
 ) -> BestPlacement:
     """Maximise the network's accuracy over all placements on wedge bisectors.
 
@@ -66,7 +68,7 @@ def best_placement(
     (8, 7) True
     """
     counts = Architecture(architecture)
-    problem = Mcc(counts.classes, r)
+    problem = need_formula(problem_for(counts.classes, r), "this placement", "Use paper")
     check_size(problem, counts.blocks)
     limit = math.inf if time_limit is None else positive("time_limit", time_limit)
     outfits = _outfits(problem.classes)

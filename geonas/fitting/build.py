@@ -4,10 +4,15 @@ from geonas.base.checks import choice
 from geonas.network.classifier import Network, paper_network
 from geonas.network.placement import PLACEMENTS
 from geonas.problem.architecture import ArchitectureLike
+from geonas.problem.disk import Problem
 
 
 def build_network(
-    architecture: ArchitectureLike, r: int, placement: str = "paper", *, seed: int | None = 0
+    architecture: ArchitectureLike,
+    r: int | Problem,
+    placement: str = "paper",
+    *,
+    seed: int | None = 0,
 ) -> Network:
     """The torch network of an architecture, with its blocks placed as "paper", "best" or "trained".
 

@@ -16,7 +16,8 @@ from geonas.measure.polygons import measure_polygons
 from geonas.network.classifier import Network, paper_network
 from geonas.network.placement import KINDS, Block
 from geonas.problem.architecture import Architecture, ArchitectureLike
-from geonas.problem.mcc import TAU, Mcc
+from geonas.problem.disk import TAU, Problem
+from geonas.problem.mcc import Mcc, need_formula, problem_for
 
 STARTS = ("paper", "random")
 _POLISH_TRIALS = 160
@@ -40,7 +41,7 @@ def check_trainable(problem: Mcc, blocks: int = 0) -> None:
 
 def train_placement(
     architecture: ArchitectureLike,
-    r: int,
+    r: int | Problem,
     *,
     start: str = "paper",
     restarts: int = 2,
@@ -57,7 +58,7 @@ def train_placement(
     True
     """
     counts = Architecture(architecture)
-    problem = Mcc(counts.classes, r)
+    problem = need_formula(problem_for(counts.classes, r), "this placement", "Use paper")
     check_trainable(problem, counts.blocks)
     from_paper = choice("start", start, STARTS) == "paper"
     restarts, seed = whole("restarts", restarts, 1), seed_or_draw(seed)

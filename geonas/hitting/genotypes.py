@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from geonas.base.arrays import Bools, Floats
 from geonas.base.jit import kernel, share
 from geonas.hitting.encoding import Genotype, Operator, change, mutate_genotype
-from geonas.problem.mcc import Bools, Floats
 from geonas.search import kernels, native
 from geonas.search.evaluators import copy_vectors
 from geonas.search.kernels import copy, promote

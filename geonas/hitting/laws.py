@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaln, xlog1py, xlogy
 
 from geonas.base import limits
+from geonas.base.arrays import Floats
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
 from geonas.hitting.encoding import Encoding, make_operator
-from geonas.problem.mcc import Floats
 
 
 def transitions(

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from geonas.base.arrays import Floats
 from geonas.base.checks import expect, finite, squeeze
 from geonas.base.errors import InputError, quote
 from geonas.base.table import read_columns, read_headed
 from geonas.base.text import PathLike, located, parse_json, parse_number, read_text
 from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike, parse_genotype
-from geonas.problem.mcc import Floats
 
 _GENOTYPE = ("genotype", "architecture", "arch", "encoding", "code", "key")
 _ACCURACY = ("accuracy", "mean_acc", "fitness", "acc", "test_acc", "score", "value")

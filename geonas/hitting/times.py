@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from geonas.base import limits
+from geonas.base.arrays import Floats
 from geonas.base.checks import expect, seed_or_draw, whole
 from geonas.base.errors import InputError
 from geonas.base.intervals import mean_estimate, ratio_estimate
@@ -12,7 +13,6 @@ from geonas.base.workers import Progress, as_finished, count_workers, thread_poo
 from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike, Operator, make_operator
 from geonas.hitting.laws import check_pairs, drift_bounds, start_distance
 from geonas.hitting.table import FitnessTable
-from geonas.problem.mcc import Floats
 from geonas.search.stream import setting_key
 
 DEFAULT_BUDGET = 100_000

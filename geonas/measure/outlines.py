@@ -12,8 +12,9 @@ import shapely
 from numpy.typing import NDArray
 from shapely import MultiPolygon
 
+from geonas.base.arrays import Floats, Ints
 from geonas.measure.subdivision import ROUNDING, Pieces, ragged_range
-from geonas.problem.mcc import TAU, Floats, Ints, segment_area
+from geonas.problem.disk import TAU, segment_area
 
 _RIM_STEP = TAU / 256  # the longest arc under one pair of tangents
 _RUNS_AT_ONCE = 32

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from shapely import MultiPolygon
 
+from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.errors import InputError
 from geonas.measure.outlines import Geometries, merge, piece_areas, piece_polygons
 from geonas.measure.subdivision import Bands, Pieces, block_bands, subdivide
 from geonas.network.classifier import Network, problem_of
 from geonas.network.layers import to_numpy
-from geonas.problem.mcc import TAU, Bools, Floats, Ints, Mcc, Score
+from geonas.problem.disk import TAU, Problem, Score
 
 _TRIANGLES = -1  # the owner of the problem's own triangles; a cell's bands are owned by its index
 _TIE = 1e-12  # hidden values closer than this are equal
@@ -30,7 +31,7 @@ class Polygons:
         face_accuracy: the share of each face that is right, triangles first.
     """
 
-    def __init__(self, problem: Mcc, pieces: Pieces, predicted: Ints) -> None:
+    def __init__(self, problem: Problem, pieces: Pieces, predicted: Ints) -> None:
         self.problem, self.pieces, self.predicted = problem, pieces, predicted
         wedge = np.searchsorted(_wedge_rays(problem), pieces.rays[pieces.slab], side="right") - 1
         self.faces: Ints = wedge + problem.n * ~self._covered_by(_TRIANGLES)
@@ -184,11 +185,11 @@ def half_planes(network: Network, first_owner: int = 0) -> tuple[Ints, Floats, F
     return np.concatenate(owners), angle, bias
 
 
-def _wedge_rays(problem: Mcc) -> Floats:
+def _wedge_rays(problem: Problem) -> Floats:
     return np.append(np.arange(problem.n) * problem.theta, TAU)
 
 
-def _triangles(problem: Mcc) -> Bands:
+def _triangles(problem: Problem) -> Bands:
     rays = _wedge_rays(problem)
     chords = np.stack(
         [rays[:-1] + problem.theta / 2, np.full(problem.n, problem.chord_distance)], 1

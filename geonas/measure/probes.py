@@ -5,8 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from geonas.base.arrays import Floats, Ints
 from geonas.network.classifier import Network, problem_of
-from geonas.problem.mcc import Floats, Ints, Mcc, Score
+from geonas.problem.disk import Problem, Score
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Probes:
 
 
 @lru_cache(maxsize=8)
-def probe_points(problem: Mcc) -> Floats:
+def probe_points(problem: Problem) -> Floats:
     """A point on each wedge's bisector, well inside its triangle; then one inside each segment."""
     angles = (np.arange(problem.n) + 0.5) * problem.theta
     directions = np.stack([np.cos(angles), np.sin(angles)], axis=1)

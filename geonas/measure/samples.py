@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from geonas.base import limits
+from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.checks import seed_or_draw, whole
 from geonas.base.intervals import CONFIDENCE, proportion_interval
 from geonas.network.classifier import Network, problem_of
-from geonas.problem.mcc import TAU, Bools, Floats, Ints, Mcc, Score
+from geonas.problem.disk import TAU, Problem, Score
 
 _CHUNK = 2**17  # points drawn at a time
 
@@ -67,7 +68,7 @@ def check_count(count: int | None) -> int | None:
     return None if count is None else limits.SAMPLES.check(whole("samples", count, 1))
 
 
-def points_in_faces(problem: Mcc, faces: Ints, rng: np.random.Generator) -> Floats:
+def points_in_faces(problem: Problem, faces: Ints, rng: np.random.Generator) -> Floats:
     """A uniformly random point in each of the given faces."""
     chord, half_width = problem.chord_distance, math.sin(problem.theta / 2)
     # First in the wedge's own frame: along its bisector, and across it.

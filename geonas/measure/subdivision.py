@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from geonas.base import limits
-from geonas.problem.mcc import TAU, Bools, Floats, Ints
+from geonas.base.arrays import Bools, Floats, Ints
+from geonas.problem.disk import TAU
 
 ROUNDING = 4e-15
 """Lines closer than this are one line. It is a few steps of float64 at an angle of 2π."""

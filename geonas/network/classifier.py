@@ -10,12 +10,14 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
+from geonas.base.arrays import Floats
 from geonas.base.checks import expect
 from geonas.base.errors import InputError
 from geonas.network.layers import Blocks, Cell, HiddenLayer, decide
 from geonas.network.placement import Block, check_size, paper_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike, unchecked
-from geonas.problem.mcc import Floats, Mcc
+from geonas.problem.disk import Problem
+from geonas.problem.mcc import problem_for
 
 _CHUNK = 2**19  # values in the widest layer of one chunk of points
 
@@ -36,8 +38,9 @@ class Trace(NamedTuple):
 
 
 class Network(nn.Module):
-    """The classifier of Figure 1 for Mcc(M, r), from M − 1 lists of blocks at any angles.
+    """The classifier of Figure 1 from M − 1 lists of blocks at any angles.
 
+    `r` is that of Mcc(M, r), or any `Problem`.
     `placement` says where the angles came from: "paper", "best", "trained" or "custom".
 
     >>> network = Network([[Block("B", 0.26)], [Block("C", 0.79)]], r=2)
@@ -46,11 +49,15 @@ class Network(nn.Module):
     """
 
     def __init__(
-        self, cells: Iterable[Iterable[Block] | Cell], r: int, *, placement: str = "custom"
+        self,
+        cells: Iterable[Iterable[Block] | Cell],
+        r: int | Problem,
+        *,
+        placement: str = "custom",
     ) -> None:
         super().__init__()
         given = [cell if isinstance(cell, Cell) else list(cell) for cell in cells]
-        self.problem = Mcc(len(given) + 1, r)
+        self.problem = problem_for(len(given) + 1, r)
         check_size(self.problem, sum(len(cell) for cell in given if isinstance(cell, list)))
         self.placement = placement
         self.cells = nn.ModuleList(
@@ -151,25 +158,25 @@ class Network(nn.Module):
         return notebook_picture(self)
 
 
-def problem_of(network: Network) -> Mcc:
+def problem_of(network: Network) -> Problem:
     """The problem of an argument that must be a network."""
     expect("network", network, Network, "build_network(architecture, r)")
     return network.problem
 
 
-def paper_network(architecture: ArchitectureLike, r: int) -> Network:
+def paper_network(architecture: ArchitectureLike, r: int | Problem) -> Network:
     """The network in which each block sits where the paper's analysis puts it."""
     counts = Architecture(architecture)
-    problem = Mcc(counts.classes, r)
+    problem = problem_for(counts.classes, r)
     check_size(problem, counts.blocks)
     cells = [paper_cell(problem, number, cell) for number, cell in enumerate(counts, 1)]
-    return Network(cells, r, placement="paper")
+    return Network(cells, problem, placement="paper")
 
 
 class PaperNetworks:
     """Builds many paper networks for one problem. They share equal cells: never edit them."""
 
-    def __init__(self, problem: Mcc) -> None:
+    def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._cell = lru_cache(maxsize=4096)(
             lambda number, counts: Cell(paper_cell(problem, number, counts), problem.n)
@@ -178,4 +185,4 @@ class PaperNetworks:
     def __call__(self, architecture: Architecture) -> Network:
         check_size(self._problem, architecture.blocks)
         cells = [self._cell(number, counts) for number, counts in enumerate(architecture, 1)]
-        return Network(cells, self._problem.r, placement="paper")
+        return Network(cells, self._problem, placement="paper")

@@ -8,7 +8,7 @@ import torch
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
 from geonas.base.output import write_text
-from geonas.base.text import PathLike, located, parse_json, read_text
+from geonas.base.text import PathLike, json_fields, located, parse_json, read_text
 from geonas.network.classifier import Network, problem_of
 from geonas.network.layers import HiddenLayer
 from geonas.network.placement import Block, check_size
@@ -42,10 +42,10 @@ def save_network(network: Network, path: PathLike) -> None:
 def load_network(path: PathLike) -> Network:
     """Read a network file."""
     with located(path):
-        data = _fields(parse_json(read_text(path)), "format")
+        data = json_fields(parse_json(read_text(path)), "format")
         if whole("format", data["format"], 1) > FORMAT:
             raise InputError(f"format {data['format']} is newer than this geonas. Upgrade it")
-        data = _fields(data, "classes", "r", "cells")
+        data = json_fields(data, "classes", "r", "cells")
         problem, cells = Mcc(data["classes"], data["r"]), data["cells"]
         if not isinstance(cells, list) or not all(isinstance(cell, list) for cell in cells):
             raise InputError(f"cells must be a list of lists of blocks, not {quote(cells)}")
@@ -61,19 +61,6 @@ def _blocks(cell: list[Any], number: int) -> list[Block]:
     blocks = []
     for position, entry in enumerate(cell, 1):
         with located(f"cell {number}, block {position}"):
-            fields = _fields(entry, "type", "angle")
+            fields = json_fields(entry, "type", "angle")
             blocks.append(Block(fields["type"], fields["angle"]))
     return blocks
-
-
-def _fields(entry: Any, *names: str) -> dict[str, Any]:
-    """An object's fields, whatever the case of their keys. Other keys are the user's notes."""
-    if not isinstance(entry, dict):
-        raise InputError(f"expected an object with {', '.join(names)}, not {quote(entry)}")
-    fields = {key.strip().lower(): value for key, value in entry.items()}
-    if len(fields) < len(entry):
-        raise InputError(f"a key is repeated in another case, in {quote(list(entry))}")
-    for name in names:
-        if name not in fields:
-            raise InputError(f'"{name}" is missing. See docs/formats.md')
-    return fields

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from geonas.base.arrays import Floats
 from geonas.base.errors import InputError, quote
 from geonas.network.placement import KINDS, Block, neuron_layout
-from geonas.problem.mcc import Floats
 
 
 def to_numpy(values: Tensor) -> Floats:

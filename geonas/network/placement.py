@@ -1,12 +1,14 @@
 """Blocks and where they sit. An architecture only counts blocks; a placement gives each its μ."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from geonas.base import limits
 from geonas.base.checks import choice, finite
-from geonas.problem.mcc import TAU, Mcc
+from geonas.problem.disk import TAU, Problem
 from geonas.problem.notation import Counts
 
 KINDS = ("A", "B", "C")
@@ -41,14 +43,14 @@ def neuron_layout(kind: str, n: int) -> tuple[list[float], list[float]]:
     return [side, -side, math.pi], [0.0, 0.0, -chord]
 
 
-def check_size(problem: Mcc, blocks: int = 0) -> None:
+def check_size(problem: Problem, blocks: int = 0) -> None:
     """Refuse a network that is too large to build."""
     limits.NETWORK_CLASSES.check(problem.classes)
     limits.NETWORK_WEDGES.check(problem.n)
     limits.BLOCKS.check(blocks)
 
 
-# A cell's blocks sit in six rows of r seats each. A row is a block type and a list of wedges.
+# A cell's blocks sit in six rows of seats. A row is a block type and a list of its class's wedges.
 ROWS = (
     ("A", "segments"),
     ("A", "sectors"),
@@ -57,49 +59,67 @@ ROWS = (
     ("C", "triangles"),
     ("C", "sectors"),
 )
+FACES = ("sectors", "triangles", "segments")
 Span: TypeAlias = tuple[int, int]
 
 
-def paper_seats(a: int, b: int, c: int, r: int) -> tuple[Span, Span, Span, Span, Span, Span]:
-    """The paper placement: the seats [first, last) that a cell fills in each of the ROWS."""
-    segments, sectors, triangles = min(a, r), min(b, r), min(c, r)
+def paper_seats(
+    a: int, b: int, c: int, sectors: int, triangles: int, segments: int
+) -> tuple[Span, Span, Span, Span, Span, Span]:
+    """The paper placement: the seats [first, last) that a cell fills in each of the ROWS.
+
+    Its class has so many sectors, lone triangles and lone segments; on Mcc, r of each.
+    """
+    by_a, by_b, by_c = min(a, segments), min(b, sectors), min(c, triangles)
     return (
-        (0, segments),
-        (sectors, min(sectors + a - segments, r)),  # spare As complete sectors that have no B
-        (0, sectors),
-        (triangles, min(triangles + b - sectors, r)),  # spare Bs take triangles that have no C
-        (0, triangles),
-        (sectors, min(sectors + c - triangles, r)),  # spare Cs complete sectors that have no B
+        (0, by_a),
+        (by_b, min(by_b + a - by_a, sectors)),  # spare As complete sectors that have no B
+        (0, by_b),
+        (by_c, min(by_c + b - by_b, triangles)),  # spare Bs take triangles that have no C
+        (0, by_c),
+        (by_b, min(by_b + c - by_c, sectors)),  # spare Cs complete sectors that have no B
     )
 
 
-def class_wedges(problem: Mcc, label: int, faces: str) -> range:
-    """The r wedges, from 1, that hold a class's "sectors", "triangles" or "segments"."""
-    half = problem.n // 2
-    if faces == "sectors":
-        return range(label, half + 1, problem.classes)
-    first = label if faces == "triangles" else (label - 2) % problem.classes + 1
-    return range(half + first, problem.n + 1, problem.classes)
+def class_wedges(problem: Problem, label: int, faces: str) -> tuple[int, ...]:
+    """The wedges, from 1, that hold a class's "sectors", lone "triangles" or lone "segments"."""
+    return _wedges_by_class(problem).get((label, faces), ())
 
 
-def seat_cell(problem: Mcc, cell: int, counts: Counts, wedges: dict[str, list[int]]) -> list[Block]:
+@lru_cache(maxsize=32)
+def _wedges_by_class(problem: Problem) -> dict[tuple[int, str], tuple[int, ...]]:
+    found = defaultdict(list)
+    for wedge, (inner, outer) in enumerate(problem.face_labels.reshape(2, -1).T.tolist(), 1):
+        if inner == outer:
+            found[inner, "sectors"].append(wedge)
+        else:
+            found[inner, "triangles"].append(wedge)
+            found[outer, "segments"].append(wedge)
+    return {key: tuple(wedges) for key, wedges in found.items()}
+
+
+def seat_cell(
+    problem: Problem, cell: int, counts: Counts, wedges: dict[str, list[int]]
+) -> list[Block]:
     """A cell's blocks on the bisectors of the wedges given for each type.
 
     Blocks left over double up on the first of their type. If there is none they take a sector of
-    the cell's own class, where they can spoil nothing.
+    the cell's own class, where they can spoil nothing, and if there is none they are left out.
     """
     blocks = []
     for kind, count in zip(KINDS, counts, strict=True):
-        taken = wedges[kind]
-        spare = Block(kind, problem.bisector(taken[0] if taken else cell))
-        blocks += [Block(kind, problem.bisector(wedge)) for wedge in taken]
-        blocks += [spare] * (count - len(taken))
+        taken = [Block(kind, problem.bisector(wedge)) for wedge in wedges[kind]]
+        sector = class_wedges(problem, cell, "sectors")[:1]
+        spare = taken[:1] or [Block(kind, problem.bisector(wedge)) for wedge in sector]
+        blocks += taken + spare * (count - len(taken))
     return blocks
 
 
-def paper_cell(problem: Mcc, cell: int, counts: Counts) -> list[Block]:
+def paper_cell(problem: Problem, cell: int, counts: Counts) -> list[Block]:
     """The blocks of one cell, from 1, under the paper placement."""
+    own = {faces: class_wedges(problem, cell, faces) for faces in FACES}
+    spans = paper_seats(*counts, *map(len, own.values()))
     wedges: dict[str, list[int]] = {kind: [] for kind in KINDS}
-    for (kind, faces), (first, last) in zip(ROWS, paper_seats(*counts, problem.r), strict=True):
-        wedges[kind] += class_wedges(problem, cell, faces)[first:last]
+    for (kind, faces), (first, last) in zip(ROWS, spans, strict=True):
+        wedges[kind] += own[faces][first:last]
     return seat_cell(problem, cell, counts, wedges)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from geonas.base.arrays import Floats
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
 from geonas.measure.polygons import half_planes
@@ -13,7 +14,7 @@ from geonas.network.classifier import Network
 from geonas.network.placement import KINDS
 from geonas.plots.paths import CIRCLE, block_paths, draw, placed, polar, wedge_lines
 from geonas.plots.style import ALERT, FAINT, INK, axes_row, canvas, class_colour
-from geonas.problem.mcc import Floats, Mcc
+from geonas.problem.disk import Problem
 
 _WIDTH, _HEIGHT = 3.2, 4.2  # of a panel, in disk radii
 _ALL_UP_TO, _MOST = 24, 96
@@ -27,7 +28,7 @@ class _Panel(NamedTuple):
     biases: Floats
 
 
-def check_cell(problem: Mcc, cell: int) -> int:
+def check_cell(problem: Problem, cell: int) -> int:
     """The number, from 1, of one of the problem's cells."""
     if whole("cell", cell, 1) >= problem.classes:
         raise InputError(f"cell must be in 1..{problem.classes - 1}, not {cell}")

@@ -17,7 +17,7 @@ from geonas.measure.polygons import measure_polygons
 from geonas.network.classifier import Network
 from geonas.plots.paths import draw, polar, region_path
 from geonas.plots.style import ALERT, INK, axes_row, canvas, chart, class_colour
-from geonas.problem.mcc import Mcc
+from geonas.problem.disk import Problem
 
 _STRIP = 4.6  # the room for one strip, in face widths
 _DOME = polar(1.0, np.linspace(0, math.pi, 13)) * (0.46, 0.9) + (0, 0.05)
@@ -26,7 +26,7 @@ _BAR = np.array([(-0.5, 0), (0.5, 0), (0.5, 0.22), (-0.5, 0.22)])
 WEDGE_SIZE = (9.0, 3.2)
 
 
-def _strips(problem: Mcc) -> tuple[int, int]:
+def _strips(problem: Problem) -> tuple[int, int]:
     """Columns and rows. Each row holds whole rounds of the classes, so that they line up."""
     limits.PLOT_CLASSES.check(problem.classes)
     room = max(48, math.sqrt(6 * problem.n))
@@ -34,7 +34,7 @@ def _strips(problem: Mcc) -> tuple[int, int]:
     return columns, math.ceil(problem.n / columns)
 
 
-def faces_size(problem: Mcc) -> tuple[float, float]:
+def faces_size(problem: Problem) -> tuple[float, float]:
     """A good size for the strip, in inches."""
     columns, rows = _strips(problem)
     scale = min(0.5, max(11, columns / 8) / columns, 24 / columns)

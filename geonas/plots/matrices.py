@@ -11,13 +11,14 @@ from matplotlib.colors import LogNorm
 from matplotlib.ticker import MaxNLocator
 
 from geonas.base import limits
+from geonas.base.arrays import Ints
 from geonas.measure.polygons import measure_polygons
 from geonas.network.classifier import Network
 from geonas.plots.blocks import check_cell
 from geonas.plots.style import ALERT, INK, axes_row
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.formula import cell_score, lemma
-from geonas.problem.mcc import Ints, Mcc
+from geonas.problem.mcc import Mcc
 
 LANDSCAPE_SIZE, CONFUSION_SIZE = (11.0, 5.6), (7.0, 6.0)
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])

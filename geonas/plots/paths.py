@@ -11,10 +11,11 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
+from geonas.base.arrays import Floats
 from geonas.measure.polygons import half_planes
 from geonas.measure.subdivision import block_bands, radius
 from geonas.network.classifier import Network
-from geonas.problem.mcc import TAU, Floats, Mcc
+from geonas.problem.disk import TAU, Problem
 
 _ARC_STEP = TAU / 64
 EMPTY = Path(np.empty((0, 2)))
@@ -83,14 +84,14 @@ def block_paths(network: Network) -> list[Path]:
     ]
 
 
-def wedge_lines(problem: Mcc) -> Path:
+def wedge_lines(problem: Problem) -> Path:
     """The rays and chords between the faces."""
     corners = polar(1.0, np.arange(problem.n + 1) * problem.theta)
     points = np.stack([0 * corners[1:], corners[:-1], corners[1:]], axis=1).reshape(-1, 2)
     return Path(points, np.tile([Path.MOVETO, Path.LINETO, Path.LINETO], problem.n))
 
 
-def wedge_numbers(problem: Mcc, most: int = 24) -> list[tuple[int, Floats]]:
+def wedge_numbers(problem: Problem, most: int = 24) -> list[tuple[int, Floats]]:
     """Wedges to number, evenly spaced, each with the unit vector of its bisector."""
     step = next(k for k in range(math.ceil(problem.n / most), problem.n + 1) if problem.n % k == 0)
     return [(k, polar(1.0, problem.bisector(k))) for k in range(1, problem.n + 1, step)]

@@ -12,7 +12,7 @@ from geonas.measure.polygons import Polygons, measure_polygons, measure_together
 from geonas.network.classifier import Network
 from geonas.plots.paths import CIRCLE, draw, region_path, wedge_lines, wedge_numbers
 from geonas.plots.style import INK, PALE, WRONG, axes_row, canvas, class_colour
-from geonas.problem.mcc import Mcc
+from geonas.problem.disk import Problem
 
 REGIONS_SIZE = (12.0, 5.2)
 _GAINED: dict[str, Any] = {"facecolor": "#cfe6f7", "edgecolor": "#0072b2", "hatch": "ooo"}
@@ -25,7 +25,9 @@ def percent(accuracy: float) -> str:
     return f"{100 * accuracy:.{digits}f}%"
 
 
-def draw_disk(ax: Axes, problem: Mcc, regions: Mapping[int, shapely.Geometry], title: str) -> None:
+def draw_disk(
+    ax: Axes, problem: Problem, regions: Mapping[int, shapely.Geometry], title: str
+) -> None:
     """Regions in their classes' colours, under the wedges' lines and numbers."""
     limits.PLOT_CLASSES.check(problem.classes)
     unit = canvas(ax, (-1.22, 1.22), (-1.18, 1.18))
@@ -43,7 +45,7 @@ def draw_disk(ax: Axes, problem: Mcc, regions: Mapping[int, shapely.Geometry], t
 
 
 def mark(
-    ax: Axes, problem: Mcc, region: shapely.Geometry, style: dict[str, Any], name: str
+    ax: Axes, problem: Problem, region: shapely.Geometry, style: dict[str, Any], name: str
 ) -> None:
     """Hatch a region. Its outline is stroked, so that even a segment thinner than a pixel shows."""
     path = region_path(region)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from geonas.problem.architecture import Architecture, ArchitectureLike
-from geonas.problem.mcc import Mcc, Score
+from geonas.problem.disk import Score
+from geonas.problem.mcc import Mcc
 
 
 def cell_terms(a: int, b: int, c: int, r: int) -> tuple[int, int, int]:

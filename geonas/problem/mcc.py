@@ -1,51 +1,25 @@
-"""The benchmark Mcc(M, r): its wedges, faces and labels (Definition 3.1)."""
+"""The benchmark Mcc(M, r) (Definition 3.1), and the checks that tell it from other problems."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from geonas.base import limits
+from geonas.base.arrays import Ints
 from geonas.base.checks import expect, whole
+from geonas.base.errors import InputError
+from geonas.problem.disk import Problem, mcc_labels
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Bools: TypeAlias = NDArray[np.bool_]
-
-TAU = 2 * math.pi
-
-
-class Score(NamedTuple):
-    """How many faces are classified correctly.
-
-    One triangle outweighs all segments, so scores order as accuracies do, with exact ties.
-    """
-
-    triangles: int
-    segments: int
-
-    def __str__(self) -> str:
-        return f"({self.triangles}, {self.segments})"
-
-
-def segment_area(angle: ArrayLike) -> Floats:
-    """The area between a unit circle's arc and its chord, (θ − sin θ)/2, without cancellation."""
-    theta = np.asarray(angle, dtype=np.float64)
-    square = theta * theta
-    series = np.ones_like(theta)
-    for k in (12, 10, 8, 6, 4):
-        series = 1 - series * square / (k * (k + 1))
-    return np.where(np.abs(theta) < 0.25, series * square * theta / 12, (theta - np.sin(theta)) / 2)
+_RELABELLING = {"n", "face_labels", "name", "has_formula"}
+_GEOMETRY = {name for name in vars(Problem) if not name.startswith("_")} - _RELABELLING
 
 
 @dataclass(frozen=True)
-class Mcc:
-    """The unit disk in n = 2rM wedges, each cut by its chord into a triangle and a segment.
+class Mcc(Problem):
+    """The paper's problem: n = 2rM wedges whose classes take turns. It alone has Lemma 3.2.
 
-    Arrays over these 2n faces hold the n triangles first, then the n segments.
+    Args:
+        classes: M, at least 2.
+        r: how many sectors, lone triangles and lone segments each class has; at least 2.
 
     >>> Mcc(classes=3, r=2).face_labels.reshape(2, 12)
     array([[1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3],
@@ -69,71 +43,56 @@ class Mcc:
         """The number of wedges."""
         return 2 * self.r * self.classes
 
-    @property
-    def theta(self) -> float:
-        """The angle of a wedge."""
-        return TAU / self.n
-
-    @property
-    def chord_distance(self) -> float:
-        """How far each chord lies from the origin: cos(π/n)."""
-        return math.cos(math.pi / self.n)
-
-    @property
-    def triangle_area(self) -> float:
-        """The area of one triangle."""
-        return math.sin(self.theta) / 2
-
-    @cached_property
-    def segment_area(self) -> float:
-        """The area of one segment."""
-        return float(segment_area(self.theta))
-
-    @property
-    def optimum(self) -> Score:
-        """The score of a perfect classifier."""
-        return Score(self.n, self.n)
-
     @cached_property
     def face_labels(self) -> Ints:
-        """The class of each face, from 1."""
-        wedge = np.arange(self.n)
-        shifted = wedge + (wedge >= self.n // 2)
-        labels: Ints = np.concatenate([wedge, shifted]) % self.classes + 1
+        """The class of each face, from 1: [2n]."""
+        labels = mcc_labels(self.classes, self.n)
         labels.flags.writeable = False
         return labels
 
-    def bisector(self, wedge: int) -> float:
-        """The direction that halves a wedge. Wedges count from 1."""
-        return (wedge - 0.5) * self.theta
-
-    def wedge_at(self, angle: float) -> int:
-        """The wedge, from 1, into which a direction points."""
-        return math.floor(angle % TAU / self.theta) % self.n + 1
-
-    def accuracy(self, score: tuple[int, int]) -> float:
-        """The share of the disk that so many triangles and segments cover."""
-        missing = (self.n - score[0]) * self.triangle_area + (self.n - score[1]) * self.segment_area
-        return max(0.0, 1 - missing / math.pi)
-
-    def score_of(self, right: Bools) -> Score:
-        """Count the faces that are marked as right."""
-        return Score(int(np.count_nonzero(right[: self.n])), int(np.count_nonzero(right[self.n :])))
-
-    def faces_at(self, points: ArrayLike) -> Ints:
-        """The index of the face that holds each point, or −1 outside the disk."""
-        x, y = np.moveaxis(np.asarray(points, dtype=np.float64), -1, 0)
-        wedge = np.minimum(np.arctan2(y, x) % TAU // self.theta, self.n - 1).astype(np.int64)
-        middle = (wedge + 0.5) * self.theta
-        beyond_chord = x * np.cos(middle) + y * np.sin(middle) > self.chord_distance
-        return np.where(np.hypot(x, y) <= 1, wedge + self.n * beyond_chord, -1)
-
-    def labels_at(self, points: ArrayLike) -> Ints:
-        """The class of each point, or 0 outside the disk."""
-        faces = self.faces_at(points)
-        return np.where(faces >= 0, self.face_labels[faces], 0)
+    @property
+    def has_formula(self) -> bool:
+        """Whether Lemma 3.2 applies, which only a subclass with other labels can deny."""
+        return type(self).face_labels is Mcc.face_labels or super().has_formula
 
 
-def check_problem(problem: object) -> None:
-    """Refuse anything but an `Mcc`."""
-    expect("problem", problem, Mcc, "Mcc(3, 2)")
+def check_problem(problem: Problem) -> Problem:
+    """A problem as geonas holds it: an `Mcc` if it has those labels, and else a plain `Problem`.
+
+    A subclass is honoured through its labels, which are all that tables, files and workers carry.
+    One that changes anything else is refused.
+    """
+    expect("problem", problem, Problem, "Mcc(3, 2)")
+    kind = type(problem)
+    for name in sorted(_GEOMETRY if kind not in (Mcc, Problem) else ()):
+        if getattr(kind, name) is not getattr(Problem, name):
+            raise InputError(
+                f"problem: {kind.__name__} overrides {name}, which geonas cannot honour. A "
+                "subclass may change face_labels only"
+            )
+    if kind is not Mcc and problem.has_formula:
+        return Mcc(problem.classes, problem.r)
+    if kind in (Mcc, Problem):
+        return problem
+    labels = list(problem.face_labels)
+    name = problem.name or kind.__name__
+    return Problem(labels[: problem.n], labels[problem.n :], problem.classes, name=name)
+
+
+def problem_for(classes: int, r: int | Problem) -> Problem:
+    """The problem that an argument `r` stands for, beside an architecture with so many classes."""
+    if not isinstance(r, Problem):
+        return Mcc(classes, r)
+    if r.classes != classes:
+        raise InputError(f"the architecture has {classes - 1} cells, but {r} needs {r.classes - 1}")
+    return check_problem(r)
+
+
+def need_formula(problem: Problem, what: str, instead: str) -> Mcc:
+    """Refuse `what` on a problem that Lemma 3.2 does not describe, and suggest `instead`."""
+    clean = check_problem(problem)
+    if not isinstance(clean, Mcc):
+        raise InputError(
+            f"{what} needs Lemma 3.2, which holds for Mcc and not for {clean}. {instead}"
+        )
+    return clean

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base import limits
+from geonas.base.arrays import Bools, Ints
 from geonas.base.jit import kernel
 from geonas.base.workers import interruptibly
 from geonas.problem.architecture import Architecture
-from geonas.problem.mcc import Bools, Ints, Mcc
+from geonas.problem.mcc import Mcc
 from geonas.search import kernels, native
 from geonas.search.algorithm import Algorithm, budget_of, check_history, stream_key
 from geonas.search.asktell import from_genes

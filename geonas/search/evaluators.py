@@ -10,7 +10,8 @@ from geonas.base.checks import choice, finite, whole
 from geonas.base.errors import InputError
 from geonas.network.placement import PLACEMENTS, check_size
 from geonas.problem.architecture import Architecture
-from geonas.problem.mcc import Mcc, Score
+from geonas.problem.disk import Score
+from geonas.problem.mcc import Mcc
 from geonas.search.scorers import (
     FormulaScorer,
     NetworkScorer,

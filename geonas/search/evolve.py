@@ -6,7 +6,8 @@ from collections.abc import Callable
 from geonas.base.checks import choice
 from geonas.base.errors import InputError
 from geonas.problem.architecture import Architecture, ArchitectureLike
-from geonas.problem.mcc import Mcc, Score
+from geonas.problem.disk import Score
+from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm, budget_of, check_history, is_compilable
 from geonas.search.asktell import Search
 from geonas.search.evaluators import Evaluator, accuracy_of, make_evaluator

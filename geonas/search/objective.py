@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geonas.base import limits
+from geonas.base.arrays import Floats
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, import_extra
 from geonas.problem.architecture import Architecture
-from geonas.problem.mcc import Floats, Mcc, check_problem
+from geonas.problem.mcc import Mcc, check_problem
 from geonas.search.evaluators import (
     EvaluatorLike,
     Fitness,

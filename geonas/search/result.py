@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from geonas.problem.architecture import Architecture
-from geonas.problem.mcc import Score
+from geonas.problem.disk import Score
 
 RUN_RECORD = np.dtype(
     [("generations", "<i8"), ("first_phase", "<i8"), ("accuracy", "<f8"), ("reached_optimum", "?")]

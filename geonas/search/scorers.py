@@ -7,8 +7,9 @@ share only. Scores are packed as triangles · (n + 1) + segments, which orders t
 from typing import NamedTuple
 
 from geonas.network.placement import paper_seats
+from geonas.problem.disk import Score
 from geonas.problem.formula import cell_score
-from geonas.problem.mcc import Mcc, Score
+from geonas.problem.mcc import Mcc
 from geonas.search.stream import Vector
 
 
@@ -77,7 +78,7 @@ def put_network_cell(scorer: NetworkScorer, cell: int, a: int, b: int, c: int) -
         return
     held[k], held[k + 1], held[k + 2] = a, b, c
     row = 6 * cell
-    for first, last in paper_seats(a, b, c, scorer.r):
+    for first, last in paper_seats(a, b, c, scorer.r, scorer.r, scorer.r):
         old_first, old_last = scorer.spans[2 * row], scorer.spans[2 * row + 1]
         if first < last or old_first < old_last:
             base = row * scorer.r

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from geonas.base.arrays import Bools, Ints
 from geonas.base.errors import InputError
 from geonas.measure.polygons import splits_faces
 from geonas.measure.probes import probe_points
 from geonas.network.classifier import Network
 from geonas.network.layers import decide
 from geonas.network.placement import ROWS, Block, check_size, class_wedges
-from geonas.problem.mcc import Bools, Ints, Mcc
+from geonas.problem.mcc import Mcc
 
 _MOST_CELLS_ON_A_FACE = 10
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from geonas.base.arrays import Floats, Ints
 from geonas.base.jit import kernel, share
 from geonas.base.workers import count_workers, thread_pool
 from geonas.problem.formula import cell_score, cell_terms
-from geonas.problem.mcc import Floats, Ints
 from geonas.search.operators import MOVES
 
 _REACH = {"local": 1, "global": 14}  # the furthest that one mutation is followed in any count

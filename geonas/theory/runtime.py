@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from geonas.base import limits
+from geonas.base.arrays import Floats
 from geonas.base.checks import choice, positive, whole
 from geonas.base.errors import InputError
-from geonas.problem.mcc import Floats
 from geonas.search.operators import INNERS, OUTERS
 
 LIMITS = {"local": limits.RUNTIME_LOCAL, "global": limits.RUNTIME_GLOBAL}

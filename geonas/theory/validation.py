@@ -18,7 +18,8 @@ from geonas.base.text import PathLike
 from geonas.base.workers import Progress, as_finished, count_workers, process_pool
 from geonas.network.placement import PLACEMENTS
 from geonas.problem.architecture import Architecture, unchecked
-from geonas.problem.mcc import Mcc, Score, check_problem
+from geonas.problem.disk import Score
+from geonas.problem.mcc import Mcc, need_formula
 from geonas.search.evaluators import check_fits
 
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ def validate(
     >>> result.checked, result.mismatches
     (27, 0)
     """
-    check_problem(problem)
+    problem = need_formula(problem, "validate", "Measure its networks with evaluate")
     top = 2 * problem.r + 1 if max_count is None else whole("max_count", max_count)
     placement = choice("placement", placement, PLACEMENTS)
     total = _count(problem, top, random)

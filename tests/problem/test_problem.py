@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from geonas import Architecture, InputError, Mcc, lemma
-from geonas.problem.mcc import segment_area
+from geonas.problem.disk import segment_area
 
 
 @pytest.mark.parametrize(("classes", "r"), [(2, 2), (3, 2), (5, 4)])
