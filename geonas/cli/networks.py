@@ -16,6 +16,7 @@ from geonas.cli.output import interval, plain, show, table, wrote
 from geonas.cli.source import Source, seed_line
 
 if TYPE_CHECKING:
+    from geonas.problem.formula import Lemma
     from geonas.theory.evaluation import Evaluation
 
 
@@ -24,7 +25,9 @@ def evaluation_data(result: "Evaluation") -> dict[str, Any]:
     polygons = {
         name: getattr(result.polygons, name) for name in ("accuracy", "coverage", "confusion")
     }
-    return plain(result) | {"polygons": polygons, "agree": result.agree, "gap": result.gap}  # type: ignore[no-any-return]
+    problem = result.polygons.problem
+    more = {"problem": str(problem), "n": problem.n, "agree": result.agree, "gap": result.gap}
+    return {**plain(result), "polygons": polygons, **more}
 
 
 def evaluation_lines(result: "Evaluation") -> list[str]:
@@ -32,11 +35,12 @@ def evaluation_lines(result: "Evaluation") -> list[str]:
     from geonas.problem.architecture import abbreviate
 
     formula, probes, samples = result.formula, result.network, result.samples
-    terms = f"ΣI = {sum(formula.I)}, ΣJ = {sum(formula.J)}, ε = {formula.epsilon}"
     sampled = f"95%: {interval(samples.low, samples.high, 6)} ({samples.count:,} points)"
     unsplit = result.polygons.score if probes else ("", "")
     rows: list[tuple[object, ...]] = [
-        ("formula", f"{formula.accuracy:.12f}", *formula.score, terms),
+        ("formula", f"{formula.accuracy:.12f}", *formula.score, _terms(formula))
+        if formula
+        else ("formula", "-", "", "", "Lemma 3.2 holds for Mcc alone"),
         ("probes", f"{probes.accuracy:.12f}", *probes.score, "")
         if probes
         else ("probes", "-", "", "", "a block is off the bisectors"),
@@ -44,7 +48,9 @@ def evaluation_lines(result: "Evaluation") -> list[str]:
         ("samples", f"{samples.accuracy:.12f}", *((probes and samples.score) or ("", "")), sampled),
     ]
     verdict = "The measurements agree" if result.consistent else "The measurements DISAGREE"
-    if result.versus_formula == "equal":
+    if result.gap is None:
+        verdict += "."
+    elif result.versus_formula == "equal":
         verdict += ", and equal Lemma 3.2." if result.consistent else "."
     else:
         verdict += f". The network is {abs(result.gap):.3g} {result.versus_formula} Lemma 3.2."
@@ -58,9 +64,14 @@ def evaluation_lines(result: "Evaluation") -> list[str]:
     ]
 
 
+def _terms(formula: "Lemma") -> str:
+    return f"ΣI = {sum(formula.I)}, ΣJ = {sum(formula.J)}, ε = {formula.epsilon}"
+
+
 def evaluate(
     arch: o.Arch = None,
     r: o.ArchR = None,
+    problem: o.ProblemFile = None,
     placement: o.Placement = None,
     network: o.NetworkFile = None,
     samples: Annotated[int | None, option(text="Points; by default 100,000.", value="N")] = None,
@@ -71,19 +82,21 @@ def evaluate(
     seed: o.Seed = None,
     as_json: o.Json = False,
 ) -> None:
-    """Measure a network three ways, beside Lemma 3.2.
+    """Measure a network three ways, beside Lemma 3.2 where it applies.
 
     Example: geonas evaluate "{(0,3,0),(1,3,0)}" -r 2
     """
-    source = Source(arch, r, placement, network, seed, time_limit, train_from)
+    source = Source(arch, r, placement, network, seed, time_limit, train_from, problem_file=problem)
     if samples is not None:
         limits.SAMPLES.check(whole("samples", samples, 1))
-    check_outputs(save, inputs=[arch or ""])
+    check_outputs(save, inputs=[arch or "", problem or ""])
     built, fit = source.build()
     result = geonas.evaluate(built, samples=samples, stratified=not uniform, seed=source.seed)
     if save is not None:
         geonas.save_network(built, save)
     lines = evaluation_lines(result)
+    if network is None and (left_out := source.counts.blocks - result.architecture.blocks):
+        lines.append(f"Blocks left out, as their class has no face of their shape: {left_out}.")
     if fit.get("optimal"):
         lines.append("No placement on bisectors is better.")
     elif "bound" in fit:
@@ -96,6 +109,7 @@ def evaluate(
 def classify(
     arch: o.Arch = None,
     r: o.ArchR = None,
+    problem: o.ProblemFile = None,
     placement: o.Placement = None,
     network: o.NetworkFile = None,
     point: Annotated[
@@ -111,7 +125,7 @@ def classify(
     """
     from geonas.problem.points import parse_point
 
-    source = Source(arch, r, placement, network, seed)
+    source = Source(arch, r, placement, network, seed, problem_file=problem)
     if bool(point) == (points is not None):
         raise InputError("give either --point X,Y or --points FILE")
     places = [*map(parse_point, point or ())] if points is None else geonas.read_points(points)

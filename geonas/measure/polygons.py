@@ -137,7 +137,7 @@ def measure_together(networks: Sequence[Network]) -> list[Polygons]:
     """Measure networks for one problem on the same pieces, so that they can be compared."""
     problem, *others = map(problem_of, networks)
     if any(other != problem for other in others):
-        raise InputError("the networks to compare must have the same M and r")
+        raise InputError("the networks to compare must have the same problem")
     cells = problem.classes - 1
     weights = [half_planes(network, index * cells) for index, network in enumerate(networks)]
     bands = block_bands(*map(np.concatenate, zip(*weights, strict=True)))

@@ -22,24 +22,26 @@ class Evaluation:
 
     Attributes:
         consistent: whether the measurements agree with each other.
-        versus_formula: how the polygons compare with Lemma 3.2.
+        formula: Lemma 3.2, or None on a problem that it does not describe.
+        versus_formula: how the polygons compare with the formula, if there is one.
     """
 
     architecture: Architecture
     classes: int
     r: int
     placement: str
-    formula: Lemma
+    formula: Lemma | None
     network: Probes | None
     polygons: Polygons
     samples: Samples
     consistent: bool
-    versus_formula: Literal["below", "equal", "above"]
+    versus_formula: Literal["below", "equal", "above"] | None
 
     @property
     def agree(self) -> bool:
         """Whether the measurements agree: with each other, and under "paper" with the formula."""
-        return self.consistent and (self.placement != "paper" or self.versus_formula == "equal")
+        differs = self.placement == "paper" and self.versus_formula in ("below", "above")
+        return self.consistent and not differs
 
     @property
     def passed(self) -> bool:
@@ -48,9 +50,9 @@ class Evaluation:
         return self.agree and not (fitted and self.versus_formula == "below")
 
     @property
-    def gap(self) -> float:
-        """The accuracy by polygons, less the formula's."""
-        return self.polygons.accuracy - self.formula.accuracy
+    def gap(self) -> float | None:
+        """The accuracy by polygons, less the formula's, if there is one."""
+        return None if self.formula is None else self.polygons.accuracy - self.formula.accuracy
 
 
 def evaluate(
@@ -74,10 +76,10 @@ def evaluate(
 def compare(network: Network, polygons: Polygons, samples: Samples) -> Evaluation:
     """Probe a network, and judge that together with its polygons and samples."""
     problem, architecture = network.problem, network.architecture
-    formula = lemma(architecture, problem.r)
+    formula = lemma(architecture, problem.r) if problem.has_formula else None
     low, high = samples.interval(_SAMPLE_CONFIDENCE)
     consistent = low - TOLERANCE <= polygons.accuracy <= high + TOLERANCE
-    gap, tolerance = polygons.accuracy - formula.accuracy, TOLERANCE
+    tolerance = TOLERANCE
     probes = measure_probes(network) if network.on_bisectors else None
     if probes is not None:
         if abs(polygons.accuracy - probes.accuracy) > tolerance:
@@ -86,8 +88,12 @@ def compare(network: Network, polygons: Polygons, samples: Samples) -> Evaluatio
         consistent &= abs(polygons.accuracy - probes.accuracy) <= tolerance
         # A segment can be smaller than any tolerance, so the pairs must be equal as well.
         consistent &= polygons.score == probes.score and samples.score in (None, probes.score)
-        if abs(gap) <= tolerance:
+    versus: Literal["below", "equal", "above"] | None = None
+    if formula is not None:
+        gap = polygons.accuracy - formula.accuracy
+        if probes is not None and abs(gap) <= tolerance:
             gap = (polygons.score > formula.score) - (polygons.score < formula.score)
+        versus = "equal" if abs(gap) <= tolerance else "above" if gap > 0 else "below"
     return Evaluation(
         architecture,
         problem.classes,
@@ -98,5 +104,5 @@ def compare(network: Network, polygons: Polygons, samples: Samples) -> Evaluatio
         polygons,
         samples,
         consistent,
-        "equal" if abs(gap) <= tolerance else "above" if gap > 0 else "below",
+        versus,
     )
