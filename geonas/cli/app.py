@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 
 from geonas.base.version import __version__
-from geonas.cli import experiments, explore, hitting, networks, plot, runtime, search, validate
+from geonas.cli import (
+    experiments,
+    explore,
+    front,
+    hitting,
+    networks,
+    plot,
+    runtime,
+    search,
+    validate,
+)
 
 app = typer.Typer(
     add_completion=False,
@@ -46,6 +56,7 @@ for command in (
     experiments.report,
     experiments.reproduce,
     runtime.runtime,
+    front.front,
     hitting.transitions,
     hitting.hitting_time,
 ):

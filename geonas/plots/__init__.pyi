@@ -7,6 +7,8 @@ from .charts import plot_scaling as plot_scaling
 from .diagram import plot_network as plot_network
 from .faces import plot_faces as plot_faces
 from .faces import plot_wedge as plot_wedge
+from .front import front_figure as front_figure
+from .front import plot_front as plot_front
 from .matrices import plot_confusion as plot_confusion
 from .matrices import plot_landscape as plot_landscape
 from .regions import plot_comparison as plot_comparison

@@ -1,5 +1,6 @@
 import math
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ import geonas
 from geonas import Algorithm, Mcc, build_network, plots
 from geonas.plots.paths import block_paths
 from geonas.plots.style import class_colour, render
+from geonas.problem.front import pareto_front
 
 VIEWS = ["regions", "blocks", "network", "faces", "landscape", "confusion"]
 
@@ -166,3 +168,18 @@ def test_charts_plot_the_reports_numbers(tmp_path):
     plots.save_figure(beyond_exact, tmp_path / "axes.svg")
     x, y = plots.plot_ecdf(result, Figure().subplots()).lines[0].get_data()
     assert np.diff(x) @ (1 - np.array(y[:-1])) == pytest.approx(result.settings[1].mean)
+
+
+def test_an_archive_is_drawn_against_the_exact_front():
+    front = pareto_front(Mcc(3, 2))
+    archive = [SimpleNamespace(size=13, accuracy=1.0), SimpleNamespace(size=2, accuracy=0.4)]
+    plain, errors = plots.front_figure(front, archive=iter(archive)).axes
+    exact = [[point.size, point.accuracy] for point in front.points]
+    assert artist(plain, "front").get_xydata().tolist() == exact
+    assert artist(errors, "archive").get_xydata().tolist() == [[2, 0.6], [13, 0]]
+    assert errors.get_ylim()[0] < 0 and plain.get_xlabel() == "blocks"
+    alone = plots.plot_front(None, Figure().subplots(), archive=archive, size="neurons")
+    assert [line.get_gid() for line in alone.lines] == ["archive"]
+    assert alone.get_xlabel() == "neurons"
+    with pytest.raises(geonas.InputError, match="nothing to draw"):
+        plots.front_figure(None)

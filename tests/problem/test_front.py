@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -80,3 +82,26 @@ def test_any_problem_with_mccs_labels_has_its_front():
 def test_refusals(arguments, named):
     with pytest.raises(InputError, match=named):
         pareto_front(*arguments)
+
+
+def test_the_command(cli, tmp_path):
+    points = cli("front -M 3 -r 2 --size neurons --plot front.svg --json").json["points"]
+    assert [point["size"] for point in points] == list(range(31))
+    assert points[3] == {
+        "size": 3,
+        "triangles": 5,
+        "segments": 5,
+        "accuracy": pytest.approx(5 / 12),
+        "architecture": [[0, 1, 0], [0, 0, 0]],
+    }
+    assert "exact front (31 points)" in (tmp_path / "front.svg").read_text(encoding="utf-8")
+    short, full = (cli(f"front -M 8 -r 3 {flag}").out.splitlines() for flag in ("", "--all"))
+    assert "21 of them" in short[-1] and short[-2].split()[:3] == ["63", "48", "48"]
+    assert len(full) == 2 + 64 and "…" not in full[-1]
+
+
+def test_the_command_imports_nothing_heavy():
+    line = [sys.executable, "-X", "importtime", "-m", "geonas", "front", "-M", "3", "-r", "2"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported and not imported & {"torch", "matplotlib", "numba", "scipy"}
