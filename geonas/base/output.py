@@ -12,6 +12,8 @@ from pathlib import Path
 from geonas.base.errors import InputError
 from geonas.base.text import PathLike
 
+RESULT_FILE_ID = int.from_bytes(b"geon")  # SQLite's application_id in a result file
+
 
 @contextmanager
 def _writing(path: PathLike) -> Iterator[None]:
@@ -22,7 +24,10 @@ def _writing(path: PathLike) -> Iterator[None]:
 
 
 def check_writable(path: PathLike) -> Path:
-    """Refuse, before any long work, a path that cannot be written."""
+    """Refuse, before any long work, a path that cannot be written.
+
+    This is for a file that is added to. For one that is replaced, see `check_outputs`.
+    """
     target = Path(path)
     with _writing(path):
         if target.is_dir():
@@ -35,10 +40,22 @@ def check_writable(path: PathLike) -> Path:
     return target
 
 
+def _check_replaceable(path: PathLike) -> Path:
+    target, head = check_writable(path), b""
+    with _writing(path), suppress(FileNotFoundError), target.open("rb") as file:
+        head = file.read(72)
+    if head.startswith(b"SQLite format 3\0") and int.from_bytes(head[68:]) == RESULT_FILE_ID:
+        raise InputError(
+            f"cannot write {path}: it is a result file, and its runs would be lost. "
+            "Give the output another name"
+        )
+    return target
+
+
 def check_outputs(*paths: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
-    """As `check_writable`, and refuse outputs that would replace an input or each other."""
+    """As `check_writable`, and let no output replace a result file, an input or each other."""
     taken = [Path(path) for path in inputs]
-    for path in map(check_writable, filter(None, paths)):
+    for path in map(_check_replaceable, filter(None, paths)):
         if any(_same_file(path, other) for other in taken):
             raise InputError(
                 f"cannot write {path}: this command already uses it. Choose another name"
@@ -64,14 +81,14 @@ def make_folder(path: PathLike) -> Path:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Give a scratch file beside `path`, which takes its place only when the block succeeds."""
-    target = check_writable(path).resolve()
+    target = _check_replaceable(path).resolve()
     scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
     try:
         with _writing(path):
             yield scratch
             with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
-            if target.exists():
+            if _check_replaceable(path).exists():  # a sweep may have made it meanwhile
                 shutil.copymode(target, scratch)
             scratch.replace(target)
     finally:
@@ -102,4 +119,4 @@ def check_picture(path: PathLike, endings: Sequence[str] = (".png", ".svg", ".pd
     """Refuse a picture's path that cannot be written, or whose ending names no known format."""
     if Path(path).suffix.lower() not in endings:
         raise InputError(f"cannot write {path}: its name must end in {' or '.join(endings)}")
-    return check_writable(path)
+    return _check_replaceable(path)
