@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from geonas.base import limits
 from geonas.base.errors import InputError, quote
+from geonas.base.notes import noting_at
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -64,9 +65,10 @@ def _decode(data: bytes) -> str:
 
 @contextmanager
 def located(place: object) -> Iterator[None]:
-    """Put a file's name, or a line's number, before the message of any InputError inside."""
+    """Put a file's name, or a line's number, before any InputError or note inside."""
     try:
-        yield
+        with noting_at(place):
+            yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from error.__cause__
 

@@ -5,10 +5,14 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from geonas.base.workers import Progress
+from geonas.cli.streams import spelled
+
+_BATCH = 512
 
 
 def plain(value: Any) -> Any:
@@ -27,23 +31,64 @@ def plain(value: Any) -> Any:
 
 
 def show(as_json: bool, data: Any, lines: Iterable[str]) -> None:
-    """Print a result in the form that was asked for."""
-    print(json.dumps(plain(data), allow_nan=False) if as_json else "\n".join(lines))
+    """Print a result in the form that was asked for, without holding all its text.
+
+    Args:
+        as_json: Whether to print `data`, and not `lines`.
+        data: Anything that `plain` takes. In a dict, a value may be an iterator over JSON's own
+            types, which becomes an array.
+        lines: The text, without line ends.
+    """
+    pieces = _json(plain(data)) if as_json else ("\n".join(some) + "\n" for some in _batches(lines))
+    for piece in pieces:
+        sys.stdout.write(piece)
+        if getattr(sys.stdout, "abandoned", False):
+            return
+
+
+def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, _BATCH)), [])
+
+
+def _json(data: Any) -> Iterator[str]:
+    dumps = json.JSONEncoder(allow_nan=False).encode
+    if not isinstance(data, dict) or not any(isinstance(v, Iterator) for v in data.values()):
+        yield dumps(data) + "\n"
+        return
+    for place, (key, value) in enumerate(data.items()):
+        yield f"{', ' if place else '{'}{dumps(key)}: "
+        if isinstance(value, Iterator):
+            yield "["
+            for k, some in enumerate(_batches(value)):
+                yield (", " if k else "") + dumps(some)[1:-1]
+            yield "]"
+        else:
+            yield dumps(value)
+    yield "}\n"
 
 
 def table(
     header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
 ) -> list[str]:
     """Aligned columns: the `left` ones flush left, the others flush right."""
-    cells = [list(header), *([str(value) for value in row] for row in rows)]
+    cells = [[spelled(str(value), sys.stdout) for value in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [
-        "  ".join(
-            text.ljust(width) if k in left else text.rjust(width)
-            for k, (text, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    ]
+    return list(long_table(cells[0], cells[1:], widths, left))
+
+
+def long_table(
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    widths: Sequence[int],
+    left: Sequence[int] = (0,),
+) -> Iterator[str]:
+    """As `table`, a row at a time. `widths` are those of each column's longest value."""
+    line = "  ".join(
+        f"%{'-' if k in left else ''}{max(width, len(name))}s"
+        for k, (name, width) in enumerate(zip(header, widths, strict=True))
+    )
+    return ((line % tuple(row)).rstrip() for row in chain([header], rows))
 
 
 def number(value: float | None, digits: int = 1) -> str:

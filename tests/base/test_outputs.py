@@ -1,0 +1,120 @@
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import GEONAS
+
+import geonas
+from geonas import InputError
+from geonas.base.notes import Note, note
+from geonas.base.output import replacing, write_csv, write_text
+from geonas.base.text import located
+from geonas.cli.output import long_table, show, table
+from geonas.cli.streams import guarded_streams, printing_notes
+
+
+@pytest.fixture
+def results(root):
+    return root / "tests" / "data" / "results-1.sqlite"
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("a1.sqlite", "report --csv a1.sqlite a2.sqlite"),
+        ("a1.sqlite", "report --summary a1.sqlite a2.sqlite"),
+        ("a1.png", "report a2.sqlite --plot a1.png"),
+        ("a1.sqlite", "evaluate 1,1,1 -r 2 --save a1.sqlite"),
+        ("a1.sqlite", "validate -M 2 -r 2 --csv a1.sqlite"),
+    ],
+)
+def test_no_command_replaces_a_result_file(cli, results, name, line):
+    for copy in (name, "a2.sqlite"):
+        shutil.copy(results, copy)
+    outcome = cli(line)
+    assert outcome.code == 2 and f"{name}: it is a result file" in outcome.err
+    assert Path(name).read_bytes() == results.read_bytes()
+
+
+def test_no_function_replaces_a_result_file(tmp_path, results, example):
+    path, link = Path(shutil.copy(results, tmp_path / "runs")), tmp_path / "link.csv"
+    link.symlink_to(path)
+    for write in (
+        lambda: write_text(path, ""),
+        lambda: write_csv(link, ["a"], []),
+        lambda: geonas.save_network(example, path),
+    ):
+        with pytest.raises(InputError, match="result file"):
+            write()
+    with pytest.raises(InputError, match="result file"), replacing(tmp_path / "late") as scratch:
+        scratch.touch()
+        shutil.copy(results, tmp_path / "late")
+    assert path.read_bytes() == (tmp_path / "late").read_bytes() == results.read_bytes()
+
+
+def test_another_database_is_a_file_like_any_other(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "f")) as other:
+        other.execute("CREATE TABLE t (x)")
+    write_text(tmp_path / "f", "new")
+    assert (tmp_path / "f").read_text() == "new"
+
+
+def test_a_note_names_its_file_and_points_at_the_caller(capsys):
+    with pytest.warns(Note, match="^f.csv: line 2: mind this$") as caught:  # noqa: SIM117
+        with located("f.csv"), located("line 2"):
+            note("mind this")
+    assert caught[0].filename == __file__
+    with printing_notes():
+        for message in ("one", "two", "one"):
+            note(message)
+    assert capsys.readouterr() == ("", "Note: one\nNote: two\n")
+
+
+@pytest.mark.parametrize("count", [0, 1, 1500])
+def test_streamed_output_is_the_same_text(capsys, count):
+    items = [{"x": k / 3, "cells": [k]} for k in range(count)]
+    show(True, {"before": 1, "points": iter(items), "after": None}, [])
+    assert (
+        capsys.readouterr().out == json.dumps({"before": 1, "points": items, "after": None}) + "\n"
+    )
+    rows = [(k, "ab") for k in range(count)]
+    show(False, None, long_table(("k", "name"), iter(rows), (len(str(count)), 2)))
+    assert capsys.readouterr().out.splitlines() == table(("k", "name"), rows)
+
+
+def run(line, **options):
+    return subprocess.run([*GEONAS, *line.split()], stderr=subprocess.PIPE, text=True, **options)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")
+@pytest.mark.parametrize("line", ["--help", "--version"])
+def test_a_full_stdout_is_one_message(line):
+    with Path("/dev/full").open("w") as full:
+        done = run(line, stdout=full)
+    assert done.returncode == 2 and done.stderr.count("\n") == 1
+    assert done.stderr.startswith("Error: cannot print the result: No space left")
+
+
+def test_a_reader_that_has_left_is_no_error():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = run("--help", stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_what_an_encoding_lacks_is_spelled_out(monkeypatch, tmp_path):
+    with (tmp_path / "f").open("w", encoding="cp1252") as pipe:
+        monkeypatch.setattr("sys.stdout", pipe)
+        with guarded_streams():
+            show(False, None, ["ΣI = 3, ε = 1, 10⁹ − 2 × é 图", *table(("λ", "n"), [(16, 2)])])
+    assert (tmp_path / "f").read_text("cp1252").splitlines() == [
+        "sum I = 3, epsilon = 1, 10^9 - 2 × é \\u56fe",
+        "lambda  n",
+        "16      2",
+    ]
