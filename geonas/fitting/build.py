@@ -16,7 +16,17 @@ def build_network(
 ) -> Network:
     """The torch network of an architecture, with its blocks placed as "paper", "best" or "trained".
 
-    Only training uses `seed`. `best_placement` and `train_placement` have more options and results.
+    `best_placement` and `train_placement` have more options and results.
+
+    Args:
+        architecture: the counts of blocks, as text or as M − 1 triples.
+        r: that of Mcc(M, r), or any `Problem`.
+        placement: "paper", "best" or "trained".
+        seed: for "trained" alone. None draws one.
+
+    Returns:
+        A new `Network`, in float64. It lacks a block that the placement leaves out, which happens
+        only where a class has no face of that block's shape.
 
     >>> build_network("{(2,2,2),(2,2,2)}", r=2).predict([0.5, 0.5])
     tensor(2)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from geonas.network.layers import HiddenLayer
-from geonas.problem.mcc import Mcc
+from geonas.problem.disk import Problem
 
 STEPS = 8
 """Rays, and lattice angles, to a wedge. Bisectors and wedge edges are both on the lattice."""
@@ -19,7 +19,7 @@ class Grid:
     holds several of them.
     """
 
-    def __init__(self, problem: Mcc) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.problem, self.hidden = problem, HiddenLayer(problem.classes)
         self.step = problem.theta / STEPS
         self.angles = (torch.arange(problem.n * STEPS, dtype=torch.float64) + 0.5) * self.step

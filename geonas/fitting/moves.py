@@ -1,5 +1,6 @@
 """The two ways in which training moves blocks on the grid: by gradient, and by jumping."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,18 +8,37 @@ import torch
 from torch import Tensor
 
 from geonas.fitting.grid import STEPS, Grid
+from geonas.network.classifier import Network
 from geonas.network.layers import decide
-from geonas.network.placement import KINDS, neuron_layout
+from geonas.network.placement import KINDS, Block
+from geonas.network.smooth import SmoothNetwork
+from geonas.problem.disk import Problem
 
 _EPOCHS = 40
 _MOST_PASSES = 20
 
 
 class Roster(NamedTuple):
-    """Each block's cell, from 0, and its type as an index into KINDS."""
+    """The blocks to place. Among their angles, NaN marks one that is left out of the network.
+
+    Attributes:
+        cells: each block's cell, from 0, in rising order.
+        kinds: its type as an index into KINDS, in rising order within a cell.
+        optional: the blocks that may be left out, as their class has no face of their shape.
+    """
 
     cells: Tensor
     kinds: Tensor
+    optional: frozenset[int] = frozenset()
+
+    def network(self, problem: Problem, angles: Tensor) -> Network:
+        """The network with the blocks at these angles."""
+        cells: list[list[Block]] = [[] for _ in range(problem.classes - 1)]
+        columns = self.cells.tolist(), self.kinds.tolist(), angles.tolist()
+        for cell, kind, angle in zip(*columns, strict=True):
+            if not math.isnan(angle):
+                cells[cell].append(Block(KINDS[kind], angle))
+        return Network(cells, problem, placement="trained")
 
 
 def anneal(grid: Grid, roster: Roster, angles: Tensor) -> Tensor:
@@ -26,32 +46,17 @@ def anneal(grid: Grid, roster: Roster, angles: Tensor) -> Tensor:
 
     Only the gradient's sign is used: a segment's is up to a million times smaller than a sector's.
     """
-    for width in np.geomspace(0.3, 0.03, _EPOCHS).tolist():
-        angles = angles.detach().requires_grad_()
-        with torch.enable_grad():
-            (slope,) = torch.autograd.grad(smooth_accuracy(grid, roster, angles, width), angles)
-        angles = angles + slope.sign() * width * grid.problem.theta / 2
-    return angles.detach()
-
-
-def smooth_accuracy(grid: Grid, roster: Roster, angles: Tensor, width: float) -> Tensor:
-    """The accuracy with sigmoids for steps, `width` of a wedge or of a segment's depth wide."""
-    problem, rays = grid.problem, len(grid.angles)
-    log_silent = angles.new_zeros((problem.classes - 1) * rays, len(grid.radii))
-    for index, kind in enumerate(KINDS):
-        chosen = roster.kinds == index
-        offsets, biases = (angles.new_tensor(x) for x in neuron_layout(kind, problem.n))
-        scale = width * torch.where(biases == 0, problem.theta, 1 - problem.chord_distance)
-        near = grid.window(grid.seat(angles[chosen].detach()), STEPS)
-        facing = ((grid.angles[near] - angles[chosen, None])[..., None] - offsets).cos()
-        margin = grid.radii[:, None] * facing[:, :, None] - biases
-        fires = (margin / scale).sigmoid().prod(-1)  # AND
-        rows = (roster.cells[chosen, None] * rays + near).flatten()
-        log_silent = log_silent.index_add(0, rows, (-0.999999 * fires).log1p().flatten(0, 1))
-    cells = -log_silent.expm1().reshape(problem.classes - 1, -1).T  # OR
-    chances: Tensor = (grid.hidden(cells) / width).softmax(-1)
-    right = chances.gather(1, grid.labels.reshape(-1, 1) - 1)
-    return (right.reshape(rays, -1) * grid.areas).sum()
+    smooth, placed = SmoothNetwork(roster.network(grid.problem, angles)), ~angles.isnan()
+    moving = smooth.angles.detach()  # the same storage
+    moving.copy_(angles[placed])
+    for temperature in np.geomspace(0.3, 0.03, _EPOCHS).tolist():
+        smooth.temperature = temperature
+        near = grid.window(grid.seat(moving), STEPS)
+        chances = smooth.logits_on_rays(grid.angles, grid.radii, near).softmax(-1)
+        accuracy = (chances.gather(2, grid.labels[..., None] - 1)[..., 0] * grid.areas).sum()
+        (slope,) = torch.autograd.grad(accuracy, smooth.angles)
+        moving += slope.sign() * temperature * grid.problem.theta / 2
+    return angles.masked_scatter(placed, moving)
 
 
 def jump(grid: Grid, roster: Roster, angles: Tensor, rng: np.random.Generator) -> Tensor:
@@ -59,29 +64,37 @@ def jump(grid: Grid, roster: Roster, angles: Tensor, rng: np.random.Generator) -
 
     A gradient cannot do this: it vanishes where a block has nothing to gain nearby.
     """
-    seats = grid.seat(angles)
+    every_seat = torch.arange(len(grid.angles))
+    windows, out = grid.window(every_seat), len(every_seat)  # one more seat, outside the network
+    seats = torch.where(angles.isnan(), out, grid.seat(angles.nan_to_num())).tolist()
     shapes = [grid.shapes[KINDS[kind]].double() for kind in roster.kinds.tolist()]
     cover = angles.new_zeros(*grid.labels.shape, grid.problem.classes - 1)
+
+    def add(block: int, cell: int, times: int) -> None:
+        if seats[block] != out:
+            cover[windows[seats[block]], :, cell] += times * shapes[block]
+
     for block, cell in enumerate(roster.cells.tolist()):
-        cover[grid.window(seats[block]), :, cell] += shapes[block]
-    every_seat = torch.arange(len(grid.angles))
-    windows = grid.window(every_seat)
+        add(block, cell, 1)
     noise = 1e-4 * grid.problem.segment_area
-    preference = noise * (every_seat % STEPS == 0)  # among equals, a bisector
+    preference = noise * (every_seat % STEPS == 0)  # among equals, a bisector; or better, none
     for _ in range(_MOST_PASSES):
-        before = seats.clone()
+        before = seats.copy()
         for cell in rng.permutation(grid.problem.classes - 1).tolist():
             worth = _worth_of_firing(grid, cover, cell)
             for block in rng.permutation(np.flatnonzero(roster.cells == cell)).tolist():
-                cover[windows[seats[block]], :, cell] -= shapes[block]
+                add(block, cell, -1)
                 unclaimed = worth * (cover[..., cell] == 0)
                 gain = (unclaimed @ shapes[block].T).gather(0, windows).sum(1) + preference
+                if block in roster.optional:
+                    gain = torch.cat([gain, gain.new_tensor([2 * noise])])
                 if gain.max() > gain[seats[block]] + noise / 2:
-                    seats[block] = gain.argmax()
-                cover[windows[seats[block]], :, cell] += shapes[block]
-        if torch.equal(before, seats):
+                    seats[block] = int(gain.argmax())
+                add(block, cell, 1)
+        if before == seats:
             break
-    return grid.angle(seats)
+    final = torch.tensor(seats)
+    return grid.angle(final).masked_fill(final == out, math.nan)
 
 
 def _worth_of_firing(grid: Grid, cover: Tensor, cell: int) -> Tensor:

@@ -1,5 +1,6 @@
 """Training the blocks' angles. Biases and angle differences stay as Appendix A gives them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
@@ -13,11 +14,11 @@ from geonas.base.checks import choice, seed_or_draw, whole
 from geonas.fitting.grid import Grid
 from geonas.fitting.moves import Roster, anneal, jump
 from geonas.measure.polygons import measure_polygons
-from geonas.network.classifier import Network, paper_network
-from geonas.network.placement import KINDS, Block
+from geonas.network.classifier import Network
+from geonas.network.placement import KINDS, check_size, paper_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import TAU, Problem
-from geonas.problem.mcc import Mcc, need_formula, problem_for
+from geonas.problem.mcc import problem_for
 
 STARTS = ("paper", "random")
 _POLISH_TRIALS = 160
@@ -25,7 +26,14 @@ _POLISH_TRIALS = 160
 
 @dataclass(frozen=True)
 class TrainedPlacement:
-    """A trained network, with its accuracy and its start's, both by polygons."""
+    """What `train_placement` found.
+
+    Attributes:
+        network: the trained network.
+        accuracy: its accuracy, by polygons.
+        start_accuracy: the same before training.
+        seed: the seed that was given or drawn.
+    """
 
     network: Network
     accuracy: float
@@ -33,12 +41,13 @@ class TrainedPlacement:
     seed: int
 
 
-def check_trainable(problem: Mcc, blocks: int = 0) -> None:
+def check_trainable(problem: Problem, blocks: int = 0) -> None:
     """Refuse a network that is too large to train."""
     limits.TRAINED_WEDGES.check(problem.n)
     limits.TRAINED_BLOCKS.check(blocks)
 
 
+@torch.inference_mode(False)  # this also turns gradients on, whatever the caller has set
 def train_placement(
     architecture: ArchitectureLike,
     r: int | Problem,
@@ -50,21 +59,34 @@ def train_placement(
 ) -> TrainedPlacement:
     """Train every block's μ, from the paper placement or from random angles.
 
-    Each of the `restarts` anneals a smooth copy of the network by gradient, and then lets blocks
-    jump (unless `jumps` is off). The best hard network is polished on exact areas. It never ends
-    below its start.
+    Each of the `restarts` anneals a `SmoothNetwork` by gradient, and then lets blocks jump. The
+    best hard network is polished on exact areas. It never ends below its start. A block that the
+    paper placement leaves out, as its class has no face of its shape, jumps in only where it gains.
+
+    Args:
+        architecture: the counts of blocks, as text or as M − 1 triples.
+        r: that of Mcc(M, r), or any `Problem`.
+        start: "paper" or "random".
+        restarts: how many times to anneal.
+        jumps: whether a block may move to its best place anywhere on the disk.
+        seed: for the starts and the order of the jumps. Without one, a seed is drawn.
+
+    Returns:
+        The network, with its exact accuracy before and after.
 
     >>> train_placement("{(0,0,5),(2,2,2)}", r=2, seed=1).accuracy > 0.98566
     True
     """
     counts = Architecture(architecture)
-    problem = need_formula(problem_for(counts.classes, r), "this placement", "Use paper")
+    problem = problem_for(counts.classes, r)
     check_trainable(problem, counts.blocks)
+    check_size(problem)
     from_paper = choice("start", start, STARTS) == "paper"
     restarts, seed = whole("restarts", restarts, 1), seed_or_draw(seed)
     rng, grid = np.random.default_rng(seed), Grid(problem)
     groups = torch.arange(3 * len(counts)).repeat_interleave(torch.tensor(counts).flatten())
-    roster = Roster(groups // 3, groups % 3)
+    seated = _paper_angles(problem, counts)
+    roster = Roster(groups // 3, groups % 3, frozenset(np.flatnonzero(seated.isnan()).tolist()))
 
     def candidates(angles: Tensor) -> Iterator[Tensor]:
         if jumps and from_paper:
@@ -82,8 +104,7 @@ def train_placement(
     def random_angles() -> Tensor:
         return torch.from_numpy(rng.uniform(0, TAU, counts.blocks))
 
-    seated = [block.angle for cell in paper_network(counts, r).blocks for block in cell]
-    first = torch.tensor(seated, dtype=torch.float64) if from_paper else random_angles()
+    first = seated if from_paper else random_angles()
     best = _Incumbent(problem, roster, first)
     start_accuracy = best.accuracy
     if counts.blocks and best.accuracy < 1:
@@ -94,19 +115,27 @@ def train_placement(
     return TrainedPlacement(best.network, best.accuracy, start_accuracy, seed)
 
 
+def _paper_angles(problem: Problem, counts: Architecture) -> Tensor:
+    """Each block's μ under the paper placement, or NaN if that leaves it out."""
+    angles = []
+    for number, cell in enumerate(counts, 1):
+        blocks = paper_cell(problem, number, cell)
+        for kind, count in zip(KINDS, cell, strict=True):
+            placed = [block.angle for block in blocks if block.type == kind]
+            angles += placed + [math.nan] * (count - len(placed))
+    return torch.tensor(angles, dtype=torch.float64)
+
+
 class _Incumbent:
     """The best angles so far, by the hard network's exact accuracy."""
 
-    def __init__(self, problem: Mcc, roster: Roster, angles: Tensor) -> None:
+    def __init__(self, problem: Problem, roster: Roster, angles: Tensor) -> None:
         self._problem, self._roster, self.accuracy = problem, roster, -1.0
         self.offer(angles)
 
     def offer(self, angles: Tensor) -> bool:
         """Keep these angles if they gain more than rounding."""
-        cells: list[list[Block]] = [[] for _ in range(self._problem.classes - 1)]
-        for cell, kind, angle in zip(*(x.tolist() for x in (*self._roster, angles)), strict=True):
-            cells[cell].append(Block(KINDS[kind], angle))
-        network = Network(cells, self._problem.r, placement="trained")
+        network = self._roster.network(self._problem, angles)
         accuracy = measure_polygons(network).accuracy
         better = accuracy > self.accuracy + 1e-14
         if better:
@@ -116,7 +145,7 @@ class _Incumbent:
 
 def _polish(best: _Incumbent, lattice_step: float) -> None:
     """Nudge the blocks that are off the bisectors by ever smaller steps, for a fixed effort."""
-    loose = np.flatnonzero(best.network.offsets() > 1e-9).tolist()
+    loose = np.flatnonzero(~best.angles.isnan())[best.network.offsets() > 1e-9].tolist()
     trials = product(lattice_step / 2 ** np.arange(1, 7), loose, (1, -1))
     for step, block, sign in islice(trials, _POLISH_TRIALS if best.accuracy < 1 else 0):
         nudged = best.angles.clone()
