@@ -1,9 +1,11 @@
 # The public names. lazy_loader reads this file, and so do type checkers.
 from . import plots as plots
+from .base.errors import CheckFailed as CheckFailed
 from .base.errors import InputError as InputError
 from .experiments.reports import report as report
 from .experiments.sweeps import sweep as sweep
 from .explorer.server import explore as explore
+from .fitting.best import BestPlacement as BestPlacement
 from .fitting.best import best_placement as best_placement
 from .fitting.build import build_network as build_network
 from .fitting.trained import train_placement as train_placement
@@ -25,9 +27,14 @@ from .problem.architecture import Architecture as Architecture
 from .problem.disk import Problem as Problem
 from .problem.disk import Score as Score
 from .problem.file import load_problem as load_problem
+from .problem.formula import Lemma as Lemma
 from .problem.formula import lemma as lemma
+from .problem.front import Front as Front
+from .problem.front import FrontPoint as FrontPoint
+from .problem.front import pareto_front as pareto_front
 from .problem.mcc import Mcc as Mcc
 from .problem.points import read_points as read_points
+from .problem.size import size_of as size_of
 from .search.algorithm import Algorithm as Algorithm
 from .search.asktell import Search as Search
 from .search.evaluators import NetworkEvaluator as NetworkEvaluator

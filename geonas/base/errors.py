@@ -1,4 +1,4 @@
-"""The errors that a user can put right. The command line turns them into exit code 2."""
+"""The errors that a user sees as one message, and not as a traceback."""
 
 import importlib
 from types import ModuleType
@@ -10,6 +10,10 @@ class InputError(ValueError):
 
 class MissingExtraError(InputError, ImportError):
     """An optional dependency is not installed."""
+
+
+class CheckFailed(RuntimeError):
+    """Two routes that must agree did not, so there is no result. The command line exits with 1."""
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
