@@ -1,10 +1,9 @@
 """Holding real networks against Lemma 3.2, for a whole box of architectures or a random sample."""
 
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,16 +14,16 @@ from geonas.base.checks import choice, seed_or_draw, whole
 from geonas.base.errors import InputError
 from geonas.base.output import write_csv
 from geonas.base.text import PathLike
-from geonas.base.workers import Progress, as_finished, count_workers, process_pool
+from geonas.base.workers import Progress, count_workers
 from geonas.network.placement import PLACEMENTS
 from geonas.problem.architecture import Architecture, unchecked
-from geonas.problem.disk import Score
+from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import Mcc, need_formula
 from geonas.search.evaluators import check_fits
+from geonas.theory.sharing import TASK_SECONDS, in_order
 
 if TYPE_CHECKING:
-    from geonas.measure.polygons import PolygonMemory
-    from geonas.network.classifier import PaperNetworks
+    from geonas.theory.listing import Listing
 
 SAMPLES_PER_FACE = 4
 _EXAMPLES = 10
@@ -38,7 +37,17 @@ _ROW = np.dtype(
 
 
 class Mismatch(NamedTuple):
-    """An architecture whose network differs from the formula, and the command that shows it."""
+    """An architecture whose network differs from the formula.
+
+    Attributes:
+        architecture: its counts.
+        failure: False for a gap, where a fitted network scores above the formula.
+        formula: the accuracy by Lemma 3.2.
+        polygons: the accuracy by polygons.
+        formula_score: the pair by Lemma 3.2.
+        network_score: the pair by probes, or None off the bisectors.
+        command: a command line that shows it.
+    """
 
     architecture: Architecture
     failure: bool
@@ -55,6 +64,10 @@ class _Job(NamedTuple):
     random: bool
     placement: str
     seed: int
+
+    @property
+    def samples(self) -> int:
+        return 2 * self.problem.n * SAMPLES_PER_FACE
 
     def architecture(self, index: int) -> Architecture:
         cells, r, top = self.problem.classes - 1, self.problem.r, self.max_count
@@ -75,15 +88,22 @@ class Validation:
     """What `validate` found.
 
     Attributes:
+        classes: M.
+        r: that of Mcc(M, r).
+        placement: "paper", "best" or "trained".
+        max_count: the counts were in 0..`max_count`.
+        seed: that of the random architectures, the samples and training.
+        checked: how many networks were built.
         routes: how many networks were measured by probes, by polygons and by samples.
         mismatches: those that differ from the formula in any way: the gaps and the failures.
         gaps: fitted networks that score above the formula. These are findings.
+        gap_share: `gaps` / `checked`.
         failures: networks whose measurements disagree, fall below the formula, or under the
             paper placement differ from it at all.
         max_polygon_error: the furthest that polygons were from the formula, or under a fitted
             placement from the probes. None if there was nothing to compare with.
         examples: every failure, then the ten gaps with the fewest blocks.
-        rows: a record for each architecture, as in the CSV file.
+        rows: a record for each architecture, as in the CSV file: [checked].
     """
 
     classes: int
@@ -103,7 +123,11 @@ class Validation:
     _job: _Job = field(repr=False)
 
     def write_csv(self, path: PathLike) -> None:
-        """Write a row for each architecture. The probes' columns are empty off the bisectors."""
+        """Write a row for each architecture. The probes' columns are empty off the bisectors.
+
+        Args:
+            path: the file to write.
+        """
         rows = (
             [str(self._job.architecture(index))]
             + [None if value != value or value == -1 else value for value in row.tolist()]
@@ -113,7 +137,7 @@ class Validation:
 
 
 def validate(
-    problem: Mcc,
+    problem: Problem,
     *,
     max_count: int | None = None,
     random: int | None = None,
@@ -124,7 +148,19 @@ def validate(
 ) -> Validation:
     """Build and measure every architecture with counts 0..`max_count`, or `random` of them.
 
-    `max_count` is 2r + 1 by default. The result does not depend on `workers`.
+    This lists networks one by one. `prove` covers every architecture of a large problem.
+
+    Args:
+        problem: an `Mcc`.
+        max_count: the highest count of a type in a cell; by default 2r + 1.
+        random: how many architectures to draw, in place of listing them all.
+        placement: "paper", "best" or "trained".
+        seed: for the random architectures, the samples and training. By default one is drawn.
+        workers: the most processes to use; by default all cores. It changes no result.
+        progress: called with the networks done and the networks in all.
+
+    Returns:
+        The counts of what agreed and what did not, with examples and a row for each network.
 
     >>> result = validate(Mcc(2, 2), max_count=2, seed=1)
     >>> result.checked, result.mismatches
@@ -137,20 +173,18 @@ def validate(
     check_fits(problem, "polygons", placement, 3 * (problem.classes - 1) * top)
     job = _Job(problem, top, random is not None, placement, seed_or_draw(seed))
     seconds = {"paper": 2e-3, "best": 2e-2, "trained": 0.3}[placement] * (1 + problem.n / 40)
-    step = math.ceil(0.5 / seconds)  # a rough guess serves: only the sharing out depends on it
-    tasks = ((job, first, min(first + step, total)) for first in range(0, total, step))
-    rows, done, workers = np.empty(total, _ROW), 0, count_workers(workers)
-    with ExitStack() as stack:
-        results: Iterator[tuple[int, NDArray[np.void]]] = map(_check, tasks)
-        if workers > 1 and seconds * total > 6:  # worth the time that processes take to start
-            pool = stack.enter_context(process_pool(workers))
-            results = as_finished(pool, _check, tasks, 2 * workers)
-        for first, checked in results:
-            rows[first : first + len(checked)] = checked
-            done += len(checked)
-            if progress is not None:
-                progress(done, total)
-    _shared.cache_clear()
+    step = math.ceil(TASK_SECONDS / seconds)
+    tasks = (partial(_check, job, k, min(k + step, total)) for k in range(0, total, step))
+    rows, done = np.empty(total, _ROW), 0
+    try:
+        with closing(in_order(tasks, count_workers(workers), seconds * total)) as results:
+            for checked in results:
+                rows[done : done + len(checked)] = checked
+                done += len(checked)
+                if progress is not None:
+                    progress(done, total)
+    finally:
+        _listing.cache_clear()
     return _summarise(job, rows)
 
 
@@ -168,50 +202,19 @@ def _count(problem: Mcc, top: int, random: int | None) -> int:
     )
 
 
+def _check(job: _Job, first: int, last: int) -> NDArray[np.void]:
+    listing = _listing(job)
+    return np.array([listing.row(job.architecture(k)) for k in range(first, last)], dtype=_ROW)
+
+
 @lru_cache(maxsize=1)
-def _shared(problem: Mcc) -> tuple["PaperNetworks", "PolygonMemory"]:
+def _listing(job: _Job) -> "Listing":
     """What one process keeps from task to task."""
-    from geonas.measure.polygons import PolygonMemory
-    from geonas.network.classifier import PaperNetworks
-
-    return PaperNetworks(problem), PolygonMemory()
-
-
-def _check(task: tuple[_Job, int, int]) -> tuple[int, NDArray[np.void]]:
     # torch is imported here, so that a refusal is immediate and a parent of workers stays light.
-    import torch
+    from geonas.theory.listing import Listing
 
-    from geonas.fitting.build import build_network
-    from geonas.measure.samples import measure_samples
-    from geonas.theory.evaluation import compare
-
-    job, first, last = task
-    problem, rows = job.problem, []
-    paper, polygons = _shared(problem)
-    for index in range(first, last):
-        counts = job.architecture(index)
-        if job.placement == "paper":
-            network = paper(counts)
-        else:
-            network = build_network(counts, problem.r, job.placement, seed=job.seed)
-        with torch.inference_mode():
-            sampled = measure_samples(network, 2 * problem.n * SAMPLES_PER_FACE, seed=job.seed)
-            result = compare(network, polygons.measure(network), sampled)
-        probes = result.network
-        rows.append(
-            (
-                counts.blocks,
-                result.formula.accuracy,
-                math.nan if probes is None else probes.accuracy,
-                result.polygons.accuracy,
-                sampled.accuracy,
-                *result.formula.score,
-                *((-1, -1) if probes is None else probes.score),
-                result.versus_formula,
-                result.passed,
-            )
-        )
-    return first, np.array(rows, dtype=_ROW)
+    repeats = job.placement == "paper" and not job.random
+    return Listing(job.problem, job.placement, job.samples, job.seed, repeats)
 
 
 def _summarise(job: _Job, rows: NDArray[np.void]) -> Validation:
@@ -242,7 +245,7 @@ def _summarise(job: _Job, rows: NDArray[np.void]) -> Validation:
 
 
 def _mismatch(job: _Job, index: int, row: np.void) -> Mismatch:
-    counts, samples = job.architecture(index), 2 * job.problem.n * SAMPLES_PER_FACE
+    counts = job.architecture(index)
     formula, probes = (
         Score(int(row[f"{route}_triangles"]), int(row[f"{route}_segments"]))
         for route in ("formula", "probes")
@@ -255,5 +258,5 @@ def _mismatch(job: _Job, index: int, row: np.void) -> Mismatch:
         formula,
         probes if probes.triangles >= 0 else None,
         f'geonas evaluate "{counts}" -r {job.problem.r} --placement {job.placement} '
-        f"--samples {samples} --seed {job.seed}",
+        f"--samples {job.samples} --seed {job.seed}",
     )

@@ -20,6 +20,24 @@ def test_a_whole_box(tmp_path):
         )
 
 
+def test_rows_that_share_their_tallies_are_those_of_each_network_alone(monkeypatch):
+    """With an OR that two blocks switch off, doubled blocks matter and rows must not be shared."""
+    from geonas.network.layers import OrNeuron
+
+    monkeypatch.setattr(OrNeuron, "forward", lambda self, *bits: sum(x.sum(1) for x in bits) % 2)
+    result = validate(Mcc(2, 2), seed=3, workers=1)
+    assert 0 < result.failures < 216
+    for index in range(0, 216, 5):
+        network = geonas.build_network(result._job.architecture(index), 2)
+        alone, row = geonas.evaluate(network, samples=64, seed=3), result.rows[index]
+        assert (row["probes"], row["samples"], row["polygons"], row["passed"]) == (
+            alone.network.accuracy,
+            alone.samples.accuracy,
+            alone.polygons.accuracy,
+            alone.passed,
+        )
+
+
 def test_random_draws_cover_the_hard_cases():
     result = validate(Mcc(24, 10), random=8, seed=0, workers=1)
     drawn = [result._job.architecture(index) for index in range(8)]
