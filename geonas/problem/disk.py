@@ -22,6 +22,10 @@ class Score(NamedTuple):
     """How many faces are classified correctly.
 
     One triangle outweighs all segments, so scores order as accuracies do, with exact ties.
+
+    Attributes:
+        triangles: how many of the n are right.
+        segments: the same.
     """
 
     triangles: int
@@ -45,7 +49,7 @@ class Problem:
     """Any labelling of the unit disk's n wedges, each cut by its chord in two faces.
 
     Arrays over the 2n faces hold the n triangles first, then the n segments. Problems are
-    immutable, and equal if their classes and labels are.
+    immutable, and two of one type are equal if their classes and labels are.
 
     Args:
         triangles: the class, from 1, of each wedge's triangle, counter-clockwise from +x.
@@ -55,6 +59,7 @@ class Problem:
 
     Attributes:
         classes: M.
+        name: as given, or empty.
         r: ⌈n / 2M⌉, which stands for Mcc's r wherever a rule needs one.
 
     >>> problem = Problem([1, 1, 2, 3, 2, 1, 3, 2, 2, 3], [1, 2, 2, 1, 3, 3, 3, 1, 2, 2])
@@ -113,7 +118,9 @@ class Problem:
         return hash(self.digest)
 
     def __str__(self) -> str:
-        return f"{self.name or f'Problem {self.digest[:6]}'} (M = {self.classes}, n = {self.n})"
+        name = "".join(letter if letter.isprintable() else " " for letter in self.name[:41]).strip()
+        name = name if len(name) <= 40 else name[:39] + "…"
+        return f"{name or f'Problem {self.digest[:6]}'} (M = {self.classes}, n = {self.n})"
 
     def __repr__(self) -> str:
         return f"<{self}>"
@@ -168,24 +175,59 @@ class Problem:
         return Score(self.n, self.n)
 
     def bisector(self, wedge: int) -> float:
-        """The direction that halves a wedge. Wedges count from 1."""
+        """The direction that halves a wedge.
+
+        Args:
+            wedge: its number, from 1.
+
+        Returns:
+            The angle in radians, counter-clockwise from +x.
+        """
         return (wedge - 0.5) * self.theta
 
     def wedge_at(self, angle: float) -> int:
-        """The wedge, from 1, into which a direction points."""
+        """The wedge into which a direction points.
+
+        Args:
+            angle: in radians, counter-clockwise from +x.
+
+        Returns:
+            The wedge's number, from 1.
+        """
         return math.floor(angle % TAU / self.theta) % self.n + 1
 
     def accuracy(self, score: tuple[int, int]) -> float:
-        """The share of the disk that so many triangles and segments cover."""
+        """The share of the disk that so many triangles and segments cover.
+
+        Args:
+            score: the number of triangles, and that of segments.
+
+        Returns:
+            A number in [0, 1], which is exactly 1 for the optimum.
+        """
         missing = (self.n - score[0]) * self.triangle_area + (self.n - score[1]) * self.segment_area
         return max(0.0, 1 - missing / math.pi)
 
     def score_of(self, right: Bools) -> Score:
-        """Count the faces that are marked as right."""
+        """Count the faces that are marked as right.
+
+        Args:
+            right: [2n], triangles first.
+
+        Returns:
+            The marked triangles and segments.
+        """
         return Score(int(np.count_nonzero(right[: self.n])), int(np.count_nonzero(right[self.n :])))
 
     def faces_at(self, points: ArrayLike) -> Ints:
-        """The index of the face that holds each point, or −1 outside the disk."""
+        """Find the face that holds each point.
+
+        Args:
+            points: [..., 2].
+
+        Returns:
+            Indices into `face_labels`, or −1 outside the disk: [...].
+        """
         x, y = np.moveaxis(np.asarray(points, dtype=np.float64), -1, 0)
         wedge = np.minimum(np.arctan2(y, x) % TAU // self.theta, self.n - 1).astype(np.int64)
         middle = (wedge + 0.5) * self.theta
@@ -193,7 +235,14 @@ class Problem:
         return np.where(np.hypot(x, y) <= 1, wedge + self.n * beyond_chord, -1)
 
     def labels_at(self, points: ArrayLike) -> Ints:
-        """The class of each point, or 0 outside the disk."""
+        """Find each point's true class.
+
+        Args:
+            points: [..., 2].
+
+        Returns:
+            Classes from 1, or 0 outside the disk: [...].
+        """
         faces = self.faces_at(points)
         return np.where(faces >= 0, self.face_labels[faces], 0)
 
