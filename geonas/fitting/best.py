@@ -1,17 +1,17 @@
 """The provably best placement on bisectors, as a small integer program.
 
-Wedges do not interact, and the r wedges with the same two labels are interchangeable. So the
-program only counts how many wedges of each such kind get each *outfit*: a choice of blocks from
-nearby cells. Its size grows with M, and not with r.
+Wedges do not interact, and those with the same two labels are interchangeable. So the program only
+counts how many wedges of each such kind get each *outfit*: a choice of blocks from nearby cells.
+Its size grows with the number of kinds, which is 2M on Mcc, and not with n.
 
 Only cells next to one of the wedge's labels need be considered. Any other cell adds nothing to the
 right class's h and, as no weight is negative, can only help a wrong one.
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import product
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,23 +21,32 @@ from scipy.sparse import coo_array
 
 from geonas.base.arrays import Ints
 from geonas.base.checks import positive
+from geonas.base.limits import Limit
 from geonas.base.workers import interruptibly
 from geonas.measure.probes import measure_probes
 from geonas.network.classifier import Network, paper_network
 from geonas.network.layers import HiddenLayer, decide
-from geonas.network.placement import KINDS, check_size, class_wedges, seat_cell
+from geonas.network.placement import KINDS, check_size, seat_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem, Score
-from geonas.problem.mcc import Mcc, need_formula, problem_for
+from geonas.problem.mcc import problem_for
+
+WEDGE_KINDS = Limit("distinct pairs of labels (triangle, segment) in a best placement", 10_000)
 
 # What one cell can put on a wedge, as (nA, nB, nC). More blocks would cover nothing new.
 _CHOICES = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1)])
-_FACES = ("sectors", "triangles")
+_ONE_LESS = ((1, 0), (2, 0), (3, 0), (4, 1), (4, 3))  # a choice, and it without one block
 
 
 @dataclass(frozen=True)
 class BestPlacement:
-    """The best network found, its measured score, and a bound that no placement exceeds."""
+    """The result of `best_placement`.
+
+    Attributes:
+        network: the best that was found.
+        score: its score, measured by probes.
+        bound: a score that no placement on bisectors exceeds.
+    """
 
     network: Network
     score: Score
@@ -50,10 +59,15 @@ class BestPlacement:
 
 
 class _Outfit(NamedTuple):
-    label: int  # of the wedge's triangle
-    faces: str
     blocks: tuple[tuple[int, int], ...]  # cell from 0, and index into KINDS
     score: Score
+
+
+class _Program(NamedTuple):
+    """The wedges of each kind, and the variables: a kind's index, and an outfit."""
+
+    wedges: list[list[int]]
+    columns: list[tuple[int, _Outfit]]
 
 
 def best_placement(
@@ -61,71 +75,118 @@ def best_placement(
 ) -> BestPlacement:
     """Maximise the network's accuracy over all placements on wedge bisectors.
 
-    If `time_limit` seconds run out, the result is the best found so far, and not `optimal`.
+    As under the paper placement, a block that gains nothing is left out if its class has no face
+    of its shape. On Mcc none ever is.
+
+    Args:
+        architecture: the counts (nA, nB, nC) of each cell.
+        r: that of Mcc(M, r), or any `Problem`.
+        time_limit: seconds for the solver. If they run out, the result is the best found so far,
+            and not `optimal`.
+
+    Returns:
+        The network, its score, and the solver's bound.
 
     >>> best = best_placement("{(0,0,0),(0,3,2)}", r=2)
     >>> print(best.score, best.optimal)
     (8, 7) True
     """
     counts = Architecture(architecture)
-    problem = need_formula(problem_for(counts.classes, r), "this placement", "Use paper")
+    problem = problem_for(counts.classes, r)
     check_size(problem, counts.blocks)
     limit = math.inf if time_limit is None else positive("time_limit", time_limit)
-    outfits = _outfits(problem.classes)
-    uses, bound = _solve(problem, counts, outfits, limit)
-    paper = paper_network(counts, r)
+    program = _program(problem)
+    uses, bound = _solve(problem, counts, program, limit)
+    paper = paper_network(counts, problem)
     paper.placement = "best"
     fallback = BestPlacement(paper, measure_probes(paper).score, bound)
     if uses is None or fallback.optimal:  # among equals, the placement that the reader knows
         return fallback
-    network = _build(problem, counts, outfits, uses)
+    network = _build(problem, counts, program, uses)
     found = BestPlacement(network, measure_probes(network).score, bound)
     return found if found.optimal or found.score > fallback.score else fallback
 
 
 @lru_cache(maxsize=4)
-def _outfits(classes: int) -> list[_Outfit]:
-    """Each kind of wedge's outfits, less those that a part of them would match."""
-    hidden = HiddenLayer(classes)
-    outfits = []
-    for label, faces in product(range(1, classes + 1), _FACES):
-        labels = (label, label if faces == "sectors" else label % classes + 1)
-        cells = sorted({k + d for k in labels for d in (-2, -1, 0)} & set(range(classes - 1)))
-        picks = np.indices([len(_CHOICES)] * len(cells)).reshape(len(cells), -1).T
-        blocks = _CHOICES[picks]  # [outfits, cells, kinds]
-        fired = np.zeros((2, len(blocks), classes - 1))
-        fired[0][:, cells] = blocks[..., 1] | blocks[..., 2]  # B or C covers the triangle
-        fired[1][:, cells] = blocks[..., 1] | blocks[..., 0]  # B or A covers the segment
-        predicted = decide(hidden(torch.from_numpy(fired)).softmax(-1))
-        right = np.asarray(labels == predicted.numpy().T)  # [outfits, the two faces]
-        rank = right @ (2, 1)
-        bits = blocks.reshape(len(blocks), -1) @ (1 << np.arange(3 * len(cells)))
-        matched_by = (bits[:, None] & bits == bits) & (rank >= rank[:, None])
-        for index in np.flatnonzero(matched_by.sum(1) == 1):
-            used = tuple((cells[i], k) for i, k in np.argwhere(blocks[index]).tolist())
-            outfits.append(_Outfit(label, faces, used, Score(*map(int, right[index]))))
-    return outfits
+def _program(problem: Problem) -> _Program:
+    wedges = defaultdict(list)
+    for wedge, (inner, outer) in enumerate(problem.face_labels.reshape(2, -1).T.tolist(), 1):
+        wedges[inner, outer].append(wedge)
+    WEDGE_KINDS.check(len(wedges))
+    kinds = sorted(wedges, key=lambda pair: (pair[0], pair[0] != pair[1], pair[1]))
+    columns = [
+        (index, outfit)
+        for index, labels in enumerate(kinds)
+        for outfit in _outfits(problem.classes, labels)
+    ]
+    return _Program([wedges[labels] for labels in kinds], columns)
+
+
+def _outfits(classes: int, labels: tuple[int, int]) -> list[_Outfit]:
+    """A wedge's outfits, from those of a small network with the same neighbours.
+
+    A label's cells reach two classes to either side, so classes further off can be cut out.
+    """
+    low, high = sorted(labels)
+    near_low = min(low, 4)
+    near_high = near_low + min(high - low, 5)
+    near = (near_low, near_high) if labels[0] == low else (near_high, near_low)
+
+    def far(cell: int) -> int:
+        return cell + (low - near_low if cell <= near_low else high - near_high)
+
+    return [
+        _Outfit(tuple((far(cell), kind) for cell, kind in outfit.blocks), outfit.score)
+        for outfit in _useful_outfits(near_high + min(classes - high, 3), near)
+    ]
+
+
+@cache
+def _useful_outfits(classes: int, labels: tuple[int, int]) -> list[_Outfit]:
+    """Every outfit of a wedge with these labels, less those that a part of them would match."""
+    cells = sorted({k + d for k in labels for d in (-2, -1, 0)} & set(range(classes - 1)))
+    bits = 1 << np.arange(len(cells))
+    fired = np.zeros((2 ** len(cells), classes - 1))
+    fired[:, cells] = np.arange(len(fired))[:, None] & bits > 0
+    predicted = decide(HiddenLayer(classes)(torch.from_numpy(fired)).softmax(-1)).numpy()
+    blocks = _CHOICES[np.moveaxis(np.indices([len(_CHOICES)] * len(cells)), 0, -1)]
+    a, b, c = np.moveaxis(blocks, -1, 0)  # each [a choice for each cell..., cells]
+    triangle = predicted[(b | c) @ bits] == labels[0]
+    segment = predicted[(b | a) @ bits] == labels[1]
+    rank = 2 * triangle + segment
+    of_a_part = np.full_like(rank, -1)
+    for axis in range(len(cells)):
+        whole, part = np.moveaxis(rank, axis, 0), np.moveaxis(of_a_part, axis, 0)
+        for more, less in _ONE_LESS:
+            part[more] = np.maximum(part[more], np.maximum(part[less], whole[less]))
+    return [
+        _Outfit(
+            tuple((cells[i], kind) for i, kind in np.argwhere(blocks[pick]).tolist()),
+            Score(int(triangle[pick]), int(segment[pick])),
+        )
+        for pick in map(tuple, np.argwhere(rank > of_a_part))
+    ]
 
 
 def _solve(
-    problem: Mcc, counts: Architecture, outfits: list[_Outfit], time_limit: float
+    problem: Problem, counts: Architecture, program: _Program, time_limit: float
 ) -> tuple[Ints | None, Score]:
     """How many wedges get each outfit, if a solution was found, and the solver's bound."""
-    kinds, weight = 2 * problem.classes, problem.n + 1
-    rows, columns = [], []
-    for column, outfit in enumerate(outfits):
-        rows.append(2 * (outfit.label - 1) + _FACES.index(outfit.faces))
-        rows += [kinds + 3 * cell + kind for cell, kind in outfit.blocks]
+    kinds, weight = len(program.wedges), problem.n + 1
+    rows, columns, gains = [], [], []
+    for column, (index, outfit) in enumerate(program.columns):
+        rows += [index, *(kinds + 3 * cell + kind for cell, kind in outfit.blocks)]
         columns += [column] * (1 + len(outfit.blocks))
-    supply = np.concatenate([np.full(kinds, problem.r), np.ravel(counts)])
+        gains.append(outfit.score.triangles * weight + outfit.score.segments)
+    supply = np.concatenate([list(map(len, program.wedges)), np.ravel(counts)])
     demand = np.where(np.arange(len(supply)) < kinds, supply, 0)  # every wedge gets an outfit
-    matrix = coo_array((np.ones(len(rows)), (rows, columns)), shape=(len(supply), len(outfits)))
+    matrix = coo_array((np.ones(len(rows)), (rows, columns)), shape=(len(supply), len(gains)))
     result = interruptibly(
         lambda: milp(
-            [-(outfit.score.triangles * weight + outfit.score.segments) for outfit in outfits],
+            np.negative(gains),
             constraints=LinearConstraint(matrix.tocsr(), demand, supply),
-            integrality=np.ones(len(outfits), dtype=np.int64),
-            bounds=Bounds(0, problem.r),
+            integrality=np.ones(len(gains), dtype=np.int64),
+            bounds=Bounds(0, supply[[index for index, _ in program.columns]]),
             options={"mip_rel_gap": 0, "time_limit": time_limit},
         )
     )
@@ -135,16 +196,13 @@ def _solve(
     return None if result.x is None else np.rint(result.x).astype(np.int64), bound
 
 
-def _build(problem: Mcc, counts: Architecture, outfits: list[_Outfit], uses: Ints) -> Network:
-    free = {
-        (label, faces): iter(class_wedges(problem, label, faces))
-        for label, faces in product(range(1, problem.classes + 1), _FACES)
-    }
+def _build(problem: Problem, counts: Architecture, program: _Program, uses: Ints) -> Network:
+    free = list(map(iter, program.wedges))
     wedges: list[dict[str, list[int]]] = [{kind: [] for kind in KINDS} for _ in counts]
-    for index in np.repeat(np.arange(len(outfits)), uses):
-        outfit = outfits[index]
-        wedge = next(free[outfit.label, outfit.faces])
+    for column in np.repeat(np.arange(len(uses)), uses):
+        index, outfit = program.columns[column]
+        wedge = next(free[index])
         for cell, kind in outfit.blocks:
             wedges[cell][KINDS[kind]].append(wedge)
     cells = [seat_cell(problem, i + 1, counts[i], wedges[i]) for i in range(len(counts))]
-    return Network(cells, problem.r, placement="best")
+    return Network(cells, problem, placement="best")
