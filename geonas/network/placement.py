@@ -17,9 +17,11 @@ PLACEMENTS = ("paper", "best", "trained")
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """A block of type A (segment), B (sector) or C (triangle), centred on the direction `angle`.
+    """A block of type A (segment), B (sector) or C (triangle), centred on a direction.
 
-    The angle is μ in radians, and is kept in [0, 2π).
+    Args:
+        type: "A", "B" or "C".
+        angle: the direction μ in radians, which is kept in [0, 2π).
     """
 
     type: str
@@ -60,6 +62,7 @@ ROWS = (
     ("C", "sectors"),
 )
 FACES = ("sectors", "triangles", "segments")
+_SHAPE = {"A": "segments", "B": "sectors", "C": "triangles"}
 Span: TypeAlias = tuple[int, int]
 
 
@@ -103,14 +106,14 @@ def seat_cell(
 ) -> list[Block]:
     """A cell's blocks on the bisectors of the wedges given for each type.
 
-    Blocks left over double up on the first of their type. If there is none they take a sector of
-    the cell's own class, where they can spoil nothing, and if there is none they are left out.
+    Blocks left over double up on the first of their type. If there is none they take a face of the
+    cell's own class, where they can spoil nothing, and if their shape fits none they are left out.
     """
     blocks = []
     for kind, count in zip(KINDS, counts, strict=True):
         taken = [Block(kind, problem.bisector(wedge)) for wedge in wedges[kind]]
-        sector = class_wedges(problem, cell, "sectors")[:1]
-        spare = taken[:1] or [Block(kind, problem.bisector(wedge)) for wedge in sector]
+        own = class_wedges(problem, cell, "sectors") or class_wedges(problem, cell, _SHAPE[kind])
+        spare = taken[:1] or [Block(kind, problem.bisector(wedge)) for wedge in own[:1]]
         blocks += taken + spare * (count - len(taken))
     return blocks
 
