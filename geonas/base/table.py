@@ -1,159 +1,182 @@
 """Tables as spreadsheets save them: any delimiter, a title, empty rows, columns in any order."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from geonas.base.checks import squeeze
 from geonas.base.errors import InputError, quote
+from geonas.base.header import Columns, Header, find_header
+from geonas.base.notes import note
+from geonas.base.rows import DELIMITERS, filled, is_data, lines, split_rows
+from geonas.base.rows import Row as Row
 from geonas.base.text import is_comment, is_number
 
-_DELIMITERS = ("\t", ";", ",", "|", " ")
-_HEADER_WITHIN = 50  # rows
+SUMMARY = r"(?:sub-?|grand )?totals?|sum|summe|gesamt|mean|average|avg|median|Σ"
 
 
-class Row(NamedTuple):
-    """The fields of one row, and the line on which it stands."""
+class Table(NamedTuple):
+    """A table whose wanted columns have been found. Its rows are read when they are asked for."""
 
-    line: int
-    fields: list[str]
+    text: str
+    header: Header  # without a header: the columns' names, on the last line above the rows
+    headed: bool
+    names: list[str]
+    places: list[int]
+
+    def rows(self) -> Iterator[Row]:
+        """The wanted fields of each row."""
+        for line, fields in self.whole_rows():
+            yield Row(line, [fields[place] for place in self.places])
+
+    def whole_rows(self) -> Iterator[Row]:
+        """Each row with all its fields, of which the wanted ones are there."""
+        header, first, last = self.header, None, None
+        spare = [k for k in range(len(header.fields)) if k not in self.places]
+        headings = [field for field in header.fields if field and not is_comment(field)]
+        for line, raw in split_rows(self.text, header.delimiter, header.line):
+            fields = filled(raw)
+            if is_comment(fields[0]) or [*filter(None, fields)] == headings:  # two exports, joined
+                continue
+            self._check(line, fields)
+            first, last = first or fields, Row(line, fields)
+            _refuse_summary(last, first, spare, only="total")
+            yield last
+        if not first or not last:
+            raise InputError(f"no rows follow the header on line {header.line}")
+        _refuse_summary(last, first, spare)
+
+    def _check(self, line: int, fields: list[str]) -> None:
+        delimiter, width = self.header.delimiter, len(self.header.fields)
+        # Between spaces, a missing field would shift the later ones.
+        exact = delimiter == " " or not self.headed
+        if len(fields) > width or (exact and len(fields) < width):
+            raise InputError(f"line {line}: {self._misfit(fields)}")
+        for name, place in zip(self.names, self.places, strict=True):
+            if place >= len(fields) or not fields[place]:
+                raise InputError(f"line {line}: no value for {name} in {quote(fields)}")
+
+    def _misfit(self, fields: list[str]) -> str:
+        line, headings, delimiter, _ = self.header
+        row = delimiter.join(fields)
+        if self.headed:
+            what = f"{len(fields)} fields under {len(headings)} headings, in {quote(row)}"
+            advice = f"Give each column of line {line} one heading, and each row all its fields"
+        else:
+            wanted = ", ".join(self.names)
+            what = (
+                f"expected {len(headings)} values ({wanted}), found {len(fields)} in {quote(row)}"
+            )
+            advice = "Give the table a header that names them"
+        split_numbers = re.search(r"(^|,)[-+]?\d+,\d", row) and not re.search(r"\d\.\d", row)
+        if delimiter == "," and len(fields) > len(headings) and split_numbers:
+            advice += "; with decimal commas, separate the columns by semicolons"
+        return f"{what}. {advice}"
 
 
-def read_columns(text: str, columns: Mapping[str, Sequence[str]]) -> list[Row]:
+def _refuse_summary(row: Row, first: list[str], spare: list[int], only: str = "") -> None:
+    """A row of totals, or a last row of means, has numbers in the wanted columns too."""
+    for place in spare:
+        word = row.fields[place].rstrip(": ") if place < len(row.fields) else ""
+        summary = only in word.lower() and re.fullmatch(SUMMARY, word, re.I)
+        if summary and row.fields[place] not in first:
+            raise InputError(
+                f"line {row.line}: the row {quote(word)} seems to sum up the others. "
+                "Delete it, or rename it if it is data"
+            )
+
+
+def find_table(text: str, *layouts: Columns) -> Table:
+    """Find a table's columns by its header, or else take them in order.
+
+    Args:
+        text: The table.
+        layouts: The ways to head the wanted columns, each a whole set. The first names them.
+    """
+    names = list(layouts[0])
+    # pandas heads the columns of an array 0, 1, … and gives its index no heading.
+    numbered = {"": (), **{str(k): () for k in range(len(names))}}
+    header, fits = find_header(text, layouts)
+    if header is None:
+        index, fits = find_header(text, [numbered])
+        if index and fits and index.fields == list(numbered):
+            return Table(text, index, True, names, list(range(1, len(numbered))))
+    elif header.comment and not fits:
+        with suppress(InputError):
+            return _without_header(text, names)
+    if header is None:
+        return _without_header(text, names)
+    return Table(text, header, True, names, header.places(layouts))
+
+
+def read_columns(text: str, columns: Columns | Sequence[Columns]) -> list[Row]:
     """The wanted columns of a table, as text, in the order of `columns`.
 
-    `columns` maps each name to the other headings that it may have, best first. A table with no
-    header must have exactly these columns, in this order.
+    `columns` maps each name to the other headings that it may have, best first. Headings that go
+    together are given as a list of such mappings. A table with no header must have exactly these
+    columns, in this order.
 
     >>> read_columns("My points\\n\\nY;X\\n0,5;0,25\\n", {"x": (), "y": ()})
     [Row(line=4, fields=['0,25', '0,5'])]
     """
-    return read_headed(text, columns) or _without_header(text, list(columns))
+    return list(find_table(text, *_layouts(columns)).rows())
 
 
-def read_headed(text: str, columns: Mapping[str, Sequence[str]]) -> list[Row]:
+def read_headed(text: str, columns: Columns | Sequence[Columns]) -> list[Row]:
     """As `read_columns`, but nothing if no header names the columns."""
-    headings = [[squeeze(name) for name in (first, *rest)] for first, rest in columns.items()]
-    for delimiter in _DELIMITERS:
-        rows = _rows(text, delimiter)
-        above: list[Row] = []
-        for row in islice(rows, _HEADER_WITHIN):
-            header = _uncommented(row)  # NumPy writes its header as a comment
-            if places := _find_headings(header, headings):
-                _refuse_data_above(above, header)
-                return _under_header(header, places, rows, list(columns), delimiter)
-            above.append(row)
-    return []
+    table = headed_table(text, *_layouts(columns))
+    return list(table.rows()) if table else []
 
 
-def _uncommented(row: Row) -> Row:
-    first, *rest = row.fields
-    if not is_comment(first):
-        return row
-    return Row(row.line, [first[1:].strip(), *rest] if first[1:] else rest)
+def headed_table(text: str, *layouts: Columns) -> Table | None:
+    """As `find_table`, but None if no header names the columns."""
+    header, fits = find_header(text, layouts)
+    if header is None or (header.comment and not fits):
+        return None
+    return Table(text, header, True, list(layouts[0]), header.places(layouts))
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    unpaired, line = text.count('"') % 2, 0
-    try:
-        for raw in reader:
-            if unpaired and any("\n" in field for field in raw):
-                raise InputError(f"line {line + 1}: a quotation mark is never closed")
-            line = reader.line_num
-            fields = [field.strip() for field in raw]
-            while fields and not fields[-1]:
-                fields.pop()
-            if fields:
-                yield Row(line, fields)
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: not a row of a table ({error})") from error
+def _layouts(columns: Columns | Sequence[Columns]) -> Sequence[Columns]:
+    return [columns] if isinstance(columns, Mapping) else columns
 
 
-def _find_headings(row: Row, headings: list[list[str]]) -> list[int]:
-    """Where each wanted column stands in this row, or nothing if the row is not the header."""
-    # Units in brackets and LaTeX are no part of a heading, unless they were asked for.
-    asked = {name for options in headings for name in options}
-    found = [
-        field if field in asked else re.sub(r"\(.*\)|\[.*\]|[#${}]", "", field)
-        for field in map(squeeze, row.fields)
-    ]
-    names = [next((name for name in options if name in found), "") for options in headings]
-    if not all(names):
-        return []
-    for name in names:
-        if found.count(name) > 1:
-            raise InputError(f"line {row.line}: two columns are headed {name!r}. Keep one")
-    return [found.index(name) for name in names]
-
-
-def _is_data(row: Row) -> bool:
-    """Whether a row is mostly numbers, whatever separates them."""
-    words = re.split(r"[\s,;|]+", " ".join(row.fields).strip())
-    return len(words) > 1 and 2 * sum(map(is_number, words)) > len(words)
-
-
-def _refuse_data_above(above: list[Row], header: Row) -> None:
-    for row in above:
-        if _is_data(row) and not is_comment(row.fields[0]):
+def _without_header(text: str, names: list[str]) -> Table:
+    wanted, delimiter = ", ".join(names), _delimiter(text, len(names))
+    rows = (row for row in split_rows(text, delimiter) if not is_comment(row.fields[0]))
+    for line, raw in rows:
+        fields = filled(raw)
+        if is_data(fields) or any(map(is_number, fields)):
+            break
+        title = len(fields) < len(names) or (delimiter == " " and len(fields) > len(names))
+        if not title:
             raise InputError(
-                f"line {row.line}: numbers stand above the header on line {header.line}. "
-                "Put the header first"
-            )
-
-
-def _under_header(
-    header: Row, places: list[int], rows: Iterator[Row], names: list[str], delimiter: str
-) -> list[Row]:
-    table = []
-    for line, fields in rows:
-        if is_comment(fields[0]) or fields == header.fields:  # or two exports, joined
-            continue
-        # Between spaces, a missing field would shift the later ones.
-        if len(fields) > len(header.fields) or (
-            delimiter == " " and len(fields) < len(header.fields)
-        ):
-            raise InputError(
-                f"line {line}: {len(fields)} fields under {len(header.fields)} headings. "
-                "With decimal commas, separate the columns by semicolons"
-            )
-        for name, place in zip(names, places, strict=True):
-            if place >= len(fields) or not fields[place]:
-                raise InputError(f"line {line}: no value for {name} in {quote(fields)}")
-        table.append(Row(line, [fields[place] for place in places]))
-    if not table:
-        raise InputError(f"no rows follow the header on line {header.line}")
-    return table
-
-
-def _without_header(text: str, names: list[str]) -> list[Row]:
-    wanted = ", ".join(names)
-    body = [line.strip() for line in text.splitlines() if line.strip() and not is_comment(line)]
-    last = body[-1] if body else ""
-    delimiter = next((mark for mark in _DELIMITERS if mark in last), ",")
-    if delimiter == "," and re.search(r"\d +[-+\d]", last):  # 0,5 0,25
-        delimiter = " "
-    table: list[Row] = []
-    for row in _rows(text, delimiter):
-        if is_comment(row.fields[0]):
-            continue
-        if not table and not _is_data(row) and not any(map(is_number, row.fields)):
-            if len(row.fields) < len(names) or (delimiter == " " and len(row.fields) > len(names)):
-                continue  # a title
-            raise InputError(
-                f"line {row.line}: the headings {quote(row.fields)} do not name the columns "
+                f"line {line}: the headings {quote(fields)} do not name the columns "
                 f"{wanted}. Rename them, or if this is a title, begin it with '# '"
             )
-        if len(row.fields) != len(names):
-            raise InputError(
-                f"line {row.line}: expected {len(names)} values ({wanted}), found "
-                f"{len(row.fields)} in {quote(delimiter.join(row.fields))}. Give the table a "
-                "header; with decimal commas, separate the columns by semicolons"
-            )
-        table.append(row)
-    if not table:
+    else:
         raise InputError(f"found no rows with the columns {wanted}")
+    places = list(range(len(names)))
+    table = Table(text, Header(line - 1, names, delimiter, False), False, names, places)
+    next(table.rows())
+    if fields == [*map(str, places)] and next(rows, None):
+        note(
+            f"line {line}: {delimiter.join(fields)} is read as data. If it is the header that "
+            f"pandas wrote, change it to {delimiter.join(names)}"
+        )
+    for number, above in enumerate(islice(lines(text), line - 1), 1):
+        named = [word for word in re.findall(r"\w+", above) if word in names]
+        if sorted(named) == sorted(names) and named != names:
+            note(f"line {number} is no header, so the columns are read in the order {wanted}")
     return table
+
+
+def _delimiter(text: str, columns: int) -> str:
+    """That of the last row, since titles and comments may have any."""
+    last, end = "", len(text)
+    while end > 0 and (not last or is_comment(last)):
+        start = text.rfind("\n", 0, end)
+        last, end = text[start + 1 : end].strip(), start
+    marks = [mark for mark in DELIMITERS if mark != "|" or last.count(mark) < columns]
+    delimiter = next((mark for mark in marks if mark in last), ",")
+    return " " if delimiter == "," and re.search(r"\d +[-+\d]", last) else delimiter  # 0,5 0,25

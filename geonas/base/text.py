@@ -21,34 +21,37 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_TYPOGRAPHY = str.maketrans(
-    {"\ufeff": None, "\u200b": None, "\xa0": " ", "\u202f": " ", "\u2009": " ", "−": "-"}
-)
+_TYPOGRAPHY = {"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ", "\u2009": " ", "−": "-"}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
 
 
 def tidy(text: str) -> str:
     """Text with plain line ends, spaces and minus signs, and without Markdown's fences."""
-    plain = text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n")
-    return re.sub(r"(?m)^```\w*$", "", plain)
+    for old, new in (*_TYPOGRAPHY.items(), ("\r\n", "\n"), ("\r", "\n")):
+        text = text.replace(old, new) if old[0] in text else text
+    return re.sub(r"(?m)^```\w*$", "", text) if "`" in text else text
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, limit: limits.Limit = limits.FILE_BYTES) -> str:
     """A text file, in any encoding that editors and spreadsheets save."""
-    try:
-        with Path(path).open("rb") as file:
-            limits.FILE_BYTES.check(os.fstat(file.fileno()).st_size)
-            data = file.read(limits.FILE_BYTES.most + 1)  # a pipe has no size
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from error
-    limits.FILE_BYTES.check(len(data))
-    text = tidy(_decode(data)).rstrip("\x1a")
+    text = tidy(_decode(_read_bytes(path, limit))).rstrip("\x1a")
     if "\0" in text:
         raise InputError("it is not a text file. Save a spreadsheet as CSV")
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError("it is empty")
     return text
+
+
+def _read_bytes(path: PathLike, limit: limits.Limit) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            limit.check(os.fstat(file.fileno()).st_size)
+            data = file.read(limit.most + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from error
+    limit.check(len(data))
+    return data
 
 
 def _decode(data: bytes) -> str:
@@ -56,7 +59,7 @@ def _decode(data: bytes) -> str:
     if encoding == "utf-8" and b"\0" in data[:2]:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
-        return data.decode(encoding)
+        return data.decode("utf-8-sig" if encoding == "utf-8" else encoding)
     except UnicodeDecodeError as error:
         if encoding != "utf-8":
             raise InputError(f"it is damaged {encoding.upper()} text: {error.reason}") from error

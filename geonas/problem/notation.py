@@ -12,7 +12,10 @@ from geonas.base.text import check_nesting, is_comment, located, parse_number, t
 Counts: TypeAlias = tuple[int, int, int]
 
 _EXAMPLE = "Write it as {(0,3,0),(1,3,0)} or 0,3,0;1,3,0"
-_COLUMNS = {f"n{kind}": (kind, f"{kind} blocks", f"{kind}-type", f"type {kind}") for kind in "ABC"}
+_COLUMNS = [
+    {heading.format(kind): () for kind in "ABC"}
+    for heading in ("n{}", "{}", "{} blocks", "{}-type", "type {}")
+]
 _LATEX = re.compile(r"\\(left|right|[bB]igg?[lr]?|quad)(?![a-zA-Z])|\\[,;:! ()\[\]]|[$~]")
 _NAME = re.compile(r"\A[^=(\[\d,;]*\d?[^=(\[\d,;]*=")  # x =, \bm{x}_0 =
 _COUNT_NAME = re.compile(r"n_?\{?([ABC])\}?(?:\^\{?\d+\}?)?\s*=")  # n_{A}^{1} =
