@@ -87,12 +87,13 @@ def _refuse_summary(row: Row, first: list[str], spare: list[int], only: str = ""
             )
 
 
-def find_table(text: str, *layouts: Columns) -> Table:
+def find_table(text: str, *layouts: Columns, remedy: str = "Rename them") -> Table:
     """Find a table's columns by its header, or else take them in order.
 
     Args:
         text: The table.
         layouts: The ways to head the wanted columns, each a whole set. The first names them.
+        remedy: What to tell a user whose headings are others.
     """
     names = list(layouts[0])
     # pandas heads the columns of an array 0, 1, … and gives its index no heading.
@@ -104,9 +105,9 @@ def find_table(text: str, *layouts: Columns) -> Table:
             return Table(text, index, True, names, list(range(1, len(numbered))))
     elif header.comment and not fits:
         with suppress(InputError):
-            return _without_header(text, names)
+            return _without_header(text, names, remedy)
     if header is None:
-        return _without_header(text, names)
+        return _without_header(text, names, remedy)
     return Table(text, header, True, names, header.places(layouts))
 
 
@@ -141,18 +142,18 @@ def _layouts(columns: Columns | Sequence[Columns]) -> Sequence[Columns]:
     return [columns] if isinstance(columns, Mapping) else columns
 
 
-def _without_header(text: str, names: list[str]) -> Table:
+def _without_header(text: str, names: list[str], remedy: str) -> Table:
     wanted, delimiter = ", ".join(names), _delimiter(text, len(names))
     rows = (row for row in split_rows(text, delimiter) if not is_comment(row.fields[0]))
     for line, raw in rows:
         fields = filled(raw)
-        if is_data(fields) or any(map(is_number, fields)):
+        if is_data(fields) or any(is_number(field.removesuffix("%")) for field in fields):
             break
         title = len(fields) < len(names) or (delimiter == " " and len(fields) > len(names))
         if not title:
             raise InputError(
                 f"line {line}: the headings {quote(fields)} do not name the columns "
-                f"{wanted}. Rename them, or if this is a title, begin it with '# '"
+                f"{wanted}. {remedy}, or if this is a title, begin it with '# '"
             )
     else:
         raise InputError(f"found no rows with the columns {wanted}")

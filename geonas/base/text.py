@@ -109,14 +109,14 @@ def check_nesting(text: str) -> None:
             depth -= 1
 
 
-def parse_json(text: str) -> Any:
-    """JSON in which no key stands twice."""
+def parse_json(text: str, line: int = 1) -> Any:
+    """JSON in which no key stands twice. The text begins on this `line` of its file."""
     check_nesting(text)
     try:
         return json.loads(text, object_pairs_hook=_unique_keys)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})"
+            f"line {line + error.lineno - 1}, column {error.colno}: not valid JSON ({error.msg})"
         ) from error
     except InputError:
         raise

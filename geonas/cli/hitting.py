@@ -8,7 +8,7 @@ import geonas
 from geonas.base import limits
 from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError, quote
-from geonas.base.output import check_picture
+from geonas.base.output import check_outputs, check_picture
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import interval, number, progress_bar, show, table, wrote
@@ -55,10 +55,13 @@ def hitting_time(
     genes: Annotated[str | None, option(text="Positions with values 0..L.", value="LIST")] = None,
     values: o.L = None,
     file: Annotated[
-        Path | None, option("--table", text="Fitness, as CSV or JSON.", value="FILE")
+        Path | None, option("--table", text="Fitness, as CSV or JSON (Lines).", value="FILE")
     ] = None,
+    key: Annotated[str | None, option(text="The table's genotype.", value="NAME")] = None,
     column: Annotated[str | None, option(text="The table's accuracy.", value="NAME")] = None,
-    target: Annotated[str | None, option(text="The optimum to hit.", value="GENOTYPE")] = None,
+    target: Annotated[
+        str | None, option(text="The optimum to hit, as the table spells it.", value="GENOTYPE")
+    ] = None,
     q: o.Q = None,
     population: Annotated[str, option(text="The λ of (λ+λ).", value="LIST")] = "1",
     runs: Annotated[int, option(text="Runs of each setting.", value="N")] = 1000,
@@ -77,7 +80,7 @@ def hitting_time(
     from geonas.experiments.grid import parse_list
 
     if plot is not None:
-        check_picture(plot)
+        check_outputs(check_picture(plot), inputs=[file or ""])
     mutations, sizes = parse_list("mutation", mutation), parse_list("population", population)
     shapes = [
         [None] if text is None else parse_list(name, text)
@@ -85,14 +88,16 @@ def hitting_time(
     ]
     limits.SETTINGS.check(len(mutations) * len(sizes) * len(shapes[0]) * len(shapes[1]))
     spaces: list[Encoding | FitnessTable]
-    if file is None and column is not None:
-        raise InputError("--column goes with --table FILE")
+    if file is None and (key, column) != (None, None):
+        raise InputError("--key and --column go with --table FILE")
     if file is None:
         spaces = [_encoding(n1, n2, values) for n1, n2 in product(*shapes)]
     else:
         stated = (bits, genes, values) != (None, None, None)
         encodings = [_encoding(n1, n2, values) if stated else None for n1, n2 in product(*shapes)]
-        spaces = [geonas.read_table(file, encoding=each, column=column) for each in encodings]
+        spaces = [
+            geonas.read_table(file, encoding=each, column=column, key=key) for each in encodings
+        ]
     seed = seed_or_draw(seed)
     results: list[HittingTime] = []
     options = given(runs=runs, target=target, max_generations=max_generations, workers=workers)
@@ -134,5 +139,6 @@ def hitting_time(
         for h in results
     ]
     notes = dict.fromkeys(note for result in results for note in result.notes)
-    lines = [*table(header, rows, left=()), *notes, f"Seed {seed}", *wrote(plot)]
+    hit = [f"Target {results[0].target}"] if file and results[0].target else []
+    lines = [*table(header, rows, left=()), *notes, *hit, f"Seed {seed}", *wrote(plot)]
     show(as_json, results[0] if len(results) == 1 else {"results": results, "seed": seed}, lines)

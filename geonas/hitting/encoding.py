@@ -30,6 +30,11 @@ class Operator(NamedTuple):
 class Encoding:
     """Genotypes of `bits` binary positions, followed by `genes` positions with values 0..L.
 
+    Attributes:
+        bits: The binary positions, n1.
+        genes: The other positions, n2.
+        L: A gene's highest value.
+
     >>> encoding = Encoding(bits=2, genes=2, L=2)
     >>> encoding.distance("0112", "0020")
     (1, 2)
@@ -61,7 +66,14 @@ class Encoding:
         return (2,) * self.bits + (self.L + 1,) * self.genes
 
     def genotype(self, value: GenotypeLike) -> Genotype:
-        """A genotype of this encoding, from numbers or from text such as "0120"."""
+        """A genotype of this encoding, from numbers or from text such as "0120".
+
+        Args:
+            value: One number or digit for each position.
+
+        Returns:
+            Its n values.
+        """
         values = parse_genotype(value)
         if len(values) != self.n or any(map(int.__ge__, values, self.sizes)):
             raise InputError(
@@ -71,18 +83,43 @@ class Encoding:
         return values
 
     def spell(self, genotype: Iterable[int]) -> str:
-        """A genotype as text, leading zeros and all."""
+        """A genotype as text, leading zeros and all.
+
+        Args:
+            genotype: Its n values.
+
+        Returns:
+            One digit for each position, or numbers between dashes if L is 10 or more.
+        """
         return ("" if self.L < 10 else "-").join(map(str, genotype))
 
     def distance(self, one: GenotypeLike, other: GenotypeLike) -> tuple[int, int]:
-        """(d1, d2): the mismatches among the bits, and among the genes."""
+        """Count where two genotypes differ.
+
+        Args:
+            one: A genotype.
+            other: Another.
+
+        Returns:
+            (d1, d2): the mismatches among the bits, and among the genes.
+        """
         differs = [a != b for a, b in zip(self.genotype(one), self.genotype(other), strict=True)]
         return sum(differs[: self.bits]), sum(differs[self.bits :])
 
     def mutate(
         self, genotype: GenotypeLike, mutation: int, rng: Random, *, q: int | None = None
     ) -> Genotype:
-        """An offspring by Mutation 1, 2, 3 (which changes `q` positions) or 4."""
+        """Make an offspring.
+
+        Args:
+            genotype: The parent.
+            mutation: 1, 2, 3 or 4.
+            rng: The source of randomness.
+            q: The positions that Mutation 3 changes.
+
+        Returns:
+            The offspring's n values.
+        """
         values, state = list(self.genotype(genotype)), [rng.getrandbits(64)]
         mutate_genotype(state, make_operator(self, mutation, q), values, list(range(self.n)))
         return tuple(values)

@@ -19,6 +19,15 @@ def transitions(
 ) -> Floats:
     """The law of an offspring's distance, 0..n, when its parent is at distance (d1, d2).
 
+    Args:
+        encoding: The genotypes' shape.
+        mutation: 1, 2, 3 or 4.
+        distance: The parent's wrong bits and wrong genes.
+        q: The positions that Mutation 3 changes.
+
+    Returns:
+        The chance of each distance, of shape [n + 1].
+
     >>> transitions(Encoding(5, 0, 1), 1, (2, 0)).tolist()
     [0.0, 0.4, 0.0, 0.6, 0.0, 0.0]
     """

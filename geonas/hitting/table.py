@@ -1,115 +1,129 @@
 """A user's table of genotypes and their accuracies, such as a tabular NAS benchmark."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from geonas.base.arrays import Floats
-from geonas.base.checks import expect, finite, squeeze
+from geonas.base.checks import expect, finite
 from geonas.base.errors import InputError, quote
-from geonas.base.table import read_columns, read_headed
-from geonas.base.text import PathLike, located, parse_json, parse_number, read_text
-from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike, parse_genotype
-
-_GENOTYPE = ("genotype", "architecture", "arch", "encoding", "code", "key")
-_ACCURACY = ("accuracy", "mean_acc", "fitness", "acc", "test_acc", "score", "value")
+from geonas.base.text import PathLike, located, read_text
+from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike
+from geonas.hitting.entries import Entry, read_entries
+from geonas.hitting.spelling import Spelling
 
 
 class FitnessTable:
     """An accuracy for every genotype of an encoding.
 
-    Without an `encoding`, the leading positions that are only ever 0 or 1 are taken for the bits.
+    A genotype as text is in the table's own spelling. As numbers, its values count from 0.
 
-    >>> table = FitnessTable({"0": 0.5, "1": 0.9, "2": 0.7})
-    >>> table.encoding, table.optima
-    (Encoding(bits=0, genes=1, L=2), [(1,)])
+    Args:
+        accuracies: Each genotype's accuracy. Text may be digits that count from 0 or from 1, or
+            operations as NAS-Bench-201 writes them.
+        encoding: By default, the leading positions that have only two values are the bits.
+
+    Attributes:
+        encoding: The genotypes' shape.
+        accuracies: Of shape [genotypes], in lexical order of their values.
+        optima: The values of each genotype that has the best accuracy.
+
+    >>> table = FitnessTable({"1": 0.5, "2": 0.9, "3": 0.7})
+    >>> table.encoding, table.optima, table.spell(table.optima[0])
+    (Encoding(bits=0, genes=1, L=2), [(1,)], '2')
     """
 
     def __init__(
         self, accuracies: Mapping[GenotypeLike, float], encoding: Encoding | None = None
     ) -> None:
         expect("accuracies", accuracies, Mapping, '{"00": 0.5, "01": 0.9, ...}')
-        self._fill(((f"genotype {key}", key, value) for key, value in accuracies.items()), encoding)
+        self._fill([Entry(f"genotype {g}", g, value) for g, value in accuracies.items()], encoding)
 
-    def _fill(
-        self, rows: Iterable[tuple[str, GenotypeLike, float]], encoding: Encoding | None
-    ) -> None:
-        """Each row is a place to name in a message, a genotype and its accuracy."""
-        found = _collect(rows)
-        self.encoding = encoding or _infer(list(found))
+    def _fill(self, entries: list[Entry], encoding: Encoding | None) -> None:
+        if not entries:
+            raise InputError("the table has no genotypes")
+        self._spelling = Spelling.of([entry.genotype for entry in entries])
+        found = _collect(entries, self._spelling)
+        self.encoding: Encoding = encoding or _infer(list(found))
         sizes = self.encoding.sizes
         if encoding is not None:
-            for genotype, (place, _) in found.items():
-                with located(place):
-                    encoding.genotype(genotype)
+            for entry in entries:
+                with located(entry.place):
+                    self.genotype(entry.genotype)
         if len(found) < (space := math.prod(sizes)):
             absent = next(g for g in product(*map(range, sizes)) if g not in found)
             raise InputError(
-                f"genotype {self.encoding.spell(absent)} is missing: the table has {len(found):,} "
+                f"genotype {self.spell(absent)} is missing: the table has {len(found):,} "
                 f"of the {quote(space)} genotypes of {self.encoding}, and a search may visit any"
             )
         self.accuracies: Floats = np.array([found[g][1] for g in product(*map(range, sizes))])
         best = self.accuracies.max()
         self.optima: list[Genotype] = sorted(g for g, row in found.items() if row[1] == best)
 
+    def genotype(self, value: GenotypeLike) -> Genotype:
+        """Read a genotype of this table.
+
+        Args:
+            value: Text in the table's spelling, or values that count from 0.
+
+        Returns:
+            Its values, which count from 0.
+        """
+        values = self._spelling.parse(value)
+        try:
+            return self.encoding.genotype(values)
+        except InputError:
+            shape = self.encoding.n * [0], [size - 1 for size in self.encoding.sizes]
+            raise InputError(
+                f"genotype {quote(value)} must lie between {' and '.join(map(self.spell, shape))}, "
+                f"position by position, as {self.encoding} has it"
+            ) from None
+
+    def spell(self, genotype: Iterable[int]) -> str:
+        """Write a genotype as the table does.
+
+        Args:
+            genotype: Its values, which count from 0.
+
+        Returns:
+            Its text.
+        """
+        return self._spelling.spell(genotype)
+
 
 def read_table(
-    path: PathLike, *, encoding: Encoding | None = None, column: str | None = None
+    path: PathLike,
+    *,
+    encoding: Encoding | None = None,
+    column: str | None = None,
+    key: str | None = None,
 ) -> FitnessTable:
-    """Read a fitness table from CSV or JSON. `column` names the accuracy, if it is not obvious."""
-    names = _ACCURACY if column is None else (column,)
+    """Read a fitness table, such as a NAS benchmark as it is published.
+
+    Args:
+        path: A CSV, JSON or JSON Lines file. See docs/inputs.md.
+        encoding: The genotypes' shape, if it is not the one that they suggest.
+        column: The name of the accuracy, if it is not a usual one.
+        key: The name of the genotype, if it is not a usual one.
+
+    Returns:
+        The table, which has every genotype exactly once.
+    """
+    for name, value in (("column", column), ("key", key)):
+        expect(name, "" if value is None else value, str, "a heading")
     with located(path):
-        text = read_text(path)
-        is_json = re.search(r"(?m)^\s*(\{|\[\s*[{\[\]])", text[:4096])
-        if column and not is_json and not read_headed(text, _columns(names)):
-            raise InputError(f"no header names the columns genotype and {column}")
         table = FitnessTable.__new__(FitnessTable)
-        table._fill((_json_rows if is_json else _csv_rows)(text, names), encoding)
+        table._fill(read_entries(read_text(path), key, column), encoding)
         return table
 
 
-def _columns(names: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
-    return {_GENOTYPE[0]: _GENOTYPE[1:], names[0]: names[1:]}
-
-
-def _csv_rows(text: str, names: tuple[str, ...]) -> Iterator[tuple[str, str, float]]:
-    for line, (genotype, accuracy) in read_columns(text, _columns(names)):
-        value = parse_number(f"line {line}: accuracy", accuracy.removesuffix("%"))
-        yield f"line {line}", genotype, value / 100 if accuracy.endswith("%") else value
-
-
-def _json_rows(text: str, names: tuple[str, ...]) -> Iterator[tuple[str, str, float]]:
-    data = parse_json(text)
-    if not isinstance(data, dict | list):
-        raise InputError(f"expected an object or a list, not {quote(data)}")
-    for number, entry in enumerate(data.items() if isinstance(data, dict) else data, 1):
-        with located(f"entry {number}"):
-            if isinstance(entry, dict):
-                entry = (_pick(entry, _GENOTYPE), entry)
-            if not isinstance(entry, list | tuple) or len(entry) != 2:
-                raise InputError(f"expected a genotype and an accuracy, not {quote(entry)}")
-            genotype, value = entry
-            accuracy = _pick(value, names) if isinstance(value, dict) else value
-        yield f"entry {number}", str(genotype), accuracy
-
-
-def _pick(entry: dict[str, Any], names: tuple[str, ...]) -> Any:
-    fields = {squeeze(key): value for key, value in entry.items()}
-    for name in names:
-        if squeeze(name) in fields:
-            return fields[squeeze(name)]
-    raise InputError(f"no {names[0]} among the keys {quote(list(entry))}. Name it with --column")
-
-
-def _collect(rows: Iterable[tuple[str, GenotypeLike, float]]) -> dict[Genotype, tuple[str, float]]:
+def _collect(entries: list[Entry], spelling: Spelling) -> dict[Genotype, tuple[str, float]]:
     found: dict[Genotype, tuple[str, float]] = {}
-    for place, text, accuracy in rows:
+    for place, text, accuracy in entries:
         with located(place):
-            genotype = parse_genotype(text)
+            genotype = spelling.parse(text)
             first = next(iter(found), genotype)
             if len(genotype) != len(first):
                 raise InputError(
@@ -119,8 +133,6 @@ def _collect(rows: Iterable[tuple[str, GenotypeLike, float]]) -> dict[Genotype, 
             if genotype in found:
                 raise InputError(f"genotype {text} is repeated from {found[genotype][0]}")
             found[genotype] = place, finite("accuracy", accuracy)
-    if not found:
-        raise InputError("the table has no genotypes")
     return found
 
 

@@ -23,7 +23,28 @@ _BATCH = 64
 class HittingTime:
     """Generations until the optimum first exists, with 95% intervals.
 
-    If any run was cut off, neither a mean nor a bound is given. `notes` says why one is None.
+    If any run was cut off, neither a mean nor a bound is given.
+
+    Attributes:
+        bits: The binary positions.
+        genes: The positions with values 0..L.
+        L: A gene's highest value.
+        mutation: 1, 2, 3 or 4.
+        q: The positions that Mutation 3 changes.
+        population: The λ of (λ+λ).
+        runs: How many were made.
+        successes: How many hit the optimum.
+        cut_off: How many did not, within `max_generations`.
+        max_generations: The budget of a run.
+        seed: The one that repeats them.
+        mean: The mean hitting time, or None.
+        low: The lower end of its interval.
+        high: The upper end.
+        lower_bound: The supplement's bound on it, or None.
+        lower_bound_low: The lower end of the bound's interval.
+        lower_bound_high: The upper end.
+        notes: Why a value is None.
+        target: The optimum, as the table spells it. None if any of several was a hit.
     """
 
     bits: int
@@ -44,6 +65,7 @@ class HittingTime:
     lower_bound_low: float | None
     lower_bound_high: float | None
     notes: list[str]
+    target: str | None = None
 
 
 def hitting_time(
@@ -61,9 +83,24 @@ def hitting_time(
 ) -> HittingTime:
     """Run (λ+λ)-ENAS, and bound its hitting time from below by Theorem 2 or 4 or their analogues.
 
-    On an `Encoding`, fitness is nearness to `target` (all zeros by default). On a table it is the
-    accuracy, and `target` chooses among tied optima. The bounds need the law of the population's
-    (d, γ) over all generations before the hit, which is estimated from the same runs.
+    The bounds need the law of the population's (d, γ) over all generations before the hit, which
+    is estimated from the same runs.
+
+    Args:
+        space: On an `Encoding`, fitness is nearness to `target`. On a table it is the accuracy.
+        mutation: 1, 2, 3 or 4.
+        q: The positions that Mutation 3 changes.
+        population: The λ of (λ+λ).
+        runs: How many to make.
+        target: The optimum, by default all zeros. On a table it chooses among tied optima, and
+            text is in the table's spelling.
+        max_generations: Where a run is cut off.
+        seed: By default a fresh one.
+        workers: Threads; by default one for each core. They do not change the result.
+        progress: Called with the runs done and their total.
+
+    Returns:
+        The mean and the bound, with their intervals.
 
     >>> result = hitting_time(Encoding(4, 2, 2), 4, population=2, seed=1)
     >>> result.lower_bound < result.low < result.mean < result.high
@@ -81,6 +118,7 @@ def hitting_time(
     check_pairs(encoding, mutation)
     goal = _goal(encoding, table, target)
     notes = [_tie_note(table)] if table and target is None and len(table.optima) > 1 else []
+    spelled = None if notes else space.spell(goal)
     from geonas.hitting.genotypes import hitting_runs, landscape
 
     accuracies = table.accuracies if table else None
@@ -114,23 +152,24 @@ def hitting_time(
     if not cut_off:
         mean = mean_estimate(generations)
     shape = (encoding.bits, encoding.genes, encoding.L, mutation, q, size)
-    return HittingTime(*shape, runs, runs - cut_off, cut_off, budget, seed, *mean, *bound, notes)
+    counts = (runs, runs - cut_off, cut_off, budget)
+    return HittingTime(*shape, *counts, seed, *mean, *bound, notes, spelled)
 
 
 def _goal(encoding: Encoding, table: FitnessTable | None, target: GenotypeLike | None) -> Genotype:
     if target is None:
         return table.optima[0] if table else (0,) * encoding.n
-    goal = encoding.genotype(target)
+    goal = (table or encoding).genotype(target)
     if table and goal not in table.optima:
         raise InputError(
-            f"target {encoding.spell(goal)} is not an optimum of the table, so the search does not "
+            f"target {table.spell(goal)} is not an optimum of the table, so the search does not "
             f"head for it. Use {_optima(table)}"
         )
     return goal
 
 
 def _optima(table: FitnessTable) -> str:
-    names = [table.encoding.spell(genotype) for genotype in table.optima[:5]]
+    names = [table.spell(genotype) for genotype in table.optima[:5]]
     return " or ".join(names) + (" or another" if len(table.optima) > 5 else "")
 
 

@@ -14,6 +14,9 @@ ArchitectureLike: TypeAlias = str | Iterable[Iterable[Any]]
 class Architecture(tuple[Counts, ...]):
     """M − 1 cells, each a triple (nA, nB, nC). It is a tuple, built from text or from numbers.
 
+    Args:
+        cells: A list of triples, an array of shape [M − 1, 3], or text such as "0,3,0;1,3,0".
+
     >>> x = Architecture("0,3,0; 1,3,0")
     >>> print(x, x.classes, x[1])
     {(0,3,0),(1,3,0)} 3 (1, 3, 0)
@@ -42,7 +45,14 @@ class Architecture(tuple[Counts, ...]):
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
-        """Read a file that holds an architecture, or one cell a line."""
+        """Read a file that holds an architecture, or one cell a line.
+
+        Args:
+            path: A text file or a table. See docs/inputs.md.
+
+        Returns:
+            The architecture.
+        """
         with located(path):
             return cls(read_text(path))
 

@@ -179,8 +179,8 @@ def test_doubtful_architectures_are_refused(text):
         ("fitness", '{"0": 1, "1": NaN}', "finite"),
         ("fitness", '[{"genotype": "0", "top1": 1}]', "--column"),
         ("network", '{"format": 1, "classes": 2,', "line 1.*JSON"),
-        ("network", '{"format": 2, "classes": 2, "r": 2, "cells": [[]]}', "newer"),
-        ("network", '{"format": 2}', "newer"),
+        ("network", '{"format": 99, "classes": 2, "r": 2, "cells": [[]]}', "newer"),
+        ("network", '{"format": 99}', "newer"),
         ("network", '{"format": 1, "classes": 3, "r": 2, "cells": [[]]}', "need 2 cells"),
         (
             "network",

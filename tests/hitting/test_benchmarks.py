@@ -1,0 +1,139 @@
+import json
+import random
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from geonas import Encoding, FitnessTable, InputError, hitting_time, read_table
+
+OPERATIONS = ["none", "skip_connect", "nor_conv_1x1", "nor_conv_3x3", "avg_pool_3x3"]
+SPELLINGS = {
+    "digits": lambda g: "".join(map(str, g)),
+    "from-1": lambda g: "".join(str(value + 1) for value in g),
+    "list": lambda g: str([value + 1 for value in g]),
+    "201": lambda g: "|{}~0|+|{}~0|{}~1|".format(*(OPERATIONS[value] for value in g)),
+}
+GENOTYPES = list(product(range(3), repeat=3))
+ACCURACIES = [(7 * k % 27) / 32 for k in range(27)]
+BEST = GENOTYPES[ACCURACIES.index(max(ACCURACIES))]
+
+
+def frame(spelling):
+    """Shuffled, with trials beside their mean as in Channel-Bench-Macro."""
+    trials = [[value, 2.0] for value in ACCURACIES]
+    names = list(map(SPELLINGS[spelling], GENOTYPES))
+    columns = {"net": names, "acc": trials, "mean": ACCURACIES, "flops": range(27)}
+    return pd.DataFrame(columns).sample(frac=1, random_state=0)
+
+
+WRITERS = {
+    "csv": pd.DataFrame.to_csv,
+    "tsv": lambda data: data.to_csv(sep="\t"),
+    "json": pd.DataFrame.to_json,
+    **{
+        orient: lambda data, orient=orient: data.to_json(orient=orient, indent=1)
+        for orient in ("index", "split", "table")
+    },
+}
+WITHOUT_INDEX = {
+    "records": lambda data: data.to_json(orient="records"),
+    "lines": lambda data: data.to_json(orient="records", lines=True),
+    "lists": lambda data: json.dumps(data.to_dict("list")),
+}
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "f").write_text(text)
+    return read_table(tmp_path / "f", **options)
+
+
+def check(table, spelling):
+    assert table.encoding == Encoding(0, 3, 2) and table.accuracies.tolist() == ACCURACIES
+    assert table.optima == [BEST] and table.spell(BEST) == SPELLINGS[spelling](BEST)
+    assert table.genotype(SPELLINGS[spelling](BEST)) == table.genotype(BEST) == BEST
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize("writer", WRITERS | WITHOUT_INDEX)
+def test_the_genotype_in_a_column_of_any_name(tmp_path, spelling, writer):
+    write, data = (WRITERS | WITHOUT_INDEX)[writer], frame(spelling)
+    check(read(tmp_path, write(data), key="net"), spelling)
+    check(read(tmp_path, write(data.rename(columns={"net": "Arch"}))), spelling)
+    with pytest.raises(InputError, match="--key"):
+        read(tmp_path, write(data))
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize("writer", WRITERS)
+def test_the_genotype_as_the_index(tmp_path, spelling, writer):
+    data = frame(spelling).set_index("net").rename_axis(None)
+    check(read(tmp_path, WRITERS[writer](data)), spelling)
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_two_columns_without_names(tmp_path, spelling):
+    pairs = dict(zip(map(SPELLINGS[spelling], GENOTYPES), ACCURACIES, strict=True))
+    series, unnamed = pd.Series(pairs), pd.DataFrame(pairs.items())
+    for text in (
+        series.to_csv(),
+        series.to_json(),
+        unnamed.to_csv(),
+        unnamed.to_csv(header=False, index=False, sep="\t"),
+        "".join(json.dumps({key: value}) + "\n" for key, value in pairs.items()),
+    ):
+        check(read(tmp_path, text), spelling)
+
+
+def test_a_nested_accuracy(tmp_path):
+    text = '{"0": {"c10": {"acc": 1}, "c100": {"acc": 2}}, "1": {"c100": {"acc": 4}}}'
+    assert read(tmp_path, text, column="c100.acc").accuracies.tolist() == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (",net,accuracy\n0,00,1\n1,01,2\n2,10,3\n3,11,4", {}, "line 1.*--key"),
+        ('{"0": {"net": "1", "acc": 1}, "1": {"net": "0", "acc": 2}}', {}, "entry 1.*--key"),
+        ('{"0": {"acc": [1, 2]}, "1": {"acc": [1, 2]}}', {}, "acc is a list.*--column"),
+        ('{"0": {"acc": 1}, "1": {"test_acc": 2}}', {}, "entry 2: it has no acc"),
+        ('{"arch": "0", "acc": 1}\n\n{"arch": "1" "acc": 1}', {}, "line 3, column"),
+        ('{"arch": ["0", "1"], "acc": [1]}', {}, "one length"),
+        ('{"0": 1, "1": 2}', {"key": "net"}, "Leave --key out"),
+        ("arch,acc\n0,1\n1,2", {"key": "net"}, r"\['arch', 'acc'\] do not name the columns net"),
+        ("arch,acc\n11,1\n12,1\n22,1", {}, "genotype 21 is missing"),
+        ("arch,acc\n1,1\n2,1\n3,1", {"encoding": Encoding(1, 0, 1)}, "line 4.*between 1 and 2"),
+        ("arch,acc\n|a~0|a~1|,1\n|b~0|b~1|,1", {}, r"genotype \|a~0\|b~1\| is missing"),
+        ("arch,acc\n|a~0|a~1|,1\n|b~1|a~0|,1", {}, r"line 3.*written as \|a~0\|a~1\|"),
+    ],
+)
+def test_a_doubtful_benchmark_is_refused(tmp_path, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text, **options)
+
+
+def test_the_spelling_does_not_change_the_search():
+    tables = [
+        FitnessTable(dict(zip(map(spell, GENOTYPES), ACCURACIES, strict=True)))
+        for spell in SPELLINGS.values()
+    ]
+    results = [hitting_time(t, 4, target=t.spell(BEST), runs=50, seed=1) for t in tables]
+    assert len({result.mean for result in results}) == 1
+    assert [result.target for result in results] == [spell(BEST) for spell in SPELLINGS.values()]
+    with pytest.raises(InputError, match="'011' must count from 1"):
+        hitting_time(tables[1], 4, target="011")
+    with pytest.raises(InputError, match=f"target 111 is not.*Use {SPELLINGS['from-1'](BEST)}"):
+        hitting_time(tables[1], 4, target="111")
+
+
+def test_nas_bench_201_at_its_own_size(cli):
+    cell = "|{}~0|+|{}~0|{}~1|+|{}~0|{}~1|{}~2|"
+    names, rng = [cell.format(*edges) for edges in product(OPERATIONS, repeat=6)], random.Random(0)
+    rows = [f"{k},{name},{100 if k in (7, 9000) else rng.random()}" for k, name in enumerate(names)]
+    Path("f.csv").write_text("\n".join(["index,cell,cifar10", *rows]))
+    line = "hitting-time --table f.csv --key cell --column cifar10 --mutation 4 --runs 2 --seed 1"
+    tied = cli(line + " --json").json
+    assert (tied["genes"], tied["L"], tied["target"]) == (6, 4, None)
+    assert f"{names[7]} or {names[9000]}" in tied["notes"][0]
+    assert f"Target {names[9000]}" in cli(f"{line} --target '{names[9000]}'").out
