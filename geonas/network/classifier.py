@@ -1,9 +1,10 @@
 """The whole network: cells, the fixed hidden layer and softmax."""
 
 import math
-from collections.abc import Iterable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -12,8 +13,10 @@ from torch import Tensor, nn
 
 from geonas.base.arrays import Floats
 from geonas.base.checks import expect
-from geonas.base.errors import InputError
-from geonas.network.layers import Blocks, Cell, HiddenLayer, decide
+from geonas.base.errors import InputError, quote
+from geonas.base.workers import Progress
+from geonas.network.inputs import as_points, in_chunks, is_captured
+from geonas.network.layers import Blocks, Cell, HiddenLayer, decide, to_numpy
 from geonas.network.placement import Block, check_size, paper_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike, unchecked
 from geonas.problem.disk import Problem
@@ -21,12 +24,19 @@ from geonas.problem.mcc import problem_for
 
 _CHUNK = 2**19  # values in the widest layer of one chunk of points
 
+Item = TypeVar("Item")
+
 
 class Trace(NamedTuple):
     """Every layer's output, with a row for each point.
 
-    `neurons[i]["B"]` is [points, blocks, 2] for the B blocks of cell i + 1, and `blocks[i]["B"]`
-    is [points, blocks].
+    Attributes:
+        neurons: `neurons[i]["B"]` is [points, blocks, 2] for the B blocks of cell i + 1.
+        blocks: `blocks[i]["B"]` is [points, blocks].
+        cells: [points, M − 1].
+        hidden: h, [points, M].
+        probabilities: [points, M].
+        predicted: the class, from 1, [points].
     """
 
     neurons: list[dict[str, Tensor]]
@@ -38,10 +48,19 @@ class Trace(NamedTuple):
 
 
 class Network(nn.Module):
-    """The classifier of Figure 1 from M − 1 lists of blocks at any angles.
+    """The classifier of Figure 1, in float64. Its steps have no gradient; see `SmoothNetwork`.
 
-    `r` is that of Mcc(M, r), or any `Problem`.
-    `placement` says where the angles came from: "paper", "best", "trained" or "custom".
+    Args:
+        cells: M − 1 lists of blocks, at any angles.
+        r: that of Mcc(M, r), or any `Problem`.
+        placement: where the angles came from: "paper", "best", "trained" or "custom".
+
+    Attributes:
+        problem: what the network is measured on.
+        cells: each has the blocks `a`, `b` and `c`, whose `neurons.angle` and `neurons.bias` are
+            [blocks, neurons].
+        hidden: its `weight` is [M, 3], for the cell before, the class's own and the one after, and
+            its `bias` is [M].
 
     >>> network = Network([[Block("B", 0.26)], [Block("C", 0.79)]], r=2)
     >>> network.predict([[0.9, 0.1], [0.5, 0.5], [-0.5, 0.0]])
@@ -56,15 +75,26 @@ class Network(nn.Module):
         placement: str = "custom",
     ) -> None:
         super().__init__()
-        given = [cell if isinstance(cell, Cell) else list(cell) for cell in cells]
+        given = [cell if isinstance(cell, Cell) else _listed(cell) for cell in _listed(cells)]
         self.problem = problem_for(len(given) + 1, r)
         check_size(self.problem, sum(len(cell) for cell in given if isinstance(cell, list)))
-        self.placement = placement
         self.cells = nn.ModuleList(
             cell if isinstance(cell, Cell) else Cell(cell, self.problem.n) for cell in given
         )
         self.hidden = HiddenLayer(self.problem.classes)
         self.softmax = nn.Softmax(dim=-1)
+        self.placement = placement
+
+    @property
+    def placement(self) -> str:
+        """Where the angles came from. It is "custom" once other blocks are loaded or assigned."""
+        then, now = vars(self).get("_placed"), self._origins()
+        kept = then is None or (len(then) == len(now) and all(map(operator.is_, then, now)))
+        return str(vars(self)["placement"]) if kept else "custom"
+
+    @placement.setter
+    def placement(self, name: str) -> None:
+        vars(self).update(placement=name, _placed=self._origins())
 
     def groups(self) -> Iterator[tuple[int, Blocks]]:
         """The A, B and C blocks of each cell in turn, with the cell's index from 0."""
@@ -87,7 +117,7 @@ class Network(nn.Module):
         return cells
 
     def offsets(self) -> Floats:
-        """How far each block's μ lies from the nearest bisector, in radians."""
+        """How far each block's μ lies from the nearest bisector, in radians: [blocks]."""
         theta = self.problem.theta
         angles = np.concatenate([group.directions() for _, group in self.groups()])
         return np.asarray(np.abs(angles - (np.floor(angles / theta) + 0.5) * theta))
@@ -97,26 +127,60 @@ class Network(nn.Module):
         """Whether every block sits on a bisector. With unedited neurons, no face is then split."""
         return bool((self.offsets() <= 1e-13).all())
 
-    def forward(self, points: ArrayLike | Tensor) -> Tensor:
-        """[..., 2] → the M class probabilities, [..., M]."""
-        flat, shape = self._flatten(points)
-        parts = [self._head(self._cell_outputs(chunk)) for chunk in self._chunks(flat)]
-        joined = parts[0] if len(parts) == 1 else torch.cat(parts)
-        return joined.reshape(*shape, self.problem.classes)
+    def is_regular(self) -> bool:
+        """Whether `blocks` describes every neuron: whether all are as Appendix A gives them."""
+        n = self.problem.n
+        return all(not len(g) or (g.n == n and g.is_regular()) for _, g in self.groups())
 
-    def predict(self, points: ArrayLike | Tensor) -> Tensor:
-        """[..., 2] → the predicted class, from 1. Memory does not grow with points × M."""
-        flat, shape = self._flatten(points)
-        chunks = flat.split(max(16, 4 * _CHUNK // self.problem.classes))
-        return torch.cat([decide(self(chunk)) for chunk in chunks]).reshape(shape)
+    def forward(self, points: ArrayLike | Tensor) -> Tensor:
+        """The class probabilities.
+
+        Args:
+            points: [..., 2]. One that is not finite is refused, or in a captured graph gives NaN.
+
+        Returns:
+            [..., M].
+        """
+        given = self._points(points)
+        chances = self._apply_to(lambda chunk: self._head(self._cell_outputs(chunk)), given)
+        if is_captured():
+            return chances.where(given.isfinite().all(-1, keepdim=True), math.nan)
+        return chances
+
+    def predict(self, points: ArrayLike | Tensor, *, progress: Progress | None = None) -> Tensor:
+        """The predicted classes. Memory does not grow with points × M.
+
+        Args:
+            points: [..., 2]. One that is not finite is refused, or in a captured graph gives 0.
+            progress: called with the points done and the points in all.
+
+        Returns:
+            Classes from 1, [...]. Among equals it is the lowest.
+        """
+        with torch.no_grad():
+            return self._apply_to(self._classes, self._points(points), 4, progress)
 
     def cell_outputs(self, points: ArrayLike | Tensor) -> Tensor:
-        """[points, 2] → what each cell outputs, [points, M − 1]."""
-        return torch.cat(list(map(self._cell_outputs, self._chunks(self._flatten(points)[0]))))
+        """What each cell outputs.
+
+        Args:
+            points: [..., 2], taken row by row.
+
+        Returns:
+            0 or 1, [points, M − 1].
+        """
+        return self._apply_to(self._cell_outputs, self._points(points).reshape(-1, 2))
 
     def trace(self, points: ArrayLike | Tensor) -> Trace:
-        """[points, 2] → the output of every neuron, block, cell and later layer."""
-        flat, _ = self._flatten(points)
+        """The output of every neuron, block, cell and later layer.
+
+        Args:
+            points: [..., 2], taken row by row. Memory grows with points × neurons.
+
+        Returns:
+            A `Trace`.
+        """
+        flat = self._points(points).reshape(-1, 2)
         neurons: list[dict[str, Tensor]] = [{} for _ in self.cells]
         blocks: list[dict[str, Tensor]] = [{} for _ in self.cells]
         for index, group in self.groups():
@@ -126,6 +190,10 @@ class Network(nn.Module):
         chances = self._head(cells)
         return Trace(neurons, blocks, cells, self.hidden(cells), chances, decide(chances))
 
+    def _points(self, points: ArrayLike | Tensor) -> Tensor:
+        bias = getattr(self.hidden, "bias", None)  # a user's own layer may have none
+        return as_points(points, bias if isinstance(bias, Tensor) else next(self.parameters()))
+
     def _cell_outputs(self, points: Tensor) -> Tensor:
         return torch.stack([cell(points) for cell in self.cells]).T
 
@@ -133,21 +201,39 @@ class Network(nn.Module):
         probabilities: Tensor = self.softmax(self.hidden(cells))
         return probabilities
 
-    def _flatten(self, points: ArrayLike | Tensor) -> tuple[Tensor, torch.Size]:
-        bias = self.hidden.bias
-        try:
-            given = points if isinstance(points, Tensor) else torch.tensor(np.array(points, float))
-        except (TypeError, ValueError) as error:
-            raise InputError(f"points must be pairs of numbers (x, y): {error}") from error
-        if given.shape[-1:] != (2,):
-            raise InputError(f"points must have the shape [..., 2], not {list(given.shape)}")
-        if given.numel() and not math.isfinite(given.detach().abs().amax()):
-            raise InputError("points must be finite, but one is NaN or infinite")
-        return given.to(bias.device, bias.dtype).reshape(-1, 2), given.shape[:-1]
+    def _classes(self, points: Tensor) -> Tensor:
+        chances: Tensor = self(points)
+        if is_captured() or chances.is_meta:
+            return decide(chances) * chances[:, 0].isfinite()
+        if math.isnan(chances.select(1, 0).sum()):
+            raise InputError("network has a hidden weight or bias that is NaN or infinite")
+        return decide(chances)
 
-    def _chunks(self, points: Tensor) -> tuple[Tensor, ...]:
-        widest = max(self.problem.classes, *(3 * len(group) for _, group in self.groups()))
-        return tuple(points.split(max(16, _CHUNK // widest)))
+    def _apply_to(
+        self,
+        work: Callable[[Tensor], Tensor],
+        points: Tensor,
+        chunks: int = 1,
+        progress: Progress | None = None,
+    ) -> Tensor:
+        """`work` on [points, 2], for points of any shape, so many `chunks` at a time."""
+        flat = points if points.dim() == 2 else points.reshape(-1, 2)
+        if is_captured():
+            result = work(flat)
+        else:
+            step = max(16, _CHUNK // (3 * max(map(len, self._origins()), default=0) + 1))
+            # A call to a cell costs as much as a thousand points, however many classes there are.
+            step = min(chunks * step, max(1024, chunks * _CHUNK // self.problem.classes))
+            result = in_chunks(work, flat, step, progress)
+        return result if flat is points else result.reshape((*points.shape[:-1], *result.shape[1:]))
+
+    def _own_groups(self) -> list[Blocks]:
+        """All groups, less any module that a user has put in place of one."""
+        cells = (cell for cell in self.cells if isinstance(cell, Cell))
+        return [group for cell in cells for group in cell.groups if isinstance(group, Blocks)]
+
+    def _origins(self) -> list[Floats]:
+        return [group.origin for group in self._own_groups()]
 
     def extra_repr(self) -> str:
         return f"{self.problem}, {self.placement} placement"
@@ -158,10 +244,30 @@ class Network(nn.Module):
         return notebook_picture(self)
 
 
+def _listed(values: Iterable[Item]) -> list[Item]:
+    if not isinstance(values, Iterable) or isinstance(values, str | Tensor):
+        raise InputError(
+            f'cells must be a list with a list of blocks for each cell, as in [[Block("A", 1)]], '
+            f"but there is {quote(values)} in place of a list"
+        )
+    return list(values)
+
+
 def problem_of(network: Network) -> Problem:
     """The problem of an argument that must be a network."""
     expect("network", network, Network, "build_network(architecture, r)")
     return network.problem
+
+
+def check_measurable(network: Network) -> Problem:
+    """As `problem_of`, and refuse weights that would make any measurement meaningless."""
+    problem = problem_of(network)
+    modules = [network.hidden, *(group.neurons for group in network._own_groups())]
+    weights = [w for m in modules for w in (*m._parameters.values(), *m._buffers.values())]
+    if not np.isfinite(np.concatenate([to_numpy(w) for w in weights if w is not None], None)).all():
+        name = next(name for name, w in network.state_dict().items() if not w.isfinite().all())
+        raise InputError(f"network has a weight that is NaN or infinite, in {name}")
+    return problem
 
 
 def paper_network(architecture: ArchitectureLike, r: int | Problem) -> Network:

@@ -5,6 +5,8 @@ operations for each cell, however many blocks it has.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,12 +14,16 @@ from torch import Tensor, nn
 
 from geonas.base.arrays import Floats
 from geonas.base.errors import InputError, quote
+from geonas.base.notes import note
+from geonas.network.inputs import is_captured
 from geonas.network.placement import KINDS, Block, neuron_layout
 
 
 def to_numpy(values: Tensor) -> Floats:
-    """A tensor's values in float64, wherever it lives."""
-    return values.double().numpy(force=True)
+    """A tensor's values in float64, wherever it lives: its device may lack that type."""
+    if values.dtype != torch.float64:
+        values = values.cpu().double()
+    return values.numpy(force=True)
 
 
 class StepNeurons(nn.Module):
@@ -29,12 +35,19 @@ class StepNeurons(nn.Module):
         self.bias = nn.Parameter(bias, requires_grad=False)
 
     def forward(self, points: Tensor) -> Tensor:
-        """[points, 2] → [points, *shape of angle]."""
-        angle = self.angle
+        """[points, 2] → [points, blocks, neurons]."""
+        angle, captured = self.angle, is_captured()
+        if not captured and not angle.numel():
+            return points.new_empty(points.shape[0], *angle.shape)
         normals = torch.stack((angle.cos(), angle.sin()), dim=-1)
         # Points lie along the last axis in memory, which lets the gates reduce whole rows at once.
-        heights = torch.mm(normals.view(-1, 2), points.T).view(*angle.shape, len(points))
-        return heights.ge_(self.bias.unsqueeze(-1)).movedim(-1, 0)
+        heights = torch.mm(normals.flatten(0, 1), points.T).view(*angle.shape, points.shape[0])
+        heights = heights.permute(2, 0, 1)
+        if captured:
+            return (heights >= self.bias).to(heights.dtype)
+        if heights.ge_(self.bias).requires_grad:
+            note("the gradient through step neurons is 0. To train, use geonas.SmoothNetwork")
+        return heights
 
     def extra_repr(self) -> str:
         return " × ".join(map(str, self.angle.shape))
@@ -44,8 +57,8 @@ class AndNeuron(nn.Module):
     """Fires when all its inputs do."""
 
     def forward(self, bits: Tensor) -> Tensor:
-        """[points, ..., inputs] → [points, ...]."""
-        return bits.movedim(0, -1).amin(-2).movedim(-1, 0)
+        """[points, blocks, inputs] → [points, blocks]."""
+        return bits.permute(1, 2, 0).amin(1).T
 
 
 class OrNeuron(nn.Module):
@@ -53,8 +66,10 @@ class OrNeuron(nn.Module):
 
     def forward(self, *groups: Tensor) -> Tensor:
         """Any number of [points, inputs] → [points]."""
+        if is_captured():  # a trace would warn of any branch on a shape
+            return torch.cat([groups[0].new_zeros(groups[0].shape[0], 1), *groups], 1).amax(1)
         fired = [group.T.amax(0) for group in groups if group.shape[1]]
-        return torch.stack(fired).amax(0) if fired else groups[0].new_zeros(len(groups[0]))
+        return reduce(torch.maximum, fired) if fired else groups[0].new_zeros(len(groups[0]))
 
 
 class Blocks(nn.Module):
@@ -67,42 +82,77 @@ class Blocks(nn.Module):
         super().__init__()
         self.kind, self.n = kind, n
         self._built_at = np.array(angles, dtype=np.float64)
-        offsets, biases = neuron_layout(kind, n)
-        self.neurons = StepNeurons(
-            torch.from_numpy(self._built_at[:, None] + offsets),
-            torch.from_numpy(np.tile(biases, (len(angles), 1))),
-        )
+        self.neurons = StepNeurons(*map(torch.from_numpy, self._as_built()))
         self.gate = None if kind == "A" else AndNeuron()
 
     def __len__(self) -> int:
-        return len(self._built_at)
+        return self.neurons.angle.shape[0]
 
     def forward(self, points: Tensor) -> Tensor:
         """[points, 2] → [points, blocks]."""
         fired: Tensor = self.neurons(points)
-        return fired[..., 0] if self.gate is None else self.gate(fired)
+        gate = self.gate
+        return fired.select(2, 0) if gate is None else gate(fired)
+
+    @property
+    def origin(self) -> Floats:
+        """The directions it was built with: the same array until others are loaded."""
+        return self._built_at
 
     def directions(self) -> Floats:
-        """Each block's μ, read from its first neuron."""
-        first, offset = to_numpy(self.neurons.angle)[:, 0], neuron_layout(self.kind, self.n)[0][0]
-        return np.where(first == self._built_at + offset, self._built_at, first - offset)
+        """Each block's μ, read from its first neuron, and free of that neuron's rounding."""
+        angle, offset = self.neurons.angle, neuron_layout(self.kind, self.n)[0][0]
+        first = to_numpy(angle)[:, 0]
+        if len(first) != len(self._built_at):
+            return first - offset
+        unmoved = first == _rounded(self._built_at + offset, angle)
+        return np.where(unmoved, self._built_at, first - offset)
 
     def is_regular(self) -> bool:
         """Whether the neurons still have the appendix's biases and angle differences."""
         offsets, biases = neuron_layout(self.kind, self.n)
-        slack = 32 * torch.finfo(self.neurons.angle.dtype).eps
-        turned = to_numpy(self.neurons.angle) - self.directions()[:, None] - offsets
-        moved = to_numpy(self.neurons.bias) - biases
-        return bool((np.abs(turned) <= slack).all() and (np.abs(moved) <= slack).all())
+        angle, bias = to_numpy(self.neurons.angle), to_numpy(self.neurons.bias)
+        eps = torch.finfo(self.neurons.angle.dtype).eps
+        turned, moved = angle - self.directions()[:, None] - offsets, bias - biases
+        slack = eps * np.maximum(32, 4 * np.abs(angle))
+        return bool((np.abs(turned) <= slack).all() and (np.abs(moved) <= 32 * eps).all())
+
+    def is_edited(self) -> bool:
+        """Whether any weight differs from what was built, beyond the rounding of its type."""
+        neurons = self.neurons
+        for now, built in zip((neurons.angle, neurons.bias), self._as_built(), strict=True):
+            if to_numpy(now).tobytes() != _rounded(built, now).tobytes():
+                return True
+        return False
+
+    def _as_built(self) -> tuple[Floats, Floats]:
+        offsets, biases = neuron_layout(self.kind, self.n)
+        return self._built_at[:, None] + offsets, np.array([biases]).repeat(len(self._built_at), 0)
+
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
+        new, old = state.get(f"{prefix}neurons.angle"), self.neurons.angle
+        if isinstance(new, Tensor) and new.shape == old.shape and not (new.is_meta or old.is_meta):
+            loaded, offset = to_numpy(new)[:, 0], neuron_layout(self.kind, self.n)[0][0]
+            if not np.array_equal(_rounded(loaded, old), _rounded(to_numpy(old)[:, 0], new)):
+                self._built_at = loaded - offset
+        super()._load_from_state_dict(state, prefix, *rest)
 
     def extra_repr(self) -> str:
-        degrees = [f"{angle:.4g}°" for angle in np.degrees(self.directions())]
-        shown = degrees if len(degrees) <= 8 else [*degrees[:7], "..."]
-        return f"{len(self)} of type {self.kind}" + (f" at {', '.join(shown)}" if shown else "")
+        text = f"{len(self)} of type {self.kind}"
+        if not len(self) or self.neurons.angle.is_meta:
+            return text
+        degrees = [f"{angle:.4g}°" for angle in np.degrees(self.directions()[:9])]
+        return f"{text} at {', '.join(degrees if len(degrees) <= 8 else [*degrees[:7], '...'])}"
+
+
+def _rounded(values: Floats, like: Tensor) -> Floats:
+    """Values as a tensor of that precision would hold them."""
+    exact = like.dtype == torch.float64
+    return values if exact else to_numpy(torch.from_numpy(values).to(like.dtype))
 
 
 class Cell(nn.Module):
-    """An OR neuron over blocks. `a`, `b` and `c` hold those of each type."""
+    """An OR neuron over blocks. `a`, `b` and `c` hold those of each type, and can be replaced."""
 
     def __init__(self, blocks: Iterable[Block], n: int) -> None:
         super().__init__()
@@ -115,11 +165,21 @@ class Cell(nn.Module):
         self.b = Blocks("B", angles["B"], n)
         self.c = Blocks("C", angles["C"], n)
         self.gate = OrNeuron()
-        self.groups = (self.a, self.b, self.c)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(value, Blocks) and name.upper() in KINDS and name.upper() != value.kind:
+            raise InputError(f"a cell's {name} holds {name.upper()} blocks, not {value.kind}")
+        super().__setattr__(name, value)
+
+    @property
+    def groups(self) -> tuple[Blocks, Blocks, Blocks]:
+        """The A, B and C blocks."""
+        modules: dict[str, Any] = self._modules
+        return modules["a"], modules["b"], modules["c"]
 
     def forward(self, points: Tensor) -> Tensor:
         """[points, 2] → [points]."""
-        fired: Tensor = self.gate(*(group(points) for group in self.groups))
+        fired: Tensor = self.gate(*[group(points) for group in self.groups])
         return fired
 
 
@@ -134,23 +194,33 @@ class HiddenLayer(nn.Module):
 
     def __init__(self, classes: int) -> None:
         super().__init__()
-        self.register_buffer("weight", torch.from_numpy(np.tile([0.5, 1.0, 0.4], (classes, 1))))
-        self.register_buffer("bias", torch.zeros(classes, dtype=torch.float64))
-        self.bias[-1] = 0.1
+        weight, bias = np.full((classes, 3), (0.5, 1.0, 0.4)), np.zeros(classes)
+        bias[-1] = 0.1
+        self.register_buffer("weight", torch.from_numpy(weight))
+        self.register_buffer("bias", torch.from_numpy(bias))
 
     def forward(self, cells: Tensor) -> Tensor:
         """[points, M − 1] → [points, M]."""
         padded = nn.functional.pad(cells, (1, 2))
-        below, own, above = self.weight.T.contiguous()
+        below, own, above = self.weight.T.contiguous().unbind()
         hidden = torch.addcmul(self.bias, padded[..., :-2], below)
+        if is_captured():
+            return hidden.addcmul(padded[..., 1:-1], own).addcmul(padded[..., 2:], above)
         return hidden.addcmul_(padded[..., 1:-1], own).addcmul_(padded[..., 2:], above)
 
     def extra_repr(self) -> str:
         return f"{len(self.bias) - 1} cells → {len(self.bias)} classes"
 
 
+def tie_slack(dtype: torch.dtype) -> float:
+    """The gap in h, or share of a probability, up to which two classes tie.
+
+    It is 64 roundings, but in half precision it must stay well below the least true gap, 0.1.
+    """
+    return min(64 * torch.finfo(dtype).eps, 1 / 32)
+
+
 def decide(probabilities: Tensor) -> Tensor:
     """The predicted class, from 1. Values equal up to rounding go to the lowest class."""
-    slack = 64 * torch.finfo(probabilities.dtype).eps
-    ceiling = probabilities.amax(-1, keepdim=True) * (1 - slack)
+    ceiling = probabilities.amax(-1, keepdim=True) * (1 - tie_slack(probabilities.dtype))
     return torch.minimum(probabilities, ceiling).argmax(-1) + 1

@@ -45,7 +45,7 @@ class SmoothNetwork(nn.Module):
     def __init__(self, network: Network, temperature: float = 0.3) -> None:
         super().__init__()
         self.problem, self.temperature = problem_of(network), temperature
-        if not all(group.is_regular() for _, group in network.groups()):
+        if not network.is_regular():
             raise InputError(
                 "network has edited biases or angle differences, which a SmoothNetwork cannot "
                 "hold: it trains whole blocks"

@@ -115,3 +115,21 @@ def test_a_network_that_the_file_cannot_hold_is_refused(example, tmp_path):
 def test_bad_points_are_named(example, points):
     with pytest.raises(InputError, match="points"):
         example(points)
+
+
+@pytest.mark.parametrize("cells", [[Block("A", 1)], Block("A", 1), 3, None, "ABC", [[1.0]], ["A"]])
+def test_bad_cells_are_named(cells):
+    with pytest.raises(InputError, match="cells must"):
+        Network(cells, 2)
+
+
+def test_a_point_beyond_the_networks_precision_is_refused(example):
+    with pytest.raises(InputError, match="float32"):
+        example.float()([1e300, 0])
+
+
+def test_predict_reports_its_progress(example, monkeypatch):
+    monkeypatch.setattr("geonas.network.classifier._CHUNK", 1)
+    calls = []
+    example.predict(np.zeros((150, 2)), progress=lambda *call: calls.append(call))
+    assert calls == [(64, 150), (128, 150), (150, 150)]
