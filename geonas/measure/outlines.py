@@ -90,6 +90,12 @@ def _union(parts: Geometries) -> shapely.Geometry:
 def disk_area(geometry: shapely.Geometry) -> float:
     """The exact area of a geometry's intersection with the unit disk.
 
+    Args:
+        geometry: any Shapely polygon or collection of them, such as `Polygons.errors`.
+
+    Returns:
+        The area; π for the whole disk.
+
     >>> round(disk_area(shapely.box(0, 0, 2, 2)), 12)
     0.785398163397
     """

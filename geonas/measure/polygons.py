@@ -11,12 +11,11 @@ from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.errors import InputError
 from geonas.measure.outlines import Geometries, merge, piece_areas, piece_polygons
 from geonas.measure.subdivision import Bands, Pieces, block_bands, subdivide
-from geonas.network.classifier import Network, problem_of
-from geonas.network.layers import to_numpy
+from geonas.network.classifier import Network, check_measurable, problem_of
+from geonas.network.layers import tie_slack, to_numpy
 from geonas.problem.disk import TAU, Problem, Score
 
 _TRIANGLES = -1  # the owner of the problem's own triangles; a cell's bands are owned by its index
-_TIE = 1e-12  # hidden values closer than this are equal
 
 
 class Polygons:
@@ -28,7 +27,11 @@ class Polygons:
     Attributes:
         accuracy: the share of the disk that is classified correctly.
         score: the faces that are mostly right. It is exact for blocks on bisectors.
-        face_accuracy: the share of each face that is right, triangles first.
+        face_accuracy: the share of each face that is right, triangles first: [2n].
+        problem: the network's.
+        predicted: the predicted class of each piece, [pieces].
+        labels: its true class, [pieces].
+        areas: its area, [pieces].
     """
 
     def __init__(self, problem: Problem, pieces: Pieces, predicted: Ints) -> None:
@@ -85,7 +88,14 @@ class Polygons:
         return float((self.areas * counted).sum() / self.areas.sum())
 
     def outline(self, chosen: Bools) -> MultiPolygon:
-        """The union of the pieces marked in an array like `predicted`."""
+        """The union of some pieces.
+
+        Args:
+            chosen: which to take, [pieces], such as `predicted == 2`.
+
+        Returns:
+            Their outline.
+        """
         return merge(self._polygons[chosen], self.pieces.slab[chosen])
 
     @cached_property
@@ -102,7 +112,14 @@ class Polygons:
 
 
 def measure_polygons(network: Network) -> Polygons:
-    """Measure a network exactly, with its blocks at any angles."""
+    """Measure a network exactly from its weights. No point is forwarded, and no hook runs.
+
+    Args:
+        network: on any problem, with any finite angles, biases and hidden weights.
+
+    Returns:
+        Its accuracy, confusion matrix and regions.
+    """
     return measure_together([network])[0]
 
 
@@ -171,6 +188,7 @@ def splits_faces(network: Network) -> bool:
 
 def half_planes(network: Network, first_owner: int = 0) -> tuple[Ints, Floats, Floats]:
     """Each block's cell, and the angles and biases of its neurons, repeated to fill three."""
+    check_measurable(network)
     owners, angles, biases = [], [], []
     for cell, group in network.groups():
         neurons = group.neurons
@@ -179,10 +197,7 @@ def half_planes(network: Network, first_owner: int = 0) -> tuple[Ints, Floats, F
         owners.append(np.full(len(angle), first_owner + cell))
         angles.append(angle[:, columns])
         biases.append(bias[:, columns])
-    angle, bias = np.concatenate(angles), np.concatenate(biases)
-    if not np.isfinite([angle, bias]).all():
-        raise InputError("network has an angle or a bias that is NaN or infinite")
-    return np.concatenate(owners), angle, bias
+    return np.concatenate(owners), np.concatenate(angles), np.concatenate(biases)
 
 
 def _wedge_rays(problem: Problem) -> Floats:
@@ -200,13 +215,14 @@ def _triangles(problem: Problem) -> Bands:
 def _decide(network: Network, count: int, piece: Ints, cell: Ints) -> Ints:
     """Each piece's class, from the hidden layer's weights and the cells that cover the piece."""
     weight, bias = to_numpy(network.hidden.weight), to_numpy(network.hidden.bias)
+    tie = tie_slack(network.hidden.bias.dtype)
     predicted = np.empty(count, dtype=np.int64)
     step = max(1, 2**18 // len(bias))
     for start in range(0, count, step):
         first, last = np.searchsorted(piece, (start, start + step))
         fired = np.zeros((min(step, count - start), len(bias) + 2))
         fired[piece[first:last] - start, cell[first:last] + 1] = 1
-        hidden = bias + sum(fired[:, k : k + len(bias)] * weight[:, k] for k in range(3))
-        winners = hidden >= hidden.max(1, keepdims=True) - _TIE
+        hidden = sum((fired[:, k : k + len(bias)] * weight[:, k] for k in range(3)), start=bias)
+        winners = hidden - hidden.max(1, keepdims=True) >= -tie
         predicted[start : start + step] = winners.argmax(1) + 1
     return predicted

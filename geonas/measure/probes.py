@@ -6,13 +6,21 @@ from functools import lru_cache
 import numpy as np
 
 from geonas.base.arrays import Floats, Ints
-from geonas.network.classifier import Network, problem_of
+from geonas.base.workers import Progress
+from geonas.network.classifier import Network, check_measurable
 from geonas.problem.disk import Problem, Score
 
 
 @dataclass(frozen=True)
 class Probes:
-    """The faces whose probe is classified correctly, and the class predicted for each face."""
+    """The faces whose probe is classified correctly.
+
+    Attributes:
+        accuracy: the share of the disk that they cover.
+        triangles: how many are triangles.
+        segments: how many are segments.
+        predicted: the class predicted for each face, from 1, triangles first: [2n].
+    """
 
     accuracy: float
     triangles: int
@@ -36,9 +44,18 @@ def probe_points(problem: Problem) -> Floats:
     return points
 
 
-def measure_probes(network: Network) -> Probes:
-    """Judge each face by one point. This is exact if `network.on_bisectors`."""
-    problem = problem_of(network)
-    predicted = network.predict(probe_points(problem)).numpy(force=True)
+def measure_probes(network: Network, *, progress: Progress | None = None) -> Probes:
+    """Judge each face by one point, sent through the network.
+
+    Args:
+        network: on any problem. The result is exact if no block splits a face, as when
+            `network.on_bisectors` and no neuron is edited.
+        progress: called with the points done and the points in all.
+
+    Returns:
+        The faces that are right.
+    """
+    problem = check_measurable(network)
+    predicted = network.predict(probe_points(problem), progress=progress).numpy(force=True)
     score = problem.score_of(predicted == problem.face_labels)
     return Probes(problem.accuracy(score), *score, predicted)

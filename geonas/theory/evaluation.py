@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from geonas.measure.polygons import Polygons, measure_polygons
+import torch
+
+from geonas.base.checks import seed_or_draw
+from geonas.base.workers import Progress
+from geonas.measure.polygons import Polygons, measure_polygons, splits_faces
 from geonas.measure.probes import Probes, measure_probes
-from geonas.measure.samples import Samples, measure_samples
-from geonas.network.classifier import Network
+from geonas.measure.samples import Samples, check_count, measure_samples, sample_count
+from geonas.network.classifier import Network, problem_of
 from geonas.problem.architecture import Architecture
 from geonas.problem.formula import Lemma, lemma
 
@@ -18,12 +22,21 @@ _SAMPLE_CONFIDENCE = 1 - 1e-9  # so that chance alone never fails a check
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The formula and the measurements. `network` holds the probes, or None off the bisectors.
+    """The measurements of one network, and the formula.
 
     Attributes:
-        consistent: whether the measurements agree with each other.
+        architecture: the blocks that the network has.
+        classes: M.
+        r: the problem's r.
+        placement: the network's, or "custom" if an edit has made a block split a face.
         formula: Lemma 3.2, or None on a problem that it does not describe.
+        network: the probes. They are None where one point cannot judge a face: off the bisectors,
+            after an edit that splits a face, and if a segment is only a few roundings deep.
+        polygons: the exact regions and areas.
+        samples: the sampled accuracy.
+        consistent: whether the measurements agree with each other.
         versus_formula: how the polygons compare with the formula, if there is one.
+        tolerance: the difference in accuracy that was put down to rounding. It is 1e-12 in float64.
     """
 
     architecture: Architecture
@@ -36,10 +49,11 @@ class Evaluation:
     samples: Samples
     consistent: bool
     versus_formula: Literal["below", "equal", "above"] | None
+    tolerance: float = TOLERANCE
 
     @property
     def agree(self) -> bool:
-        """Whether the measurements agree: with each other, and under "paper" with the formula."""
+        """Whether the measurements agree: with each other, and under "paper" with any formula."""
         differs = self.placement == "paper" and self.versus_formula in ("below", "above")
         return self.consistent and not differs
 
@@ -61,48 +75,71 @@ def evaluate(
     samples: int | None = None,
     stratified: bool = True,
     seed: int | None = None,
+    progress: Progress | None = None,
 ) -> Evaluation:
     """Measure a network by probes, polygons and samples, and hold them against Lemma 3.2.
+
+    Args:
+        network: on any problem, in any precision.
+        samples: how many points to draw; by default 100,000, or two in each face if that is more.
+        stratified: whether to sample face by face, and not uniformly.
+        seed: for the samples. Without one, a seed is drawn.
+        progress: called with the points forwarded so far and the points in all.
+
+    Returns:
+        The measurements, and whether they agree.
 
     >>> from geonas import build_network
     >>> result = evaluate(build_network("{(0,3,0),(1,3,0)}", r=2), seed=1)
     >>> print(result.network.score, round(result.polygons.accuracy, 6), result.agree)
     (10, 8) 0.825822 True
     """
-    sampled = measure_samples(network, samples, stratified=stratified, seed=seed)
-    return compare(network, measure_polygons(network), sampled)
+    problem, seed = problem_of(network), seed_or_draw(seed)
+    drawn = sample_count(problem, check_count(samples), stratified)
+    total = drawn + 2 * problem.n
+
+    def after(done: int) -> Progress | None:
+        return None if progress is None else lambda more, _: progress(done + more, total)
+
+    polygons = measure_polygons(network)  # first, as it is quick and may refuse
+    sampled = measure_samples(network, samples, stratified=stratified, seed=seed, progress=after(0))
+    return compare(network, polygons, sampled, after(drawn))
 
 
-def compare(network: Network, polygons: Polygons, samples: Samples) -> Evaluation:
+def compare(
+    network: Network, polygons: Polygons, samples: Samples, progress: Progress | None = None
+) -> Evaluation:
     """Probe a network, and judge that together with its polygons and samples."""
     problem, architecture = network.problem, network.architecture
-    formula = lemma(architecture, problem.r) if problem.has_formula else None
+    neurons = sum(a + 2 * b + 3 * c for a, b, c in architecture)
+    eps = torch.finfo(network.hidden.bias.dtype).eps
+    coarse = eps > torch.finfo(torch.float64).eps
+    # Rounding moves a neuron's line, and the points beside it, over less than 2·eps of the disk.
+    tolerance = TOLERANCE + coarse * 2 * eps * neurons
     low, high = samples.interval(_SAMPLE_CONFIDENCE)
-    consistent = low - TOLERANCE <= polygons.accuracy <= high + TOLERANCE
-    tolerance = TOLERANCE
-    probes = measure_probes(network) if network.on_bisectors else None
-    if probes is not None:
+    consistent = low - tolerance <= polygons.accuracy <= high + tolerance
+
+    edited = any(group.is_edited() for _, group in network.groups())
+    reshaped = edited and splits_faces(network)
+    probes = None
+    if network.on_bisectors and not reshaped and 1 - problem.chord_distance > 16 * eps:
+        probes = measure_probes(network, progress=progress)
         if abs(polygons.accuracy - probes.accuracy) > tolerance:
-            # Angles that are a few roundings off their bisectors do lose that much area.
-            tolerance += float(network.offsets().sum())
+            # Edges that are a hair off their rays, too little to count as a split, lose that area.
+            tolerance += float(network.offsets().sum()) + edited * 1e-9 * neurons
         consistent &= abs(polygons.accuracy - probes.accuracy) <= tolerance
         # A segment can be smaller than any tolerance, so the pairs must be equal as well.
-        consistent &= polygons.score == probes.score and samples.score in (None, probes.score)
+        consistent &= polygons.score == probes.score
+        consistent &= coarse or samples.score in (None, probes.score)
+
+    formula = lemma(architecture, problem.r) if problem.has_formula else None
     versus: Literal["below", "equal", "above"] | None = None
     if formula is not None:
         gap = polygons.accuracy - formula.accuracy
-        if probes is not None and abs(gap) <= tolerance:
-            gap = (polygons.score > formula.score) - (polygons.score < formula.score)
-        versus = "equal" if abs(gap) <= tolerance else "above" if gap > 0 else "below"
-    return Evaluation(
-        architecture,
-        problem.classes,
-        problem.r,
-        network.placement,
-        formula,
-        probes,
-        polygons,
-        samples,
-        consistent,
-        versus,
-    )
+        if abs(gap) <= tolerance:
+            exact = probes is not None
+            gap = exact * ((polygons.score > formula.score) - (polygons.score < formula.score))
+        versus = "above" if gap > 0 else "below" if gap < 0 else "equal"
+    placement = "custom" if reshaped else network.placement
+    measured = probes, polygons, samples, consistent, versus, tolerance
+    return Evaluation(architecture, problem.classes, problem.r, placement, formula, *measured)
