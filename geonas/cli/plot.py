@@ -9,7 +9,7 @@ from geonas.base.checks import squeeze
 from geonas.base.output import check_picture
 from geonas.cli import options as o
 from geonas.cli.options import option
-from geonas.cli.output import show, wrote
+from geonas.cli.output import progress_bar, show, wrote
 from geonas.cli.source import Source, seed_line
 
 
@@ -17,6 +17,7 @@ def plot(
     output: Annotated[Path, option("-o", "--output", text=".png, .svg or .pdf.", value="FILE")],
     arch: o.Arch = None,
     r: o.ArchR = None,
+    problem: o.ProblemFile = None,
     placement: o.Placement = None,
     network: o.NetworkFile = None,
     view: Annotated[
@@ -31,33 +32,41 @@ def plot(
     point: Annotated[str | None, option(text="For network: a point to trace.", value="X,Y")] = None,
     cell: Annotated[int | None, option(text="For blocks and landscape.", value="K")] = None,
     wedge: Annotated[int | None, option(text="For faces and wedge: the zoom.", value="K")] = None,
+    rim: Annotated[
+        bool, option("--rim", text="For regions, blocks and network: magnify the segments.")
+    ] = False,
     seed: o.Seed = None,
     as_json: o.Json = False,
 ) -> None:
     """Draw a network from its exact geometry.
 
-    Example: geonas plot "{(0,3,0),(1,3,0)}" -r 2 -o regions.png
+    Example: geonas plot "{(0,3,0),(1,3,0)}" -r 2 --rim -o regions.png
     """
     from geonas.network.placement import PLACEMENTS
     from geonas.problem.points import parse_point
 
-    source = Source(arch, r, placement, network, seed)
+    source = Source(arch, r, placement, network, seed, problem_file=problem)
     check_picture(output)
     place = None if point is None else parse_point(point)
-    from geonas.plots.views import check_view
+    with progress_bar("Drawing"):
+        from geonas.plots.matrices import check_landscape
+        from geonas.plots.views import check_view
 
-    view = check_view(view, compare=compare, point=point, cell=cell, wedge=wedge)
-    (built, fit), other = source.build(), None
-    limits.PLOT_CLASSES.check(built.problem.classes)
-    if compare is not None and squeeze(compare) in PLACEMENTS:
-        other, more = Source(
-            str(built.architecture), built.problem.r, compare, None, source.seed
-        ).build()
-        fit |= {"seed": more["seed"]} if "seed" in more else {}
-    elif compare is not None:
-        other = geonas.load_network(compare)
-    figure = geonas.plots.view_figure(
-        built, view, compare=other, point=place, cell=cell, wedge=wedge
-    )
-    geonas.plots.save_figure(figure, output)
+        view = check_view(view, compare=compare, point=point, cell=cell, wedge=wedge, rim=rim)
+        if network is None:  # before a fitting, which may be long
+            limits.PLOT_CLASSES.check(source.problem.classes)
+            if view == "landscape":
+                check_landscape(source.problem)
+        refit = squeeze(compare or "") in PLACEMENTS
+        other = None if compare is None or refit else geonas.load_network(compare)
+        built, fit = source.build()
+        limits.PLOT_CLASSES.check(built.problem.classes)
+        if compare is not None and refit:
+            counts = source.counts if network is None else built.architecture
+            other = geonas.build_network(counts, built.problem, compare, seed=source.seed)
+            fit |= {"seed": source.seed} if other.placement == "trained" else {}
+        figure = geonas.plots.view_figure(
+            built, view, compare=other, point=place, cell=cell, wedge=wedge, rim=rim
+        )
+        geonas.plots.save_figure(figure, output)
     show(as_json, {"file": output, "view": view} | fit, seed_line(fit) + wrote(output))

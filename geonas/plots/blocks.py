@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.path import Path
 
 from geonas.base.arrays import Floats
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
 from geonas.measure.polygons import half_planes
-from geonas.network.classifier import Network
+from geonas.network.classifier import Network, problem_of
 from geonas.network.placement import KINDS
-from geonas.plots.paths import CIRCLE, block_paths, draw, placed, polar, wedge_lines
-from geonas.plots.style import ALERT, FAINT, INK, axes_row, canvas, class_colour
+from geonas.plots.paths import CIRCLE, block_paths, draw, placed, polar
+from geonas.plots.rim import face_lines, magnify, magnify_path, scale_note
+from geonas.plots.style import ALERT, FAINT, INK, axes_row, canvas, class_colour, set_title
 from geonas.problem.disk import Problem
 
 _WIDTH, _HEIGHT = 3.2, 4.2  # of a panel, in disk radii
@@ -37,6 +39,7 @@ def check_cell(problem: Problem, cell: int) -> int:
 
 def _panels(network: Network, cell: int | None) -> tuple[list[_Panel], str]:
     """One panel for each distinct block, and a title that says which are shown."""
+    problem = problem_of(network)
     blocks = [(number, block) for number, held in enumerate(network.blocks, 1) for block in held]
     _, angles, biases = half_planes(network)
     copies: dict[object, list[int]] = {}
@@ -44,12 +47,12 @@ def _panels(network: Network, cell: int | None) -> tuple[list[_Panel], str]:
         copies.setdefault((entry, angles[index].tobytes(), biases[index].tobytes()), []).append(
             index
         )
-    title = f"The blocks on {network.problem}"
+    title = f"The blocks on {problem}"
     if cell is None and len(copies) > _ALL_UP_TO:
         cell = blocks[0][0]
     if cell is not None:
-        cell = check_cell(network.problem, cell)
-        title = f"The blocks of cell {cell} of {len(network.cells)} on {network.problem}"
+        cell = check_cell(problem, cell)
+        title = f"The blocks of cell {cell} of {len(network.cells)} on {problem}"
     chosen = [same for same in copies.values() if cell in (None, blocks[same[0]][0])]
     if len(chosen) > _MOST:
         title += f": the first {_MOST} of {len(chosen)}"
@@ -75,38 +78,41 @@ def blocks_size(network: Network, cell: int | None = None) -> tuple[float, float
     return 0.72 * _WIDTH * columns, 0.72 * _HEIGHT * rows + 0.5
 
 
-def plot_blocks(network: Network, ax: Axes | None = None, *, cell: int | None = None) -> Axes:
-    """A small disk for each distinct block. With more than 24, those of one `cell` (the first)."""
+def plot_blocks(
+    network: Network, ax: Axes | None = None, *, cell: int | None = None, rim: bool = False
+) -> Axes:
+    """Draw a small disk for each distinct block, with its neurons' lines, normals and weights.
+
+    Args:
+        network: with blocks at any angles, on any problem.
+        ax: where to draw; by default on a new figure.
+        cell: the one, from 1, whose blocks to show. By default all, or with more than 24 blocks
+            the first cell that has any.
+        rim: whether to magnify the rim, so that every segment is a band. Chords then bend.
+
+    Returns:
+        The axes.
+    """
     (ax,) = axes_row(ax, 1, blocks_size(network, cell))
     panels, title = _panels(network, cell)
     columns, rows = _shape(len(panels))
     size = canvas(ax, (0, _WIDTH * columns), (-_HEIGHT * rows, 0)) / 5
-    ax.set_title(title, fontsize=11)
-    regions = block_paths(network)
+    problem, regions = network.problem, block_paths(network)
+    set_title(ax, f"{title}\n{scale_note(problem)}" if rim else title)
     for index, panel in enumerate(panels):
         x, y = (index % columns + 0.5) * _WIDTH, -(index // columns) * _HEIGHT - 1.85
-        if network.problem.n <= 48:
-            draw(
-                ax,
-                placed(wedge_lines(network.problem), x, y, 1),
-                edgecolor="#d9dce0",
-                linewidth=0.4,
-            )
+        if problem.n <= 48:
+            draw(ax, placed(face_lines(problem, rim), x, y, 1), edgecolor="#d9dce0", linewidth=0.4)
         draw(ax, placed(CIRCLE, x, y, 1), edgecolor=FAINT)
-        colour = class_colour(panel.cell)
-        draw(
-            ax,
-            placed(regions[panel.block], x, y, 1),
-            facecolor=colour,
-            edgecolor=colour,
-            linewidth=2.5,
-        )
+        colour, region = class_colour(panel.cell), regions[panel.block]
+        region = placed(magnify_path(problem, region) if rim else region, x, y, 1)
+        draw(ax, region, facecolor=colour, edgecolor=colour, linewidth=2.5, gid="block")
         ax.text(x, y + 1.55, panel.title, ha="center", va="center", fontsize=size)
         for k, (angle, bias) in enumerate(zip(panel.angles, panel.biases, strict=True)):
             normal, along = polar(1.0, angle), polar(1.0, angle + math.pi / 2)
-            foot = (x, y) + np.clip(bias, -1, 1) * normal
-            reach = max(0.6, math.sqrt(max(0.0, 1.3 - bias**2)))
-            ax.plot(*np.transpose([foot - reach * along, foot + reach * along]), color=INK, lw=0.7)
+            line, foot = _line(problem, angle, bias, rim)
+            line, foot = line + (x, y), foot + (x, y)  # noqa: RUF005
+            ax.plot(*line.T, color=INK, lw=0.7)
             # The two sides' arrows stand apart, on the halves of their lines away from the block.
             tail = foot + (bias == 0) * (1 if k == 0 else -1) * (0.25 + 0.45 * k) * along
             ax.arrow(*tail, *(0.2 * normal), width=0.012, head_width=0.07, color=ALERT, zorder=3)
@@ -124,3 +130,14 @@ def plot_blocks(network: Network, ax: Axes | None = None, *, cell: int | None = 
             text = f"φ{digit} = {math.degrees(angle) % 360:.5g}°,  b{digit} = {bias:.6g}"
             ax.text(x, y - 1.55 - 0.26 * k, text, ha="center", va="center", fontsize=0.85 * size)
     return ax
+
+
+def _line(problem: Problem, angle: float, bias: float, rim: bool) -> tuple[Floats, Floats]:
+    """A neuron's line as it is drawn, [points, 2], and its point nearest to the origin."""
+    foot, along = polar(np.clip(bias, -1, 1), angle), polar(1.0, angle + math.pi / 2)
+    if rim and 0 < abs(bias) < 1:  # only its part within the disk has a place
+        ends = polar(1.0, angle + np.array([-1, 1]) * math.acos(bias))
+        bent = magnify_path(problem, Path(ends, [Path.MOVETO, Path.LINETO])).vertices
+        return np.vstack([ends[0], bent, ends[1]]), magnify(problem, foot)
+    reach = max(0.6, math.sqrt(max(0.0, 1.3 - bias**2)))
+    return np.array([foot - reach * along, foot + reach * along]), foot

@@ -11,20 +11,32 @@ from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
 from geonas.base import limits
+from geonas.base.arrays import Ints
 from geonas.base.errors import InputError
 from geonas.measure.points import classify
-from geonas.measure.polygons import measure_polygons
-from geonas.network.classifier import Network
+from geonas.measure.polygons import Polygons, measure_polygons
+from geonas.network.classifier import Network, problem_of
 from geonas.network.layers import to_numpy
+from geonas.plots.blend import blend, is_blended
 from geonas.plots.paths import CIRCLE, block_paths, draw, joined, neuron_path, placed, region_path
-from geonas.plots.style import ALERT, FAINT, INK, axes_row, canvas, class_colour
+from geonas.plots.rim import magnify, magnify_path, scale_note
+from geonas.plots.style import (
+    ALERT,
+    FAINT,
+    INK,
+    axes_row,
+    canvas,
+    class_colour,
+    class_colours,
+    set_title,
+)
 
 _ROW, _COLUMN = 2.0, 1.5  # the room for a cell, and for a block in it
 _LEFT, _RIGHT = 3.0, 9.6  # the room for the input, and for all that follows the blocks
 
 
 def _extent(network: Network) -> tuple[float, float]:
-    limits.PLOT_CLASSES.check(network.problem.classes)
+    limits.PLOT_CLASSES.check(problem_of(network).classes)
     limits.DIAGRAM_BLOCKS.check(network.architecture.blocks)
     widest = max(3, *map(sum, network.architecture))
     return _LEFT + _COLUMN * widest + _RIGHT, _ROW * network.problem.classes + 1
@@ -40,8 +52,11 @@ def diagram_size(network: Network) -> tuple[float, float]:
 class _Sheet:
     """Collects thousands of small disks and wires, and draws them as a few artists."""
 
-    def __init__(self, ax: Axes, unit: float, point: tuple[float, float] | None) -> None:
-        self.ax, self.unit, self.point = ax, unit, point
+    def __init__(
+        self, ax: Axes, unit: float, polygons: Polygons, point: ArrayLike | None, rim: bool
+    ) -> None:
+        self.ax, self.unit, self.polygons, self.rim = ax, unit, polygons, rim
+        self.point = magnify(polygons.problem, point) if rim and point is not None else point
         self.regions: dict[int, list[Path]] = defaultdict(list)
         self.slivers: dict[int, list[Path]] = defaultdict(list)  # segments, drawn bold
         self.rims: dict[bool, list[Path]] = defaultdict(list)
@@ -50,11 +65,26 @@ class _Sheet:
 
     def disk(self, x: float, y: float, size: float, regions: dict[int, Path], lit: bool) -> None:
         self.rims[lit].append(placed(CIRCLE, x, y, size))
-        for label, region in regions.items():
+        for label, true in regions.items():
+            region = magnify_path(self.polygons.problem, true, 0.05) if self.rim else true
             sliver = len(region) and np.ptp(np.asarray(region.vertices), axis=0).max() < 0.3
             (self.slivers if sliver else self.regions)[label].append(placed(region, x, y, size))
         if self.point is not None:
-            self.dots.append((x + size * self.point[0], y + size * self.point[1]))
+            across, up = size * np.asarray(self.point)
+            self.dots.append((x + across, y + up))
+
+    def pieces(self, x: float, y: float, size: float, classes: Ints, lit: bool) -> None:
+        """A disk whose pieces have the colours of `classes`. 0 stands for none."""
+        polygons, regions = self.polygons, {}
+        if is_blended(polygons.problem):
+            chosen = np.flatnonzero(classes)
+            colours = class_colours(classes[chosen])
+            image = blend(polygons, chosen, colours, rim=self.rim, pixels=128, least=0.5)
+            self.ax.imshow(image, extent=(x - size, x + size, y - size, y + size), zorder=1.1)
+        else:
+            labels = np.unique(classes[classes > 0]).tolist()
+            regions = {k: region_path(polygons.outline(classes == k)) for k in labels}
+        self.disk(x, y, size, regions, lit)
 
     def text(self, x: float, y: float, text: str, size: float = 1, **style: Any) -> None:
         style = {"ha": "center", "va": "center", "color": INK} | style
@@ -87,9 +117,19 @@ class _Sheet:
 
 
 def plot_network(
-    network: Network, ax: Axes | None = None, *, point: ArrayLike | None = None
+    network: Network, ax: Axes | None = None, *, point: ArrayLike | None = None, rim: bool = False
 ) -> Axes:
-    """A row for each cell. With a `point`, whatever fires on it is red, through to the softmax."""
+    """Draw a row for each cell, in which every neuron, block, cell and class shows its region.
+
+    Args:
+        network: with blocks at any angles, on any problem.
+        ax: where to draw; by default on a new figure.
+        point: a pair (x, y). Whatever fires on it is red, through to the softmax.
+        rim: whether to magnify each disk's rim, so that every segment is a band.
+
+    Returns:
+        The axes.
+    """
     (ax,) = axes_row(ax, 1, diagram_size(network))
     width, height = _extent(network)
     traced = [] if point is None else classify(network, point)
@@ -97,19 +137,20 @@ def plot_network(
         raise InputError(f"point must be one pair (x, y), not {len(traced)}")
     seen = traced[0] if traced else None
     inside = (seen.x, seen.y) if seen and seen.label else None
-    sheet = _Sheet(ax, canvas(ax, (0, width), (1 - height, 1)), inside)
     polygons, classes = measure_polygons(network), network.problem.classes
+    sheet = _Sheet(ax, canvas(ax, (0, width), (1 - height, 1)), polygons, inside, rim)
     cell_x, hidden_x, out_x = width - _RIGHT + 1.3, width - 4.6, width - 2.9
     rows = [-_ROW * (k + 0.5) for k in range(classes)]
 
     middle = (rows[0] + rows[-2]) / 2
-    labels = {label: region_path(region) for label, region in polygons.label_regions.items()}
-    sheet.disk(1.1, middle, 0.85, labels, False)
+    sheet.pieces(1.1, middle, 0.85, polygons.labels, False)
     _draw_blocks(sheet, network, point, rows, middle, cell_x)
     weights = to_numpy(network.hidden.weight)
-    for cell, region in polygons.cell_regions.items():
+    for cell in range(1, classes):
         lit, y = bool(seen and seen.cells[cell - 1]), rows[cell - 1] - 0.3
-        sheet.disk(cell_x, y, 0.62, {cell: region_path(region)}, lit)
+        firing = np.zeros_like(polygons.labels)
+        firing[polygons.pieces.covered[polygons.pieces.covered_by == cell - 1]] = cell
+        sheet.pieces(cell_x, y, 0.62, firing, lit)
         sheet.text(cell_x, y + 0.85, f"cell {cell}" + f" = {int(lit)}" * bool(seen))
         for label in range(max(1, cell - 1), cell + 2):
             end = rows[label - 1] - 0.3
@@ -124,7 +165,7 @@ def plot_network(
         sheet.text(hidden_x, y, f"{seen.hidden[label - 1]:.3g}" if seen else f"h{label}")
         if bias:
             sheet.text(hidden_x, y - 0.65, f"bias {bias:g}", 0.8)
-        sheet.disk(out_x, y, 0.62, {label: region_path(polygons.regions[label])}, won)
+        sheet.pieces(out_x, y, 0.62, label * (polygons.predicted == label), won)
         chance = f"\np = {seen.probabilities[label - 1]:.2f}" if seen else ""
         weight = "bold" if won else "normal"
         sheet.text(out_x + 0.8, y, f"class {label}{chance}", ha="left", weight=weight)
@@ -140,7 +181,7 @@ def plot_network(
     if seen:
         label_text = f"label {seen.label}" if seen.label else "outside the disk"
         title += f" at ({seen.x:g}, {seen.y:g}): {label_text}, predicted {seen.predicted}"
-    ax.set_title(title, fontsize=11)
+    set_title(ax, f"{title}\n{scale_note(network.problem)}" if rim else title)
     return ax
 
 

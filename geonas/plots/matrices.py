@@ -13,32 +13,49 @@ from matplotlib.ticker import MaxNLocator
 from geonas.base import limits
 from geonas.base.arrays import Ints
 from geonas.measure.polygons import measure_polygons
-from geonas.network.classifier import Network
+from geonas.network.classifier import Network, problem_of
 from geonas.plots.blocks import check_cell
-from geonas.plots.style import ALERT, INK, axes_row
+from geonas.plots.style import ALERT, INK, axes_row, set_title
 from geonas.problem.architecture import Architecture, ArchitectureLike
+from geonas.problem.disk import Problem
 from geonas.problem.formula import cell_score, lemma
-from geonas.problem.mcc import Mcc
+from geonas.problem.mcc import Mcc, need_formula, problem_for
 
 LANDSCAPE_SIZE, CONFUSION_SIZE = (11.0, 5.6), (7.0, 6.0)
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
+def check_landscape(problem: Problem) -> Mcc:
+    """Refuse a problem that has no landscape, or one too large to draw."""
+    instead = "The views regions, faces and confusion show what the network does on any problem"
+    mcc = need_formula(problem, "the view landscape", instead)
+    limits.LANDSCAPE_R.check(mcc.r)
+    return mcc
+
+
 def plot_landscape(
     architecture: ArchitectureLike,
-    r: int,
+    r: int | Problem,
     axes: Iterable[Axes] | None = None,
     *,
     cell: int | None = None,
 ) -> list[Axes]:
-    """Lemma 3.2 over one cell's counts, on two axes: (nB, nC), and (nB, nA).
+    """Draw Lemma 3.2 over one cell's counts: over (nB, nC), and over (nB, nA).
 
-    The cell is by default the last, which alone has the ε penalty. All other counts stay fixed.
+    Args:
+        architecture: it gives all other counts, which stay fixed.
+        r: that of Mcc(M, r), or a `Problem` with its labels. Any other is refused.
+        axes: two to draw on; by default on a new figure.
+        cell: from 1. By default the last, which alone has the ε penalty.
+
+    Returns:
+        The two axes.
     """
     counts = Architecture(architecture)
-    problem = Mcc(counts.classes, r)
+    problem = check_landscape(problem_for(counts.classes, r))
+    r = problem.r
     cell = check_cell(problem, len(counts) if cell is None else cell)
-    side = 2 * limits.LANDSCAPE_R.check(problem.r) + 3
+    side = 2 * r + 3
     row, held, last = axes_row(axes, 2, LANDSCAPE_SIZE), counts[cell - 1], cell == len(counts)
     others = np.subtract(lemma(counts, r).score, cell_score(*held, r, last))
     span = [problem.accuracy(tuple(others + k)) for k in (0, 2 * r)]
@@ -66,7 +83,7 @@ def plot_landscape(
                 )
             )
         ax.set(xlabel="nB", ylabel=f"n{'ABC'[varied]}")
-        ax.set_title(f"Cell {cell} of {problem}, with n{'ABC'[fixed]} = {held[fixed]}", fontsize=11)
+        set_title(ax, f"Cell {cell} of {problem}, with n{'ABC'[fixed]} = {held[fixed]}")
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     bar = ax.figure.colorbar(image, ax=row, shrink=0.75, label="fitness")
@@ -95,12 +112,20 @@ def _plateaus(ax: Axes, scores: Ints, r: int) -> None:
 
 
 def plot_confusion(network: Network, ax: Axes | None = None) -> Axes:
-    """The area of each true class that goes to each predicted class, on a logarithmic scale."""
+    """Draw the area of each true class that goes to each predicted one, on a logarithmic scale.
+
+    Args:
+        network: with blocks at any angles, on any problem.
+        ax: where to draw; by default on a new figure.
+
+    Returns:
+        The axes.
+    """
+    problem = problem_of(network)
     (ax,) = axes_row(ax, 1, CONFUSION_SIZE)
-    problem = network.problem
     classes = limits.PLOT_CLASSES.check(problem.classes)
     areas = measure_polygons(network).confusion
-    norm = LogNorm(problem.segment_area / 20, np.pi / classes, clip=True)
+    norm = LogNorm(problem.segment_area / 20, areas.sum(1).max(), clip=True)
     extent = (0.5, classes + 0.5, classes + 0.5, 0.5)
     image = ax.imshow(np.ma.masked_equal(areas, 0), cmap="Blues", norm=norm, extent=extent)
     image.set_norm(LogNorm(norm.vmin, norm.vmax))
@@ -113,5 +138,5 @@ def plot_confusion(network: Network, ax: Axes | None = None) -> Axes:
     ticks = range(1, classes + 1, 1 + (classes - 1) // 24)
     ax.set(xlabel="predicted class", ylabel="true class", xticks=ticks, yticks=ticks)
     ax.tick_params(labelsize=8 if classes > 12 else 10)
-    ax.set_title(f"Confusion of areas on {problem}", fontsize=11)
+    set_title(ax, f"Confusion of areas on {problem}")
     return ax

@@ -44,6 +44,11 @@ def joined(paths: Iterable[Path]) -> Path:
     return Path.make_compound_path(*paths)
 
 
+def rings_path(corners: Floats) -> Path:
+    """Many polygons with straight edges, [polygons, corners, 2], as one path."""
+    return Path.make_compound_path_from_polys(corners)
+
+
 def polar(length: Any, angle: Any) -> Floats:
     """Points from their radii and angles."""
     return np.stack([length * np.cos(angle), length * np.sin(angle)], axis=-1)
@@ -93,8 +98,9 @@ def wedge_lines(problem: Problem) -> Path:
 
 def wedge_numbers(problem: Problem, most: int = 24) -> list[tuple[int, Floats]]:
     """Wedges to number, evenly spaced, each with the unit vector of its bisector."""
-    step = next(k for k in range(math.ceil(problem.n / most), problem.n + 1) if problem.n % k == 0)
-    return [(k, polar(1.0, problem.bisector(k))) for k in range(1, problem.n + 1, step)]
+    least = math.ceil(problem.n / most)
+    step = next((k for k in range(least, 2 * least + 1) if problem.n % k == 0), least)
+    return [(k, polar(1.0, problem.bisector(k))) for k in range(1, problem.n + 2 - step, step)]
 
 
 def placed(path: Path, x: float, y: float, size: float) -> Path:

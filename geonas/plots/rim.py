@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike
 
 from geonas.base.arrays import Floats
 from geonas.measure.subdivision import ragged_range
-from geonas.plots.paths import polar
+from geonas.plots.paths import joined, polar, wedge_lines
 from geonas.problem.disk import TAU, Problem
 
 INNER = 0.8
 """The radius at which every chord is drawn."""
 
-_STEP = TAU / 1440  # the longest angle between two vertices of a magnified edge
 _INSET = 1e-3  # of an edge's length: how far from a corner an edge is judged
 
 
@@ -49,8 +48,11 @@ def magnify(problem: Problem, points: ArrayLike) -> Floats:
     return polar(magnified_radius(problem, np.hypot(x, y), angle), angle)
 
 
-def magnify_path(problem: Problem, path: Path) -> Path:
-    """A path of `plots.paths` as it is drawn. Its curves must be arcs of the rim."""
+def magnify_path(problem: Problem, path: Path, spacing: float = TAU / 1440) -> Path:
+    """A path of `plots.paths` as it is drawn, with vertices at most the angle `spacing` apart.
+
+    Its curves must be arcs of the rim.
+    """
     if not len(path):
         return path
     z, codes = np.asarray(path.vertices) @ (1, 1j), np.asarray(path.codes)
@@ -61,14 +63,15 @@ def magnify_path(problem: Problem, path: Path) -> Path:
     last = last[z[last - 1] != z[last]]
     start, stop, on_rim = z[last - 1], z[last], codes[last] == Path.CURVE3
     turn = np.angle(stop * start.conj()) * (np.abs(start * stop) > 1e-20)
-    steps = np.ceil(np.abs(turn) / _STEP).astype(np.int64).clip(1)
+    radial = np.abs(turn) < 1e-9 * problem.theta
+    steps = np.ceil(np.abs(turn) / spacing).astype(np.int64).clip(np.where(on_rim | radial, 1, 4))
     edge, step = ragged_range(0 * steps, steps + 1)
     share, start, stop = step / steps[edge], start[edge], stop[edge]
 
     # The map is not continuous in a corner, so an edge's ends take their radius from just inside.
     along = start + (stop - start) * share
-    radial = np.abs(turn[edge]) < 1e-9 * problem.theta
-    judged = np.where(radial, along, start + (stop - start) * share.clip(_INSET, 1 - _INSET))
+    inside = start + (stop - start) * share.clip(_INSET, 1 - _INSET)
+    judged = np.where(radial[edge], along, inside)
     radius = magnified_radius(problem, np.abs(judged), np.angle(judged))
     points = polar(np.where(on_rim[edge], 1.0, radius), np.angle(along))
 
@@ -81,7 +84,16 @@ def magnify_path(problem: Problem, path: Path) -> Path:
     return Path(points, np.insert(new_codes, ends, Path.CLOSEPOLY))
 
 
+def face_lines(problem: Problem, rim: bool) -> Path:
+    """The borders between the faces, to scale or with the rim magnified."""
+    if not rim:
+        return wedge_lines(problem)
+    rays = polar(np.array([0.0, 1.0]), np.arange(problem.n)[:, None] * problem.theta)
+    codes = np.tile([Path.MOVETO, Path.LINETO], problem.n)
+    return joined([Path(rays.reshape(-1, 2), codes), Path.circle(radius=INNER)])
+
+
 def scale_note(problem: Problem) -> str:
     """What a picture with a magnified rim must say."""
     factor = float(f"{(1 - INNER) / (1 - problem.chord_distance):.2g}")
-    return f"Not to scale: segments are drawn {factor:,.10g} times as deep"
+    return f"Not to scale: segments {factor:,.10g} times as deep"

@@ -12,10 +12,10 @@ from geonas.base.output import check_picture, replacing
 from geonas.base.text import PathLike
 from geonas.fitting.build import build_network
 from geonas.measure.polygons import Polygons, measure_polygons
-from geonas.plots.regions import class_legend, draw_decisions, draw_disk, percent
+from geonas.plots.regions import draw_decisions, draw_labels, percent
 from geonas.plots.style import ALERT, SERIES, axes_row, chart, new_figure
 from geonas.problem.architecture import ArchitectureLike
-from geonas.problem.mcc import Mcc
+from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.evaluators import NetworkEvaluator
 from geonas.search.evolve import snapshots
@@ -25,7 +25,15 @@ _MOST_FRAMES = 48
 
 
 def plot_history(result: SearchResult, ax: Axes | None = None) -> Axes:
-    """The best accuracy so far, over the generations."""
+    """Draw the best accuracy so far, over the generations.
+
+    Args:
+        result: from `evolve`.
+        ax: where to draw; by default on a new figure.
+
+    Returns:
+        The axes.
+    """
     (ax,) = axes_row(ax, 1, (6, 4))
     generations = [step.generation for step in result.history] + [result.generations]
     accuracies = [step.accuracy for step in result.history] + [result.accuracy]
@@ -34,29 +42,37 @@ def plot_history(result: SearchResult, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def journey_figure(result: SearchResult, start: Polygons, end: Polygons) -> Figure:
+def journey_figure(
+    result: SearchResult, start: Polygons, end: Polygons, *, rim: bool = False
+) -> Figure:
     """The labels, the decisions at the start and at the end, and the fitness curve."""
     figure = new_figure(14, 4.2)
     labels, before, after, curve = figure.subplots(1, 4, width_ratios=[1, 1, 1, 1.1])
-    draw_disk(labels, start.problem, start.label_regions, f"Labels of {start.problem}")
-    class_legend(labels, start.problem.classes)
-    draw_decisions(before, start, f"Start: {percent(start.accuracy)} (errors hatched)")
-    draw_decisions(after, end, f"Generation {result.generations:,}: {percent(end.accuracy)}")
+    draw_labels(labels, start, rim).class_legend()
+    draw_decisions(before, start, f"Start: {percent(start.accuracy)} (errors hatched)", rim)
+    draw_decisions(after, end, f"Generation {result.generations:,}: {percent(end.accuracy)}", rim)
     plot_history(result, curve).set_box_aspect(0.9)
     return figure
 
 
 def animate_search(
-    problem: Mcc,
+    problem: Problem,
     algorithm: Algorithm,
     result: SearchResult,
     path: PathLike,
     *,
     start: ArchitectureLike | None = None,
+    rim: bool = False,
 ) -> None:
     """Replay a run as a GIF: the regions fill in beside the fitness curve.
 
-    `start` is the one that the run was given, if any.
+    Args:
+        problem: the one on which the run was made.
+        algorithm: the one that made it.
+        result: from `evolve`. Up to 48 of its improvements become frames.
+        path: the file, ending in .gif.
+        start: the architecture that the run was given, if any.
+        rim: whether to magnify the rim, so that every segment is a band.
     """
     check_picture(path, [".gif"])
     steps = snapshots(problem, algorithm, result, _MOST_FRAMES, start)
@@ -67,12 +83,12 @@ def animate_search(
 
     def frames() -> Iterator[Image.Image]:
         for step, architecture in steps:
-            network = build_network(architecture, problem.r, algorithm.placement)
+            network = build_network(architecture, problem, algorithm.placement)
             if isinstance(algorithm.evaluator, NetworkEvaluator):
                 algorithm.evaluator.edit(network)
             disk.clear()
             title = f"Generation {step.generation:,}: {percent(step.accuracy)}"
-            draw_decisions(disk, measure_polygons(network), title)
+            draw_decisions(disk, measure_polygons(network), title, rim)
             marker.set_data([step.generation], [step.accuracy])
             sheet.draw()  # type: ignore[no-untyped-call]
             figure.set_layout_engine("none")  # so that the frames do not jitter

@@ -1,6 +1,7 @@
 """Colours, and making and saving figures without a display."""
 
 import io
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,13 +9,16 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import hsv_to_rgb, to_hex, to_rgba_array
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
+from geonas.base.arrays import Floats
 from geonas.base.errors import InputError
 from geonas.base.output import check_picture, replacing
 from geonas.base.text import PathLike
 
-INK, FAINT, PALE, ALERT = "#22252a", "#9aa0a8", "#eef0f2", "#c1272d"
+INK, MUTED, FAINT, PALE, ALERT = "#22252a", "#555555", "#9aa0a8", "#eef0f2", "#c1272d"
 WRONG: dict[str, Any] = {"facecolor": "#fbd9d6", "edgecolor": ALERT, "hatch": "/////"}
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#22252a", "#8c6d31")
 MARKERS = "os^Dv<>PX"
@@ -25,11 +29,25 @@ _CLASSES = (
     "#6860d0", "#a0d898", "#a040a0", "#c0b060", "#706090", "#68f0f8", "#b83030", "#b8a0f8",
     "#487800", "#d8d0f8", "#a05000", "#2090f8", "#786030", "#f09880", "#507070", "#985058",
 )  # fmt: skip
+DISTINCT = len(_CLASSES)
+SIMILAR = f"With more than {DISTINCT}, some colours look alike"
 
 
 def class_colour(label: int) -> str:
-    """The colour of a class, from 1. The first 24 are distinct."""
-    return _CLASSES[(label - 1) % len(_CLASSES)]
+    """The colour of a class, from 1. All differ, but only the first 24 are far apart."""
+    if label <= DISTINCT:
+        return _CLASSES[label - 1]
+    # Irrational steps never return, and keep neighbouring classes apart in all three.
+    hue, saturation, value = (label * math.sqrt(k) % 1 for k in (2, 3, 7))
+    red, green, blue = hsv_to_rgb((hue, 0.3 + 0.55 * saturation, 0.55 + 0.43 * value))
+    return to_hex((red, green, blue))
+
+
+def class_colours(labels: ArrayLike) -> Floats:
+    """`class_colour` of many classes, as numbers: [...] → [..., RGB]."""
+    classes = np.asarray(labels)
+    palette = to_rgba_array([class_colour(k) for k in range(1, classes.max(initial=1) + 1)])
+    return np.asarray(palette[classes - 1, :3])
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -59,10 +77,15 @@ def canvas(ax: Axes, x: Sequence[float], y: Sequence[float]) -> float:
     return float(min(width / abs(x[1] - x[0]), height / abs(y[1] - y[0])))
 
 
+def set_title(ax: Axes, title: str) -> None:
+    """Give the axes a title. It is plain text, because it may hold a problem's name."""
+    ax.set_title(title, fontsize=11, parse_math=False)
+
+
 def chart(ax: Axes, x_label: str, y_label: str, title: str = "") -> None:
     """Give the axes the look of every chart here."""
     ax.set(xlabel=x_label, ylabel=y_label)
-    ax.set_title(title, fontsize=11)
+    set_title(ax, title)
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color=PALE)
     ax.set_axisbelow(True)
@@ -94,7 +117,10 @@ def render(figure: Figure, kind: str, dpi: int = 130) -> bytes:
 def save_figure(figure: Figure | Axes | Sequence[Axes], path: PathLike, *, dpi: int = 130) -> None:
     """Write a figure as PNG, SVG or PDF, by the path's ending. A failure keeps the old file.
 
-    Axes, as a `plot_*` function returns them, stand for their whole figure.
+    Args:
+        figure: a figure, or axes as a `plot_*` function returns them, for their whole figure.
+        path: the file, ending in .png, .svg or .pdf.
+        dpi: the pixels in an inch of a PNG.
     """
     drawn: Any = figure if isinstance(figure, Figure | Axes) else figure[0]
     kind = check_picture(path).suffix[1:].lower()

@@ -1,3 +1,5 @@
+import html
+import json
 import math
 from itertools import combinations
 from types import SimpleNamespace
@@ -12,8 +14,8 @@ from matplotlib.path import Path
 from PIL import Image
 
 import geonas
-from geonas import Algorithm, Mcc, build_network, plots
-from geonas.plots.paths import block_paths
+from geonas import Algorithm, Mcc, Problem, build_network, plots
+from geonas.plots.paths import block_paths, wedge_numbers
 from geonas.plots.style import class_colour, render
 from geonas.problem.front import pareto_front
 
@@ -70,8 +72,8 @@ def test_blocks_are_drawn_as_their_shapes(angle):
 def test_one_wrong_segment_shows_at_the_papers_largest_size():
     network = build_network([(9, 10, 10)] + [(10, 10, 10)] * 22, 10)
     ax = plots.plot_faces(network, Figure().subplots())
-    (wrong,) = artist(ax, "wrong-segments").get_paths()
-    assert not artist(ax, "wrong-triangles").get_paths()
+    wrong = artist(ax, "wrong-segments").get_path()
+    assert not len(artist(ax, "wrong-triangles").get_path())
     triangle = artist(ax, "triangles").get_paths()[0]
     assert abs(area(wrong)) == pytest.approx(abs(area(triangle)), rel=0.02)
     zoom = plots.plot_wedge(network, Figure().subplots())
@@ -113,11 +115,15 @@ def test_the_comparison_marks_what_was_gained():
     assert not len(artist(difference, "lost").get_path())
 
 
-@pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize(("classes", "r"), [(2, 2), (3, 2), (8, 3), (24, 10)])
-def test_no_text_overlaps_or_is_clipped(view, classes, r):
+@pytest.mark.parametrize(
+    ("view", "classes", "r", "rim"),
+    [(view, *size, False) for view in VIEWS for size in [(2, 2), (3, 2), (8, 3), (24, 10)]]
+    + [("regions", 30, 2, True), ("regions", 2, 2500, True), ("network", 2, 2, True)],
+)
+def test_no_text_overlaps_or_is_clipped(view, classes, r, rim):
     network = build_network(np.random.default_rng(classes).integers(0, r + 2, (classes - 1, 3)), r)
-    figure = plots.view_figure(network, view, point=(0.5, 0.5) if view == "network" else None)
+    point = (0.5, 0.5) if view == "network" else None
+    figure = plots.view_figure(network, view, point=point, rim=rim)
     FigureCanvasAgg(figure).draw()
     items = []
     for ax in figure.axes:
@@ -135,6 +141,38 @@ def test_no_text_overlaps_or_is_clipped(view, classes, r):
 def test_24_classes_have_distinct_colours():
     colours = [to_rgb(class_colour(label)) for label in range(1, 25)]
     assert min(math.dist(*pair) for pair in combinations(colours, 2)) > 0.1
+
+
+def test_past_24_classes_no_colour_repeats_and_the_legend_goes_on():
+    colours = [to_rgb(class_colour(label)) for label in range(1, 241)]
+    assert len(set(colours)) == 240 and min(map(math.dist, colours, colours[1:])) > 0.1
+    axes = plots.plot_regions(build_network([(1, 1, 1)] * 29, 2), Figure().subplots(1, 3))
+    (bar,) = axes[1].child_axes
+    assert np.allclose(bar.images[0].get_array()[0], colours[:30])
+    assert "more than 24" in bar.get_xlabel()
+
+
+def test_every_view_takes_a_problem_or_says_why_not(cli, root, tmp_path):
+    name = r"$\nonsense$ <b>"
+    labels = json.loads((root / "examples" / "irregular.json").read_text())
+    (tmp_path / "p.json").write_text(json.dumps(labels | {"name": name}))
+    plot = "plot '0,0,1;0,3,0' --problem p.json -o out.svg --view"
+    for view in ("regions --rim", "blocks --rim", "network --rim", "faces", "confusion"):
+        assert cli(f"{plot} {view}").code == 0
+        assert html.escape(name) in (tmp_path / "out.svg").read_text(encoding="utf-8")
+    assert cli(f"{plot} regions --compare best").code == 0
+    gain = Problem(labels["triangles"], labels["segments"]).segment_area / math.pi
+    assert f"Difference: +{gain:.2g}" in (tmp_path / "out.svg").read_text(encoding="utf-8")
+    refused = cli(f"{plot} landscape")
+    assert refused.code == 2 and "needs Lemma 3.2" in refused.err and "regions" in refused.err
+    assert "rim goes with the view regions" in cli(f"{plot} faces --rim").err
+
+
+@pytest.mark.parametrize("n", [8, 29, 116, 480, 4001])
+def test_wedge_numbers_go_all_round_for_any_n(n):
+    numbers = [k for k, _ in wedge_numbers(Problem([1] * n, [2] * n))]
+    gaps = np.diff([*numbers, n + 1])
+    assert 8 <= len(numbers) <= 24 and gaps[0] == gaps.min() and gaps.max() < 2 * gaps[0]
 
 
 @pytest.mark.parametrize(
