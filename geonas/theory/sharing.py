@@ -43,6 +43,17 @@ def in_order(
                 turn += 1
 
 
+def can_be_sent(function: object) -> bool:
+    """Whether a user's function can go to another process. One that holds an open file cannot."""
+    from loky.backend.reduction import dumps
+
+    try:
+        dumps(function)
+    except Exception:  # whatever its objects raise when they are pickled
+        return False
+    return True
+
+
 def _attempt(numbered: tuple[int, Callable[[], Result]]) -> tuple[int, Result | InputError]:
     index, task = numbered
     try:

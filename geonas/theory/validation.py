@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 
 SAMPLES_PER_FACE = 4
 _EXAMPLES = 10
+_WITHOUT_FORMULA = (
+    "Add --all (in Python, prove) to learn whether its score is a sum over cells, or measure a "
+    "network with evaluate"
+)
 
 _ROW = np.dtype(
     [("blocks", "i8")]
@@ -166,7 +170,7 @@ def validate(
     >>> result.checked, result.mismatches
     (27, 0)
     """
-    problem = need_formula(problem, "validate", "Measure its networks with evaluate")
+    problem = need_formula(problem, "Listing architectures", _WITHOUT_FORMULA)
     top = 2 * problem.r + 1 if max_count is None else whole("max_count", max_count)
     placement = choice("placement", placement, PLACEMENTS)
     total = _count(problem, top, random)
@@ -198,7 +202,8 @@ def _count(problem: Mcc, top: int, random: int | None) -> int:
     size = f"= {(top + 1) ** positions:,}" if digits < 18 else f"≈ 10^{digits:.0f}"
     raise InputError(
         f"counts 0..{top} give {top + 1}^{positions} {size} architectures, over the limit of "
-        f"{most:,}. Check a sample with --random 1000, or lower --max-count"
+        f"{most:,}. Prove the lemma for them with --all, check a sample with --random 1000, or "
+        "lower --max-count"
     )
 
 

@@ -1,0 +1,112 @@
+"""Checking every architecture on the real network, without listing them. See docs/lemma.md."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from geonas.base.checks import finite, seed_or_draw, whole
+from geonas.base.errors import InputError, quote
+from geonas.base.limits import Limit
+from geonas.base.workers import Progress, count_workers
+from geonas.network.placement import check_size
+from geonas.problem.disk import Problem
+from geonas.problem.mcc import check_problem
+from geonas.theory.decomposition.box import full_count
+from geonas.theory.findings import Proof
+from geonas.theory.sharing import can_be_sent
+
+if TYPE_CHECKING:
+    from geonas.network.classifier import Network
+
+PROOF_CLASSES = Limit("classes M in a proof", 500)  # so that Python prints the count of networks
+PROOF_WORK = Limit("cells × choices of a cell's counts × wedges in a proof", 2_000_000_000)
+PROOF_CHOICES = Limit("choices of a cell's counts in a proof", 1_000_000)
+AUDITS = Limit("networks × cells in a proof's audit", 2_000_000)
+
+
+def prove(
+    problem: Problem,
+    *,
+    hidden: Iterable[float] | None = None,
+    edit: Callable[["Network"], object] | None = None,
+    max_count: int | None = None,
+    audits: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Proof:
+    """Check every architecture under the paper placement, as `geonas validate --all` does.
+
+    On Mcc the claim is Lemma 3.2. On any other problem it is that the score is a sum over cells.
+    Each cell's torch module is run on the probes for all its counts, and the hidden layer on every
+    pattern of the cells that can fire on a face. The score follows as a sum of terms, which only
+    then meet the formula.
+
+    Args:
+        problem: `Mcc` or any other `Problem`.
+        hidden: (below, above, bias), for h_i = below·c_{i−1} + c_i + above·c_{i+1} with the bias
+            on h_M. The paper has (0.5, 0.4, 0.1).
+        edit: a function that changes, in place, the network that `build_network` gives for each
+            architecture. It may set weights, add hooks or replace modules. Every choice of counts
+            is then built, which takes about ten times as long, and the result lists what had to be
+            assumed about the edit. Prefer `hidden` where it serves.
+        max_count: the highest count of a type in a cell. By default it is one more than a cell can
+            seat, 2r + 1 on Mcc.
+        audits: how many whole networks to hold against the parts: by default 100, or 500 with an
+            edit. If there are no more architectures than this, all are built.
+        seed: for the audit. By default one is drawn.
+        workers: the most processes to use; by default all cores. It changes no result.
+        progress: called with the work done and the work in all.
+
+    Returns:
+        A proof, or a counterexample that was confirmed by building it.
+
+    Raises:
+        InputError: if an edit splits a face, or ties a cell or the hidden layer to other cells'
+            counts, and no counterexample turns up. Nothing can then be claimed either way.
+
+    >>> from geonas import Mcc
+    >>> result = prove(Mcc(3, 2), audits=10)
+    >>> result.proved, result.checked, result.higher_counts
+    (True, 46656, True)
+    >>> print(prove(Mcc(3, 2), hidden=(0.4, 0.5, 0.1), audits=10).examples[0].architecture)
+    {(0,3,0),(1,0,0)}
+    """
+    problem = check_problem(problem)
+    top = check_box(problem, max_count)
+    if edit is not None and not callable(edit):
+        raise InputError(f"edit must be a function of a network, not {quote(edit)}")
+    weights = None if hidden is None else _check_hidden(hidden)
+    default = 100 if edit is None else 500
+    count = default if audits is None else whole("audits", audits, 1)
+    AUDITS.check(count * (problem.classes - 1))
+    seed, processes = seed_or_draw(seed), count_workers(workers)
+    if edit is not None and not can_be_sent(edit):
+        processes = 1
+
+    from geonas.theory.decomposition.subject import Subject  # torch, once nothing is left to refuse
+    from geonas.theory.trial import Trial
+
+    return Trial(Subject(problem, weights, edit), top, count, seed).run(processes, progress)
+
+
+def check_box(problem: Problem, max_count: int | None) -> int:
+    """The highest count that a proof goes through, if the proof is within the limits."""
+    PROOF_CLASSES.check(problem.classes)
+    check_size(problem)
+    top = full_count(problem) if max_count is None else whole("max_count", max_count)
+    advice = "Lower --max-count, or on Mcc check a sample with --random 1000"
+    PROOF_CHOICES.check((top + 1) ** 3, advice)
+    PROOF_WORK.check((problem.classes - 1) * (top + 1) ** 3 * problem.n, advice)
+    check_size(problem, 9 * top * (problem.classes - 1))
+    return top
+
+
+def _check_hidden(hidden: Iterable[float]) -> tuple[float, float, float]:
+    values = list(hidden) if isinstance(hidden, Iterable) and not isinstance(hidden, str) else []
+    if len(values) != 3 or isinstance(hidden, set | frozenset | dict):
+        raise InputError(
+            "hidden must be three numbers, the weights of the cells below and above and the bias, "
+            f"as in (0.5, 0.4, 0.1), not {quote(hidden)}"
+        )
+    below, above, bias = (finite("each of hidden", value) for value in values)
+    return below, above, bias

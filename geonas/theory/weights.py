@@ -1,0 +1,105 @@
+"""The hidden weights for which Lemma 3.2 holds on every architecture."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from geonas.base.arrays import Bools, Floats
+from geonas.base.errors import InputError, quote
+from geonas.base.limits import Limit
+from geonas.base.workers import Progress, count_workers
+from geonas.problem.disk import Problem
+from geonas.problem.mcc import Mcc, need_formula
+from geonas.theory.proof import check_box
+
+WEIGHT_POINTS = Limit("points in a map of hidden weights", 5_000_000)
+
+_AUDITS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class WeightMap:
+    """Where Lemma 3.2 holds, for h_i = below·c_{i−1} + c_i + above·c_{i+1} and a bias on h_M.
+
+    Attributes:
+        problem: the `Mcc` that was checked.
+        below: the weights tried for the cell below: [i].
+        above: those for the cell above: [j].
+        bias: the biases tried: [k].
+        holds: whether every architecture scores what the lemma says: [i, j, k].
+    """
+
+    problem: Mcc
+    below: Floats
+    above: Floats
+    bias: Floats
+    holds: Bools
+
+
+def map_weights(
+    problem: Problem,
+    below: ArrayLike = 0.5,
+    above: ArrayLike = 0.4,
+    bias: ArrayLike = 0.1,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> WeightMap:
+    """What `prove(problem, hidden=...).proved` is, for each point of a grid of hidden weights.
+
+    The cells are measured once. The real hidden layer and softmax then run at every point.
+
+    Args:
+        problem: an `Mcc`.
+        below: one weight or a list, for the cell below. The defaults are the paper's.
+        above: the same for the cell above.
+        bias: the same for the bias of h_M.
+        workers: the most processes to measure the cells with; by default all cores.
+        progress: called with the work done and the work in all, for the cells and then the grid.
+
+    Returns:
+        The grid, and where on it the lemma holds.
+
+    >>> map_weights(Mcc(3, 2), below=[0.3, 0.5, 0.9, 1.0]).holds.ravel()
+    array([False,  True,  True, False])
+    """
+    problem = need_formula(problem, "map_weights", "Ask prove whether its score is a sum")
+    top, processes = check_box(problem, None), count_workers(workers)
+    axes = _axis("below", below), _axis("above", above), _axis("bias", bias)
+    points = WEIGHT_POINTS.check(len(axes[0]) * len(axes[1]) * len(axes[2]))
+
+    import torch
+
+    from geonas.theory.comparison import LemmaTerms
+    from geonas.theory.decomposition.audit import decompose
+    from geonas.theory.decomposition.box import draw_architectures
+    from geonas.theory.decomposition.subject import Subject, set_hidden, verdicts
+    from geonas.theory.decomposition.terms import Terms
+
+    subject, formula = Subject(problem), LemmaTerms(problem, top)
+    audits = draw_architectures(subject.cells, top, _AUDITS, 0, beyond=True)
+    wiring = decompose(subject, top, audits, 0, processes, progress).terms.wiring
+    network, patterns = subject.build(), torch.from_numpy(wiring.patterns()).double()
+    known: dict[bytes, bool] = {}  # the weights matter only through the verdicts
+    holds = np.empty(points, dtype=bool)
+    for index, weights in enumerate(product(*(axis.tolist() for axis in axes))):
+        set_hidden(network, *weights)
+        classes = verdicts(network, patterns)
+        if (key := classes.tobytes()) not in known:
+            known[key] = formula.difference(Terms(wiring, classes, problem.face_labels)) is None
+        holds[index] = known[key]
+        if progress is not None:
+            progress(index + 1, points)
+    return WeightMap(problem, *axes, holds.reshape([len(axis) for axis in axes]))
+
+
+def _axis(name: str, values: ArrayLike) -> Floats:
+    try:
+        axis = np.array(values, dtype=np.float64, ndmin=1)
+    except (TypeError, ValueError, OverflowError):
+        axis = np.empty(0)
+    if axis.ndim != 1 or not len(axis) or not np.isfinite(axis).all():
+        raise InputError(f"{name} must be a finite number or a list of them, not {quote(values)}")
+    return axis
