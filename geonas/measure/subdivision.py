@@ -68,6 +68,9 @@ def _crossing(one: Floats, other: Floats) -> Floats:
 
 def block_bands(owner: Ints, angle: Floats, bias: Floats) -> Bands:
     """Split intersections of three half-planes x · u(angle) ≥ bias into bands, within the disk."""
+    # Bring extreme weights to where the arithmetic below holds, without moving a line in the disk.
+    angle = np.where(np.abs(angle) > 2 * TAU, np.arctan2(np.sin(angle), np.cos(angle)), angle)
+    bias = np.where(np.abs(bias) > ROUNDING, bias.clip(-2, 2), 0.0)
     lines = np.stack([angle, bias], axis=-1)
     reach = np.arccos(np.clip(bias, -1, 1))
     after = lines[:, [1, 2, 0]]
@@ -174,6 +177,11 @@ def _stack(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Pieces:
     edge_slab = home[edges]
     is_rim = np.diff(edge_slab, append=-1) != 0
     ends = np.where(is_rim[:, None], 1.0, _ends(lines[edges], rays, edge_slab))
+    # A line that passes close by the origin runs nearly along a ray, where rounding can carry its
+    # end far past those of the lines above. Cut it back: a running minimum from each slab's rim
+    # inward, as complex numbers order by their real part first.
+    ceiling = np.minimum.accumulate((edge_slab[:, None] + 1j * ends)[::-1])[::-1].imag
+    ends = np.where(ends - ceiling > ROUNDING, ceiling, ends)
     below = np.flatnonzero(~is_rim)
     bottom, top = level[2 * len(slabs) :].reshape(2, -1) - slab
     source, covered = ragged_range(bottom, top)
