@@ -32,8 +32,8 @@ def network_text(network: Network) -> str:
     """A network as the text of its file, one block a line."""
     problem = problem_of(network)
     fixed = HiddenLayer(problem.classes).to(network.hidden.bias)
-    regular = all(group.is_regular() for _, group in network.groups())
-    if not regular or not all(map(torch.equal, network.hidden.buffers(), fixed.buffers())):
+    unedited = all(map(torch.equal, network.hidden.buffers(), fixed.buffers()))
+    if not (unedited and network.is_regular()):
         raise InputError(
             "network has edited biases, angle differences or hidden weights, which a network "
             "file cannot hold. Save its state_dict() instead"
