@@ -1,4 +1,4 @@
-"""NET on the command line: an architecture with r and a placement, or a network file."""
+"""NET on the command line: an architecture with its problem and placement, or a network file."""
 
 import os
 import re
@@ -66,7 +66,8 @@ class Source:
                 )
         elif self.arch is None or (self.r is None and self.problem_file is None):
             raise InputError(
-                'give an architecture and r, as in "{(0,3,0),(1,3,0)}" -r 2, or --network FILE'
+                'give an architecture and r, as in "{(0,3,0),(1,3,0)}" -r 2, or an architecture '
+                "and --problem FILE, or --network FILE"
             )
         else:
             self.counts = read_architecture(self.arch)
