@@ -63,7 +63,7 @@ class Disk:
         style: dict[str, Any] = {"ha": "center", "va": "center", "color": MUTED}
         for wedge, direction in wedge_numbers(problem, 24 if problem.n < 1000 else 12):
             x, y = direction * reach
-            ax.text(x, y, str(wedge), fontsize=min(9, unit / 14), **style)
+            ax.text(x, y, str(wedge), fontsize=min(9, unit / 12), **style)
         for line, note in enumerate(notes):
             y = -top - 0.06 - 0.13 * line
             ax.text(0, y, note, fontsize=min(9, unit / 11), style="italic", gid="note", **style)
