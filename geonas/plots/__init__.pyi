@@ -17,3 +17,4 @@ from .runs import animate_search as animate_search
 from .runs import plot_history as plot_history
 from .style import save_figure as save_figure
 from .views import view_figure as view_figure
+from .weights import plot_weights as plot_weights
