@@ -1,6 +1,7 @@
 """Measuring many networks of one problem by all three routes, for `validate`."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,14 @@ from geonas.measure.polygons import PolygonMemory
 from geonas.measure.probes import probe_points
 from geonas.measure.samples import measure_samples, points_in_faces
 from geonas.network.classifier import Network, PaperNetworks
+from geonas.network.layers import decide
 from geonas.problem.architecture import Architecture
 from geonas.problem.formula import lemma
 from geonas.problem.mcc import Mcc
 from geonas.theory.evaluation import compare
 
 _REMEMBERED_FACES = 200_000
+_REMEMBERED_POINTS = 2**22
 
 
 class Listing:
@@ -27,9 +30,9 @@ class Listing:
         placement: "paper", "best" or "trained".
         samples: how many points to sample, a multiple of the number of faces.
         seed: that of the samples, and of training.
-        repeats: whether many networks will differ only in doubled blocks. Each is still run, on its
-            probes and samples in one pass. But the tallies and intervals, which cost more than
-            that pass, are shared by networks with the same predictions, polygons and formula.
+        repeats: whether many networks will differ only in doubled blocks. Each is still run on its
+            probes and samples, but a cell that recurs is run once. Networks with the same
+            predictions, polygons and formula then share their tallies and intervals.
     """
 
     def __init__(
@@ -41,7 +44,8 @@ class Listing:
         self._known: dict[object, tuple[Any, ...]] = {}
         faces = np.arange(samples) % (2 * problem.n)  # the very points of `measure_samples`
         sampled = points_in_faces(problem, faces, np.random.default_rng(seed))
-        self._points = torch.from_numpy(np.concatenate([probe_points(problem), sampled]))
+        points = torch.from_numpy(np.concatenate([probe_points(problem), sampled]))
+        self._output = lru_cache(_REMEMBERED_POINTS // len(points))(lambda cell: cell(points))
 
     def row(self, counts: Architecture) -> tuple[Any, ...]:
         """The fields of `Validation.rows` for one architecture."""
@@ -52,7 +56,8 @@ class Listing:
         with torch.inference_mode():
             if not self._repeats:
                 return (counts.blocks, *self._judge(network))
-            predicted = network.predict(self._points).numpy().tobytes()
+            cells = torch.stack([self._output(cell) for cell in network.cells], dim=1)
+            predicted = decide(network.softmax(network.hidden(cells))).numpy().tobytes()
             key = predicted, self._polygons.measure(network), lemma(counts, self._problem.r).score
             if key not in self._known:
                 if len(self._known) * 2 * self._problem.n > _REMEMBERED_FACES:

@@ -10,22 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base import limits
+from geonas.base.arrays import Ints
 from geonas.base.checks import choice, seed_or_draw, whole
 from geonas.base.errors import InputError
 from geonas.base.output import write_csv
 from geonas.base.text import PathLike
 from geonas.base.workers import Progress, count_workers
 from geonas.network.placement import PLACEMENTS
-from geonas.problem.architecture import Architecture, unchecked
+from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import Mcc, need_formula
 from geonas.search.evaluators import check_fits
-from geonas.theory.sharing import TASK_SECONDS, in_order
+from geonas.theory.job import Job
+from geonas.theory.sharing import in_order
 
 if TYPE_CHECKING:
     from geonas.theory.listing import Listing
 
-SAMPLES_PER_FACE = 4
 _EXAMPLES = 10
 _WITHOUT_FORMULA = (
     "Add --all (in Python, prove) to learn whether its score is a sum over cells, or measure a "
@@ -60,31 +61,6 @@ class Mismatch(NamedTuple):
     formula_score: Score
     network_score: Score | None
     command: str
-
-
-class _Job(NamedTuple):
-    problem: Mcc
-    max_count: int
-    random: bool
-    placement: str
-    seed: int
-
-    @property
-    def samples(self) -> int:
-        return 2 * self.problem.n * SAMPLES_PER_FACE
-
-    def architecture(self, index: int) -> Architecture:
-        cells, r, top = self.problem.classes - 1, self.problem.r, self.max_count
-        if not self.random:
-            counts = [index // (top + 1) ** k % (top + 1) for k in reversed(range(3 * cells))]
-            return unchecked(zip(counts[::3], counts[1::3], counts[2::3], strict=True))
-        rng = np.random.default_rng([self.seed, index])
-        drawn = rng.integers(0, top + 1, (cells, 3))
-        if index % 8 == 1:  # uniform counts would hardly ever leave a cell empty
-            drawn[rng.integers(cells)] = 0
-        if index % 8 == 2 and top > r:  # surplus Bs and too few Cs: ε > 0
-            drawn[-1, 1:] = rng.integers(r + 1, top + 1), rng.integers(r)
-        return unchecked(drawn.tolist())
 
 
 @dataclass(frozen=True)
@@ -124,7 +100,7 @@ class Validation:
     max_polygon_error: float | None
     examples: list[Mismatch]
     rows: NDArray[np.void] = field(repr=False, compare=False)
-    _job: _Job = field(repr=False)
+    _job: Job = field(repr=False)
 
     def write_csv(self, path: PathLike) -> None:
         """Write a row for each architecture. The probes' columns are empty off the bisectors.
@@ -175,15 +151,14 @@ def validate(
     placement = choice("placement", placement, PLACEMENTS)
     total = _count(problem, top, random)
     check_fits(problem, "polygons", placement, 3 * (problem.classes - 1) * top)
-    job = _Job(problem, top, random is not None, placement, seed_or_draw(seed))
+    job = Job(problem, top, random is not None, placement, seed_or_draw(seed))
     seconds = {"paper": 2e-3, "best": 2e-2, "trained": 0.3}[placement] * (1 + problem.n / 40)
-    step = math.ceil(TASK_SECONDS / seconds)
-    tasks = (partial(_check, job, k, min(k + step, total)) for k in range(0, total, step))
+    tasks = (partial(_check, job, share) for share in job.shares(total, seconds))
     rows, done = np.empty(total, _ROW), 0
     try:
         with closing(in_order(tasks, count_workers(workers), seconds * total)) as results:
-            for checked in results:
-                rows[done : done + len(checked)] = checked
+            for share, checked in results:
+                rows[share] = checked
                 done += len(checked)
                 if progress is not None:
                     progress(done, total)
@@ -207,22 +182,21 @@ def _count(problem: Mcc, top: int, random: int | None) -> int:
     )
 
 
-def _check(job: _Job, first: int, last: int) -> NDArray[np.void]:
+def _check(job: Job, share: Ints) -> tuple[Ints, NDArray[np.void]]:
     listing = _listing(job)
-    return np.array([listing.row(job.architecture(k)) for k in range(first, last)], dtype=_ROW)
+    return share, np.array([listing.row(job.architecture(k)) for k in share.tolist()], dtype=_ROW)
 
 
 @lru_cache(maxsize=1)
-def _listing(job: _Job) -> "Listing":
+def _listing(job: Job) -> "Listing":
     """What one process keeps from task to task."""
     # torch is imported here, so that a refusal is immediate and a parent of workers stays light.
     from geonas.theory.listing import Listing
 
-    repeats = job.placement == "paper" and not job.random
-    return Listing(job.problem, job.placement, job.samples, job.seed, repeats)
+    return Listing(job.problem, job.placement, job.samples, job.seed, job.repeats)
 
 
-def _summarise(job: _Job, rows: NDArray[np.void]) -> Validation:
+def _summarise(job: Job, rows: NDArray[np.void]) -> Validation:
     failures = np.flatnonzero(~rows["passed"])
     gaps = np.flatnonzero(rows["passed"] & (rows["versus_formula"] == "above"))
     smallest = gaps[np.argsort(rows["blocks"][gaps], kind="stable")[:_EXAMPLES]]
@@ -249,7 +223,7 @@ def _summarise(job: _Job, rows: NDArray[np.void]) -> Validation:
     )
 
 
-def _mismatch(job: _Job, index: int, row: np.void) -> Mismatch:
+def _mismatch(job: Job, index: int, row: np.void) -> Mismatch:
     counts = job.architecture(index)
     formula, probes = (
         Score(int(row[f"{route}_triangles"]), int(row[f"{route}_segments"]))

@@ -5,6 +5,7 @@ import pytest
 
 import geonas
 from geonas import InputError, Mcc, validate
+from geonas.theory.job import Job
 
 
 def test_a_whole_box(tmp_path):
@@ -18,6 +19,12 @@ def test_a_whole_box(tmp_path):
         assert float(row["polygons"]) == pytest.approx(
             geonas.lemma(row["architecture"], 2).accuracy
         )
+
+
+def test_every_network_is_in_one_share():
+    job = Job(Mcc(3, 2), 3, False, "paper", 0)
+    shares = list(job.shares(4**6, seconds=0.05))
+    assert sorted(np.concatenate(shares)) == list(range(4**6)) and max(map(len, shares)) == 100
 
 
 def test_rows_that_share_their_tallies_are_those_of_each_network_alone(monkeypatch):

@@ -1,12 +1,13 @@
 """The architectures to cover: every cell chooses its three counts from 0..top."""
 
+from collections import defaultdict
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
 from geonas.base.arrays import Ints
-from geonas.network.placement import FACES, class_wedges
+from geonas.network.placement import FACES, Block, class_wedges, paper_cell
 from geonas.problem.architecture import Architecture, unchecked
 from geonas.problem.disk import Problem
 
@@ -32,6 +33,18 @@ def architecture_of(chosen: dict[int, int], cells: int, top: int) -> Architectur
 def class_shape(problem: Problem, cell: int) -> tuple[int, ...]:
     """How many sectors, lone triangles and lone segments the class of a cell, from 0, has."""
     return tuple(len(class_wedges(problem, cell + 1, faces)) for faces in FACES)
+
+
+@lru_cache(maxsize=2)
+def placements(problem: Problem, top: int, cell: int) -> list[list[int]]:
+    """A cell's choices, grouped by the set of seats that they fill. nA runs fastest."""
+    seats: dict[Block, int] = {}
+    groups = defaultdict(list)
+    for b, c, a in all_counts(top).tolist():
+        blocks = set(paper_cell(problem, cell + 1, (a, b, c)))
+        filled = sum(1 << seats.setdefault(block, len(seats)) for block in blocks)
+        groups[filled].append((a * (top + 1) + b) * (top + 1) + c)
+    return list(groups.values())
 
 
 def full_count(problem: Problem) -> int:

@@ -1,7 +1,6 @@
 """Running every cell's torch module on every probe, for every choice of its counts."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -19,7 +18,7 @@ from geonas.network.layers import Blocks, Cell
 from geonas.network.placement import KINDS, Block, paper_cell
 from geonas.problem.architecture import unchecked
 from geonas.problem.disk import Problem
-from geonas.theory.decomposition.box import all_counts, class_shape
+from geonas.theory.decomposition.box import all_counts, class_shape, placements
 from geonas.theory.decomposition.subject import (
     SPLIT,
     Obstacle,
@@ -71,18 +70,6 @@ def plan(subject: Subject, top: int, seed: int) -> tuple[list[Callable[[], Readi
     return [partial(_read_networks, subject, top, batch) for batch in batches], seconds
 
 
-@lru_cache(maxsize=2)
-def _placements(problem: Problem, top: int, cell: int) -> list[list[int]]:
-    """A cell's choices, grouped by the set of seats that they fill. nA runs fastest."""
-    seats: dict[Block, int] = {}
-    groups = defaultdict(list)
-    for b, c, a in all_counts(top).tolist():
-        blocks = set(paper_cell(problem, cell + 1, (a, b, c)))
-        filled = sum(1 << seats.setdefault(block, len(seats)) for block in blocks)
-        groups[filled].append((a * (top + 1) + b) * (top + 1) + c)
-    return list(groups.values())
-
-
 class _RunOnce(Blocks):
     """Blocks that recur in many placements and only ever see the probes, so run once."""
 
@@ -98,7 +85,7 @@ def _read_placements(
     problem: Problem, top: int, cell: int, alike: int, part: int, parts: int
 ) -> Reading:
     """Run an unedited cell on a share of its placements. `alike` has as many seats of each kind."""
-    groups = _placements(problem, top, alike)
+    groups = placements(problem, top, alike)
     groups = groups[len(groups) * part // parts : len(groups) * (part + 1) // parts]
     probes, module = torch.tensor(probe_points(problem)), Cell([], problem.n)
     seats: set[Block] = set()
