@@ -1,5 +1,7 @@
 """Commands that measure one network."""
 
+import json
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,10 +11,12 @@ import geonas
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
+from geonas.base.notes import note
 from geonas.base.output import check_outputs
 from geonas.cli import options as o
+from geonas.cli.listings import point_lines, point_objects, print_json
 from geonas.cli.options import option
-from geonas.cli.output import interval, plain, show, table, wrote
+from geonas.cli.output import interval, plain, progress_bar, show, table, wrote
 from geonas.cli.source import Source, seed_line
 
 if TYPE_CHECKING:
@@ -90,8 +94,11 @@ def evaluate(
     if samples is not None:
         limits.SAMPLES.check(whole("samples", samples, 1))
     check_outputs(save, inputs=[arch or "", problem or ""])
-    built, fit = source.build()
-    result = geonas.evaluate(built, samples=samples, stratified=not uniform, seed=source.seed)
+    with progress_bar("Evaluating") as progress:
+        built, fit = source.build()
+        result = geonas.evaluate(
+            built, samples=samples, stratified=not uniform, seed=source.seed, progress=progress
+        )
     if save is not None:
         geonas.save_network(built, save)
     lines = evaluation_lines(result)
@@ -101,8 +108,12 @@ def evaluate(
         lines.append("No placement on bisectors is better.")
     elif "bound" in fit:
         lines.append(f"Not proved best: the bound is {fit['bound']['accuracy']:.12f}.")
-    data = evaluation_data(result) | fit | {"seed": source.seed}
-    show(as_json, data, [*lines, f"Seed {source.seed}", *wrote(save)])
+    if as_json:
+        data: dict[str, Any] = evaluation_data(result) | fit | {"seed": source.seed}
+        confusion, data["polygons"]["confusion"] = data["polygons"]["confusion"], None
+        print_json(data, "confusion", (json.dumps(row.tolist()) for row in confusion))
+    else:
+        show(False, None, [*lines, f"Seed {source.seed}", *wrote(save)])
     raise typer.Exit(0 if result.passed else 1)
 
 
@@ -115,32 +126,51 @@ def classify(
     point: Annotated[
         list[str] | None, option(text="A point; may be repeated.", value="X,Y")
     ] = None,
-    points: Annotated[Path | None, option(text="A table with columns x, y.", value="FILE")] = None,
+    points: Annotated[
+        Path | None, option(text="A table with columns x, y and perhaps label.", value="FILE")
+    ] = None,
+    summary: Annotated[bool, option("--summary", text="Count the points; list none.")] = False,
     seed: o.Seed = None,
     as_json: o.Json = False,
 ) -> None:
-    """Trace points through every layer of a network.
+    """Trace points through every layer of a network. If they have labels, give the accuracy.
 
     Example: geonas classify "{(0,3,0),(1,3,0)}" -r 2 --point 0.5,0.5
     """
-    from geonas.problem.points import parse_point
+    import numpy as np
+
+    from geonas.problem.points import PointTable, parse_point, read_point_table
 
     source = Source(arch, r, placement, network, seed, problem_file=problem)
     if bool(point) == (points is not None):
         raise InputError("give either --point X,Y or --points FILE")
-    places = [*map(parse_point, point or ())] if points is None else geonas.read_points(points)
-    built, fit = source.build()
-    traced = geonas.classify(built, places)
-    rows = (
-        (
-            f"{p.x:g}, {p.y:g}",
-            p.label or "outside",
-            "".join(map(str, p.cells)),
-            " ".join(f"{value:.1f}" for value in p.hidden),
-            " ".join(f"{value:.2f}" for value in p.probabilities),
-            p.predicted,
-        )
-        for p in traced
-    )
-    lines = [] if as_json else table(("point", "label", "cells", "h", "softmax", "predicted"), rows)
-    show(as_json, {"points": traced} | fit, lines + seed_line(fit))
+    typed = PointTable(np.array([*map(parse_point, point or ())]), None)
+    places, given = typed if points is None else read_point_table(points)
+
+    from geonas.measure.points import check_labels, find_routes  # torch, now that all is read
+
+    with progress_bar("Classifying") as progress:
+        built, fit = source.build()
+        if summary:
+            predicted = built.predict(places, progress=progress).numpy()
+        else:
+            routes = find_routes(built, places)
+            predicted = routes.predicted[routes.route]
+    try:
+        given = None if given is None else check_labels(given, built.problem.classes)
+    except InputError as error:
+        note(f"{points}: there is no accuracy, as {error}")
+        given = None
+    right = None if given is None else int(np.count_nonzero(predicted == given))
+    accuracy = None if right is None else right / len(places)
+    counts = np.bincount(predicted, minlength=built.problem.classes + 1)[1:].tolist()
+    data = {"count": len(places), "by_class": counts, "right": right, "accuracy": accuracy} | fit
+    lines = seed_line(fit)
+    if right is not None:
+        lines.insert(0, f"Accuracy {accuracy:.6f}: {right:,} of {len(places):,} labelled points")
+    if summary:
+        show(as_json, data, [*table(("predicted", "points"), enumerate(counts, 1)), *lines])
+    elif as_json:
+        print_json({"points": None} | data, "points", point_objects(routes, given))
+    else:
+        show(False, None, chain(point_lines(routes, given), lines))

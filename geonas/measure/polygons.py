@@ -55,7 +55,7 @@ class Polygons:
         """Areas, which add up to π: row i is the true class i + 1, column j the predicted one."""
         classes = self.problem.classes
         entry = (self.labels - 1) * classes + self.predicted - 1
-        return np.bincount(entry, self.areas, classes**2).reshape(classes, classes).astype(float)
+        return np.asarray(np.bincount(entry, self.areas, classes**2), float).reshape(classes, -1)
 
     @cached_property
     def regions(self) -> dict[int, MultiPolygon]:

@@ -69,6 +69,7 @@ def test_no_measurement_takes_a_weight_that_is_not_finite(example, name, value):
         geonas.measure_probes,
         geonas.measure_samples,
         geonas.evaluate,
+        lambda network: geonas.classify(network, (0, 0)),
     ):
         with pytest.raises(InputError, match=name):
             measure(example)

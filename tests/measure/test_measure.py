@@ -209,3 +209,11 @@ def test_sampling_memory_does_not_grow_with_the_points(example):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.2 * peaks[1]
+
+
+def test_too_many_pieces_are_refused_before_any_point_is_forwarded():
+    angles = np.random.default_rng(0).uniform(0, 7, 20_000)
+    network = Network([[Block("A", angle) for angle in angles]], 2)
+    network.register_forward_pre_hook(lambda *_: pytest.fail("a point was forwarded"))
+    with pytest.raises(geonas.InputError, match="pieces"):
+        geonas.evaluate(network)
