@@ -4,7 +4,7 @@ import os
 import sys
 from typing import NoReturn
 
-from geonas.base.errors import InputError
+from geonas.base.errors import CheckFailed, InputError
 from geonas.cli.streams import guarded_streams, printing_notes
 
 
@@ -15,6 +15,8 @@ def main() -> None:
             _run()
         except InputError as error:
             _fail(2, str(error))
+        except CheckFailed as error:
+            _fail(1, str(error))
         except MemoryError:
             _fail(2, "out of memory. Try a smaller problem; docs/limits.md gives the costs")
         except (KeyboardInterrupt, SystemExit) as stop:

@@ -11,6 +11,7 @@ from support import GEONAS
 
 import geonas
 from geonas import InputError
+from geonas.base.errors import CheckFailed
 from geonas.base.notes import Note, note
 from geonas.base.output import replacing, write_csv, write_text
 from geonas.base.text import located
@@ -118,3 +119,11 @@ def test_what_an_encoding_lacks_is_spelled_out(monkeypatch, tmp_path):
         "lambda  n",
         "16      2",
     ]
+
+
+def test_a_failed_check_is_one_message(cli, monkeypatch):
+    def fail(*arguments, **options):
+        raise CheckFailed("the two disagree")
+
+    monkeypatch.setattr(geonas, "exact_runtime", fail)
+    assert cli("runtime -M 2 -r 2") == (1, "", "Error: the two disagree\n")
