@@ -169,7 +169,10 @@ def _genotype_field(
         return named[0]
     if keys is _GENOTYPE and not index and isinstance(fields.get("index"), str):  # orient="table"
         return "index"
-    one_gene = 0 < len(index) <= 10 and not any(isinstance(v, str) for v in fields.values())
+    one_gene = 0 < len(index) <= 10 and not any(
+        isinstance(fields[name], str)
+        for name in set(fields).difference(_present(fields, _ACCURACY))
+    )
     if keys is _GENOTYPE and (one_gene or not numbered):
         return None
     raise InputError(f"no {keys[0]} among the keys {quote(list(fields))}. Name it with --key")

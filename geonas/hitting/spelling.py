@@ -1,6 +1,7 @@
 """How a benchmark writes its genotypes: digits from 0 or from 1, or NAS-Bench-201's operations."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
@@ -28,7 +29,8 @@ class Spelling(NamedTuple):
             names = {name for text in texts for name in _OPERATION.findall(text)}
             known = [name for name in _NAS_BENCH_201 if name in names]
             operations = (*known, *sorted(names.difference(known)))
-            return cls(tuple(_OPERATION.split(texts[0])), 0, operations)
+            usual = Counter(tuple(_OPERATION.split(text)) for text in texts).most_common(1)
+            return cls(usual[0][0], 0, operations)
         number = r"\d+" if re.search(r"\d\D+\d", texts[0]) else r"\d"
         has_zero = any(int(found[:10]) == 0 for text in texts for found in re.findall(number, text))
         return cls(tuple(re.split(number, texts[0])), 0 if has_zero else 1, ())
