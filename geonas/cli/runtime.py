@@ -3,9 +3,10 @@
 from typing import Annotated
 
 import geonas
+from geonas.base.text import parse_number
 from geonas.cli import options as o
 from geonas.cli.options import given, option
-from geonas.cli.output import progress_bar, show
+from geonas.cli.output import plain, progress_bar, show, table
 
 
 def runtime(
@@ -13,9 +14,13 @@ def runtime(
     r: o.R,
     inner: o.Inner = None,
     outer: Annotated[
-        str, option(text="Only one-bit has an exact method.", value="NAME")
+        str, option(text="It must pick one cell: one-bit, or at M = 2 bit-wise.", value="NAME")
     ] = "one-bit",
+    selection: Annotated[str | None, option(text="best (default) or strict.", value="NAME")] = None,
     init_max: o.InitMax = None,
+    quantiles: Annotated[
+        str | None, option(text="Their levels, such as 0.5,0.999.", value="LIST")
+    ] = None,
     tolerance: Annotated[float, option(text="The relative error allowed.", value="X")] = 1e-6,
     as_json: o.Json = False,
 ) -> None:
@@ -23,13 +28,25 @@ def runtime(
 
     Example: geonas runtime -M 1000000 -r 10
     """
-    options = given(inner=inner, outer=outer, init_max=init_max, tolerance=tolerance)
+    from geonas.theory.runtime import LEVELS, check_levels
+
+    levels = list(LEVELS)
+    if quantiles is not None:
+        levels = [parse_number("a quantile's level", level) for level in quantiles.split(",")]
+        check_levels(levels)
+    options = given(inner=inner, outer=outer, selection=selection, init_max=init_max)
     with progress_bar("Solving the cells' chains"):
-        result = geonas.exact_runtime(classes, r, **options)
+        result = geonas.exact_runtime(classes, r, tolerance=tolerance, **options)
+    found = dict(zip(levels, result.quantile(levels).tolist(), strict=True))
+    rows = [(f"{100 * level:.12g}%", f"{generation:,}") for level, generation in found.items()]
     lines = [
-        f"(1+1) one-bit {result.inner} on Mcc(M = {classes}, r = {r}), in generations",
+        f"(1+1) one-bit {result.inner}{f' {result.selection}' * bool(selection)} on "
+        f"Mcc(M = {classes}, r = {r}), in generations",
         f"mean         {result.mean:,.4f}",
         f"sd           {result.sd:,.4f}",
         f"error bound  {result.error_bound:.2g}",
+        "",
+        *table(("runs done", "by generation"), rows, left=()),
+        f"The distribution is right to within {result.cdf_error:.2g}.",
     ]
-    show(as_json, result, lines)
+    show(as_json, plain(result) | {"quantiles": found}, lines)

@@ -1,25 +1,48 @@
-"""The exact runtime of (1+1)-ENAS under one-bit mutation, and the bounds on it."""
+"""The exact runtime of (1+1)-ENAS where one cell changes at a time, and the bounds on it."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from geonas.base import limits
-from geonas.base.arrays import Floats
+from geonas.base.arrays import Floats, Ints
 from geonas.base.checks import choice, positive, whole
-from geonas.base.errors import InputError
-from geonas.search.operators import INNERS, OUTERS
+from geonas.base.errors import InputError, quote
+from geonas.problem.disk import Problem
+from geonas.search.algorithm import Algorithm
+from geonas.theory.cell import Cell, cell_of, check_outer
+
+if TYPE_CHECKING:
+    from geonas.theory.distribution import Distribution
 
 LIMITS = {"local": limits.RUNTIME_LOCAL, "global": limits.RUNTIME_GLOBAL}
+LEVELS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 _ROUNDING = 1e-12  # relative allowance for floating point and quadrature
-_FINEST = {"local": 1e-10, "global": 1e-7}
+_FINEST = 1e-10
+# The fields of an Algorithm that may differ from the default. All evaluators give Lemma 3.2.
+_COVERED = ("inner", "outer", "selection", "evaluator", "init_max", "max_generations")
 
 
 @dataclass(frozen=True)
 class Runtime:
-    """Generations until the optimum. The true mean is within `error_bound` of `mean`."""
+    """The number of generations T until (1+1)-ENAS first creates the optimum.
+
+    Attributes:
+        classes: M.
+        r: That of Mcc(M, r).
+        inner: The inner mutation.
+        init_max: Initial counts are uniform in 1..init_max.
+        mean: E[T].
+        sd: The standard deviation of T.
+        error_bound: The true mean is within so many generations of `mean`.
+        selection: The selection.
+        tolerance: The relative error that was allowed for the mean.
+        cdf_error: Each value of `cdf` is within this of the true chance.
+    """
 
     classes: int
     r: int
@@ -28,6 +51,67 @@ class Runtime:
     mean: float
     sd: float
     error_bound: float
+    selection: str = "best"
+    tolerance: float = 1e-6
+    cdf_error: float = 0.0
+
+    @property
+    def _distribution(self) -> "Distribution":
+        cell = cell_of(self.r, self.inner, self.selection, self.init_max)
+        return _solve(cell, self.classes - 1, self.tolerance)[0]
+
+    def cdf(self, generations: ArrayLike) -> Floats:
+        """The chance that a run is done by each of these generations, P(T ≤ t).
+
+        Args:
+            generations: Numbers of any shape. T is whole, so a fraction counts as the number below.
+
+        Returns:
+            The chances, of the same shape.
+
+        >>> exact_runtime(3, 2).cdf([0, 20, 100]).round(4).tolist()
+        [0.0156, 0.475, 0.9992]
+        """
+        asked = _numbers("generations", generations)
+        whole_ones, places = np.unique(np.floor(asked).clip(0, 2**62), return_inverse=True)
+        return np.asarray(self._distribution.cdf(whole_ones)[places] * (asked >= 0))
+
+    def quantile(self, levels: ArrayLike) -> Ints:
+        """The first generation by which each of these shares of the runs is done.
+
+        Each is the true quantile of some level within `cdf_error` of the one that was asked for.
+
+        Args:
+            levels: Chances of any shape, above 0 and below 1.
+
+        Returns:
+            The generations, of the same shape.
+        """
+        asked = check_levels(levels)
+        return self._distribution.quantiles(asked.ravel()).astype(np.int64).reshape(asked.shape)
+
+    @cached_property
+    def quantiles(self) -> dict[float, int]:
+        """The quantiles of 1, 5, 10, 25, 50, 75, 90, 95 and 99%, by their levels 0.01 and so on."""
+        return dict(zip(LEVELS, self.quantile(LEVELS).tolist(), strict=True))
+
+
+def _numbers(name: str, values: ArrayLike) -> Floats:
+    try:
+        numbers = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        numbers = np.array(np.nan)
+    if np.isnan(numbers).any():
+        raise InputError(f"{name} must be numbers, not {quote(values)}")
+    return numbers
+
+
+def check_levels(levels: ArrayLike) -> Floats:
+    """The levels of quantiles, as an array."""
+    asked = _numbers("the quantiles' levels", levels)
+    if not ((asked > 0) & (asked < 1)).all():
+        raise InputError(f"the quantiles' levels must be above 0 and below 1, not {quote(levels)}")
+    return asked
 
 
 def exact_runtime(
@@ -36,71 +120,97 @@ def exact_runtime(
     *,
     inner: str = "local",
     outer: str = "one-bit",
+    selection: str = "best",
     init_max: int | None = None,
     tolerance: float = 1e-6,
 ) -> Runtime:
-    """The mean and standard deviation of the runtime, to a relative `tolerance`.
+    """The distribution of the runtime of (1+1)-ENAS on Mcc(M, r), without simulation.
 
-    The cells' chains do not depend on M and are remembered, so further M cost milliseconds.
+    The cells' chains do not depend on M and are remembered, so further M cost milliseconds. With
+    more than one operation on average, M above 101 and above 10,001 need finer chains.
+
+    Args:
+        classes: M.
+        r: That of Mcc(M, r).
+        inner: Any inner mutation, such as "local", "global:3" or "heavy-tailed:1.5".
+        outer: One that always picks exactly one cell: "one-bit", or at M = 2 also "bit-wise".
+        selection: "best" or "strict".
+        init_max: Initial counts are uniform in 1..init_max. None means r.
+        tolerance: The relative error allowed for the mean, from 1e-10 to 1.
+
+    Returns:
+        The mean, the standard deviation and the whole distribution, with bounds on their errors.
 
     >>> round(exact_runtime(3, 2).mean, 4)
     24.1314
     """
     cells = limits.RUNTIME_CLASSES.check(whole("classes (M)", classes, 2)) - 1
-    r, inner = whole("r", r, 2), choice("inner", inner, INNERS)
-    if choice("outer", outer, OUTERS) != "one-bit":
-        raise InputError(
-            "there is no exact method for bit-wise mutation, which accepts or rejects several "
-            "cells together. Simulate it: geonas sweep --outer bit-wise"
-        )
-    init_max = r if init_max is None else whole("init_max", init_max, 1)
-    LIMITS[inner].check(max(r, init_max), "Simulate it with geonas sweep")
-    if not _FINEST[inner] <= positive("tolerance", tolerance) <= 1:
-        raise InputError(f"tolerance must be between {_FINEST[inner]} and 1, not {tolerance}")
-    from geonas.theory.chain import survival
+    cell = cell_of(r, inner, selection, init_max)
+    check_outer(outer, cells)
+    if not _FINEST <= (tolerance := positive("tolerance", tolerance)) <= 1:
+        raise InputError(f"tolerance must be between {_FINEST} and 1, not {tolerance}")
+    distribution, mean, sd, error = _solve(cell, cells, tolerance)
+    setting, lost = (cells + 1, cell.r, cell.inner, cell.init_max), distribution.lost + _ROUNDING
+    return Runtime(*setting, mean, sd, error, cell.selection, tolerance, lost)
 
-    # A cell that was lost needs at most 2r more triangles, each won with chance 2/9 a visit, and
-    # then 2r segments, at 1/9. A global mutation is a single operation with chance 1/e.
-    visits_left = 27 * r * (math.e if inner == "global" else 1)
+
+def has_exact_runtime(problem: Problem, algorithm: Algorithm) -> bool:
+    """Whether `exact_runtime` describes a search, up to its budget, and is within its limits.
+
+    Args:
+        problem: What is searched.
+        algorithm: How. Its `inner`, `outer`, `selection` and `init_max` go to `exact_runtime`.
+
+    Returns:
+        True for (1+1) on Mcc with the paper's placement and exact areas, if one cell changes at a
+        time and the best always survives. It is quick: no chain is solved.
+    """
+    selection = algorithm.selection or "best"
+    if not (isinstance(algorithm.evaluator, str) and isinstance(selection, str)):
+        return False
+    try:
+        cell_of(problem.r, algorithm.inner, selection, algorithm.init_max)
+        check_outer(algorithm.outer, problem.classes - 1)
+        rest = replace(algorithm, **{name: getattr(Algorithm, name) for name in _COVERED})
+    except InputError:
+        return False
+    return problem.has_formula and rest == Algorithm()
+
+
+@lru_cache(maxsize=256)
+def _solve(cell: Cell, cells: int, tolerance: float) -> tuple["Distribution", float, float, float]:
+    """The distribution, its mean and sd, and the mean's error, with cuts that are fine enough."""
+    from geonas.theory.chain import survival
+    from geonas.theory.distribution import Distribution
+
+    # A cell that was lost needs at most 2r more triangles, each won with chance 2/9 by a mutation
+    # of a single operation, and then 2r segments, at 1/9.
+    visits_left = 27 * cell.r / cell.law[1]
+    # The losses of all cells add up. Where that is cheap, one chain serves every M.
+    sizes = (10**2, 10**4) if cell.operations > 1 else ()
+    served = next((size for size in sizes if size >= cells), limits.RUNTIME_CLASSES.most)
+    more_other = round(math.log10(10 * served / cell.law[1]))
+    more_last = max(3, round(math.log10(30 / cell.law[1])))
     first = math.ceil(-math.log10(tolerance) - 1e-9)
     for digits in range(first, first + 6, 2):
-        other = survival(r, inner, init_max, False, digits + 10)  # 10⁹ of these may add up
-        last = survival(r, inner, init_max, True, digits + 3)
-        mean, sd = _moments(other.alive, last.alive, cells)
-        error = cells * ((cells - 1) * other.lost + last.lost) * visits_left + _ROUNDING * mean
+        last = survival(cell, True, digits + more_last)
+        other = survival(cell, False, digits + more_other) if cells > 1 else last
+        distribution = Distribution(other, last, cells)
+        mean, sd = distribution.moments()
+        error = cells * distribution.lost * visits_left + _ROUNDING * mean
         if error <= tolerance * mean:
             break
-    return Runtime(cells + 1, r, inner, init_max, mean, sd, error)
-
-
-def _moments(other: Floats, last: Floats, cells: int) -> tuple[float, float]:
-    """Give each cell a rate-1 Poisson clock. That makes the cells independent.
-
-    If τ is the time at which the last one is absorbed, E[T] = cells · E[τ] and
-    E[T(T + 1)] = cells² · E[τ²].
-    """
-    from scipy.special import gammaln
-
-    visits = max(len(other), len(last))
-    edges = np.linspace(0, math.sqrt(visits) + 8, 4 * math.isqrt(visits) + 32) ** 2
-    nodes, weights = np.polynomial.legendre.leggauss(16)
-    half = np.diff(edges)[:, None] / 2
-    times, weights = (edges[:-1, None] + half * (nodes + 1)).ravel(), (half * weights).ravel()
-    k = np.arange(visits)
-    poisson = np.exp(np.log(times)[:, None] * k - times[:, None] - gammaln(k + 1))
-    poisson /= np.where(times < visits / 2 - 50, poisson.sum(1), 1)[:, None]  # shed its rounding
-    log_other, log_last = (
-        np.log1p(-np.minimum(poisson[:, : len(alive)] @ alive, 1 - 1e-16))
-        for alive in (other, last)
-    )
-    running = -np.expm1((cells - 1) * log_other + log_last)
-    mean = cells * float(weights @ running)
-    rising = cells**2 * float(weights @ (2 * times * running))
-    return mean, math.sqrt(max(0.0, rising - mean - mean**2))
+    return distribution, mean, sd, error
 
 
 class Bounds(NamedTuple):
-    """Bounds on the expected runtime, with the explicit constants of their proofs."""
+    """Bounds on the expected runtime, with the explicit constants of their proofs.
+
+    Attributes:
+        upper: By Theorem 4.1 or 4.3.
+        lower: By Theorem 4.2 or 4.4.
+        per_cell: The O(M(r + ln M)) bound of docs/runtime.md for one-bit local mutation, or None.
+    """
 
     upper: float
     lower: float
@@ -110,12 +220,18 @@ class Bounds(NamedTuple):
 def theorem_bounds(classes: int, r: int, outer: str = "one-bit") -> Bounds:
     """Theorems 4.1 and 4.2 (one-bit) or 4.3 and 4.4 (bit-wise), as the paper states them.
 
-    `per_cell` is the O(M(r + ln M)) bound of docs/runtime.md, for one-bit local mutation.
+    Args:
+        classes: M.
+        r: That of Mcc(M, r).
+        outer: "one-bit" or "bit-wise".
+
+    Returns:
+        The bounds on E[T].
     """
     classes, r, outer = (
         whole("classes (M)", classes, 2),
         whole("r", r, 2),
-        choice("outer", outer, OUTERS),
+        choice("outer", outer, ("one-bit", "bit-wise")),
     )
     cells, levels = classes - 1, 2 * r * (classes - 1)
     upper = (9 / 2 + 9) * levels * (1 + math.log(levels))  # the two phases
