@@ -1,13 +1,9 @@
 """The explorer's routes, and the checks that every request passes first."""
 
-import asyncio
-import threading
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import JSONResponse
@@ -15,11 +11,15 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from geonas.base.errors import InputError
-from geonas.explorer import scenes
-from geonas.explorer.requests import MOST_BYTES, State, View
+from geonas.explorer import drawings, menus, scenes, searches, uploads
+from geonas.explorer.lanes import Lane
+from geonas.explorer.networks import is_fitted, network_of, problem_asked
+from geonas.explorer.requests import MOST_BYTES, Point, Run, State, Upload, View
 from geonas.network.file import network_text
 from geonas.plots.style import render
 from geonas.plots.views import view_figure
+from geonas.problem.architecture import Architecture
+from geonas.problem.file import problem_text
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
@@ -57,6 +57,11 @@ def _explain(_: Request, error: Exception) -> Response:
     return _refusal(400, str(error))
 
 
+def _picture(job: tuple[State, bool]) -> bytes:
+    state, rim = job
+    return render(view_figure(network_of(state), rim=rim), "svg")
+
+
 def create_app() -> FastAPI:
     """The explorer as an ASGI application."""
     app = FastAPI(openapi_url=None)  # its documentation pages would load from a CDN
@@ -64,29 +69,54 @@ def create_app() -> FastAPI:
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
     for kind in (InputError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
-    fitting, drawing = asyncio.Semaphore(2), threading.Lock()
+    fitting, searching, measuring = Lane(2), Lane(2), Lane(2)
+    drawing, reading = Lane(1), Lane(1)  # matplotlib's settings and the warnings' are global
+
+    async def fit(request: Request, state: State) -> None:
+        """Slow fits have a lane of their own, so that they hold up nothing else."""
+        if is_fitted(state):
+            await fitting.run(request, network_of, state)
+
+    @app.post("/api/scene")
+    async def scene(state: State, request: Request) -> Response:
+        await fit(request, state)
+        return JSONResponse(await measuring.run(request, scenes.scene, state))
 
     @app.post("/api/view")
-    async def view(body: View, request: Request) -> Any:
-        if body.state.placement == "trained" and body.state.angles is None:
-            async with fitting:  # slow fits queue here, and those that nobody awaits are dropped
-                if await request.is_disconnected():
-                    return _refusal(408, "the page has moved on")
-                await run_in_threadpool(scenes.network_of, body.state)
-        return await run_in_threadpool(scenes.view, body)
+    async def view(body: View, request: Request) -> Response:
+        await fit(request, body.state)
+        return JSONResponse(await measuring.run(request, drawings.view, body))
+
+    @app.post("/api/point")
+    async def point(body: Point, request: Request) -> Response:
+        await fit(request, body.state)
+        return JSONResponse(await measuring.run(request, scenes.point, body))
+
+    @app.post("/api/search")
+    async def search(body: Run, request: Request) -> Response:
+        return JSONResponse(await searching.run(request, searches.frames, body))
 
     @app.post("/api/svg")
-    def svg(state: State) -> Response:
-        network = scenes.network_of(state)
-        with drawing:  # matplotlib's settings are global
-            return Response(render(view_figure(network), "svg"), media_type="image/svg+xml")
+    async def svg(state: State, request: Request, rim: bool = False) -> Response:
+        await fit(request, state)
+        picture = await drawing.run(request, _picture, (state, rim))
+        return Response(picture, media_type="image/svg+xml")
 
     @app.post("/api/network")
-    def network(state: State) -> Response:
-        return Response(network_text(scenes.network_of(state)), media_type="application/json")
+    async def network(state: State, request: Request) -> Response:
+        await fit(request, state)
+        text = network_text(await measuring.run(request, network_of, state))
+        return Response(text, media_type="application/json")
 
-    app.get("/api/setup")(scenes.setup)
-    app.post("/api/point")(scenes.point)
-    app.post("/api/search")(scenes.run)
+    @app.post("/api/problem")
+    def problem(state: State) -> Response:
+        asked = problem_asked(Architecture(state.architecture).classes, state.r, state.problem)
+        return Response(problem_text(asked) + "\n", media_type="application/json")
+
+    @app.post("/api/open")
+    async def open_file(upload: Upload, request: Request) -> object:
+        return await reading.run(request, uploads.read, upload)
+
+    app.get("/api/setup")(menus.setup)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

@@ -2,13 +2,20 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
-MOST_CLASSES, MOST_R, MOST_COUNT = 24, 10, 60
+MOST_CLASSES, MOST_R, MOST_COUNT, MOST_POPULATION = 24, 10, 60, 100
+MOST_WEDGES = 2 * MOST_R * MOST_CLASSES
+MOST_NAME = 100
 MOST_BYTES = 2**18
+MOST_FILE_BYTES = 190_000  # which Base64 makes a third longer
 
 Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e6, le=1e6)]
 R = Annotated[int, Field(ge=2, le=MOST_R)]
+Classes = Annotated[int, Field(ge=2, le=MOST_CLASSES)]
+Labels = Annotated[tuple[int, ...], Field(max_length=MOST_WEDGES)]
+Angles = Annotated[tuple[Number | None, ...], Field(max_length=3 * MOST_COUNT * MOST_CLASSES)]
+Name = Annotated[str, Field(max_length=MOST_NAME)]
 
 
 class Request(BaseModel):
@@ -17,15 +24,26 @@ class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class State(Request):
-    """One network. `angles` gives each block's μ, cell by cell with A first, and spares a fit."""
+class Labelling(Request):
+    """A problem of the user's own: the class of each wedge's triangle and segment."""
 
-    r: R
+    triangles: Labels
+    segments: Labels
+    name: Name = ""
+
+
+class State(Request):
+    """One network, for Mcc with this `r` or else for a `problem`.
+
+    `angles` gives each block's μ, cell by cell with A first, and spares a fit. A block whose angle
+    is None takes a free seat of the paper placement.
+    """
+
+    r: R | None = None
+    problem: Labelling | None = None
     architecture: Annotated[str, Field(max_length=2000)]
     placement: Literal["paper", "best", "trained", "custom"] = "paper"
-    angles: (
-        Annotated[tuple[Number, ...], Field(max_length=3 * MOST_COUNT * MOST_CLASSES)] | None
-    ) = None
+    angles: Angles | None = None
 
 
 class Move(Request):
@@ -54,10 +72,21 @@ class Point(Request):
 
 
 class Run(Request):
-    """Run (1+1)-ENAS on the real network."""
+    """Run a search. What is not about the problem or the seed is a field of `Algorithm`."""
 
-    classes: Annotated[int, Field(ge=2, le=MOST_CLASSES)]
-    r: R
-    outer: Literal["one-bit", "bit-wise"] = "one-bit"
-    inner: Literal["local", "global"] = "local"
+    classes: Classes
+    r: R | None = None
+    problem: Labelling | None = None
     seed: Annotated[int, Field(ge=0, lt=2**53)]
+    placement: Name = "paper"
+    outer: Name | None = None
+    inner: Name | None = None
+    crossover: Name | None = None
+    population: Annotated[int, Field(le=MOST_POPULATION)] | None = None
+
+
+class Upload(Request):
+    """The bytes of a network, a problem or an architecture. `name` is only ever shown."""
+
+    name: Annotated[str, Field(max_length=255)] = ""
+    data: Base64Bytes

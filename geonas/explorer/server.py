@@ -1,5 +1,6 @@
 """Serving the explorer on this machine alone."""
 
+import gc
 import socket
 import webbrowser
 from collections.abc import Callable
@@ -14,20 +15,30 @@ _HOST, _USUAL_PORT = "127.0.0.1", 8765
 def explore(
     *, port: int | None = None, browser: bool = True, announce: Callable[[str], object] = print
 ) -> None:
-    """Serve the explorer until Ctrl-C. `announce` is given its address. Port 0 is any free one."""
+    """Serve the live explorer on 127.0.0.1, until Ctrl-C. It needs the `explorer` extra.
+
+    Args:
+        port: where to listen. 0 is any free port; None is 8765, or any free one if that is taken.
+        browser: whether to open the page in the default browser.
+        announce: is called once with the page's address.
+    """
     import_extra("fastapi", "explorer")
     uvicorn = import_extra("uvicorn", "explorer")
     with _listen(port) as listener:
         from geonas.explorer.app import create_app
 
         config = uvicorn.Config(create_app(), log_level="warning", lifespan="off")
+        gc.freeze()  # or each full collection walks through all of torch, in the midst of a redraw
         url = f"http://{_HOST}:{listener.getsockname()[1]}/"
         announce(url)
         if browser:
             webbrowser.open(url)
         server = uvicorn.Server(config)
         server.force_exit = True  # at Ctrl-C, do not wait for a fit
-        server.run([listener])
+        try:
+            server.run([listener])
+        finally:
+            gc.unfreeze()
 
 
 def _listen(port: int | None) -> socket.socket:

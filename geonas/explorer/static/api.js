@@ -1,55 +1,99 @@
-// Talking to the server. Every number on the page comes through here.
+// Talking to a server that may be slow, lose a reply or be restarted.
 
-export async function post(route, body, signal) {
-  const response = await fetch(`api/${route}`, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-    signal,
-  }).catch((error) => {
-    throw signal?.aborted ? error : new Error("The server does not answer. Is geonas explore still running?");
+const RETRY_MS = 700;
+const PATIENCE_MS = 4000; // before a request is sent again; it doubles each time
+const OVERDUE_MS = 600; // before a request gives way to a newer one
+export const SILENT = "The server does not answer. Is geonas explore still running?";
+
+// The server has answered, and the answer is no.
+export class Refusal extends Error {}
+
+export async function askOnce(route, body, signal, read = "json") {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`api/${route}`, { ...(body && post), signal });
+  if (response.ok) return response[read]();
+  const reply = await response.json().catch(() => ({}));
+  throw new Refusal(reply.error ?? `The server answered ${response.status}. Its terminal may say why.`);
+}
+
+// Asks until the server answers or `signal` aborts. A slow try is not given up, and the first answer wins.
+export function ask(route, body, { signal, read, onReach } = {}) {
+  const tries = new AbortController();
+  let timer;
+  return new Promise((resolve, reject) => {
+    const again = (delay, patience) => {
+      clearTimeout(timer);
+      timer = setTimeout(attempt, delay, patience);
+    };
+    function attempt(patience) {
+      again(patience, 2 * patience);
+      const heard = setTimeout(() => tries.signal.aborted || onReach?.(true), RETRY_MS + 2500);
+      askOnce(route, body, tries.signal, read).then(resolve, (error) => {
+        clearTimeout(heard);
+        if (error instanceof Refusal || tries.signal.aborted) return reject(error);
+        again(RETRY_MS, PATIENCE_MS);
+        onReach?.(false);
+      });
+    }
+    signal?.addEventListener("abort", () => reject(signal.reason));
+    attempt(PATIENCE_MS);
+  }).finally(() => {
+    clearTimeout(timer);
+    tries.abort();
   });
-  if (!response.ok) {
-    const reply = await response.json().catch(() => ({}));
-    throw new Error(reply.error ?? `The server answered ${response.status}.`);
+}
+
+// Keeps `reply` the answer to the latest request that was wanted, with one request under way at a
+// time. However fast the wishes come, they never queue, and an older reply never replaces a newer.
+export class Follower {
+  reply = null;
+  asked = null; // the request that `reply` answers
+  unreachable = false;
+  #route;
+  #changed;
+  #wanted = null;
+  #answered = null;
+  #refused = null;
+  #flight = null;
+
+  constructor(route, changed) {
+    this.#route = route;
+    this.#changed = changed;
   }
-  return response;
+
+  get fresh() { return this.#wanted !== null && this.#wanted === this.#answered; }
+  get refusal() { return this.#refused?.key === this.#wanted ? this.#refused.message : null; }
+  get waiting() { return this.#wanted !== null && !this.fresh && !this.refusal; }
+  answers(body) { return JSON.stringify(body) === this.#answered; }
+
+  want(body) {
+    this.#wanted = body && JSON.stringify(body);
+    const flight = this.#flight;
+    if (flight && flight.key !== this.#wanted && (flight.overdue || !this.waiting)) {
+      flight.stop.abort();
+      this.#flight = null;
+    }
+    if (!this.waiting) this.unreachable = false;
+    else if (!this.#flight) this.#send(body);
+  }
+
+  async #send(body) {
+    const flight = (this.#flight = { key: this.#wanted, stop: new AbortController() });
+    const note = (record) => {
+      if (this.#flight !== flight) return;
+      record();
+      this.#changed();
+    };
+    setTimeout(note, OVERDUE_MS, () => (flight.overdue = true));
+    const onReach = (reached) => note(() => (this.unreachable = !reached));
+    const outcome = await ask(this.#route, body, { signal: flight.stop.signal, onReach }).catch((error) => error);
+    note(() => {
+      if (outcome instanceof Error) this.#refused = { key: flight.key, message: outcome.message };
+      else [this.reply, this.asked, this.#answered, this.#refused] = [outcome, body, flight.key, null];
+      this.#flight = null;
+      this.unreachable = false;
+    });
+  }
 }
 
-// Requests of which only the newest counts: an older one resolves to null, however late it returns.
-export function newestOnly(route) {
-  let current = null;
-  const ask = async (body) => {
-    ask.cancel();
-    const { signal } = (current = new AbortController());
-    try {
-      const reply = await (await post(route, body, signal)).json();
-      return signal.aborted ? null : reply;
-    } catch (error) {
-      if (signal.aborted) return null;
-      throw error;
-    }
-  };
-  ask.cancel = () => current?.abort();
-  return ask;
-}
-
-// For the pointer, which moves faster than replies come: finish one call, then make the latest.
-export function coalesced(work) {
-  let busy = false;
-  let waiting = null;
-  return async (...args) => {
-    waiting = args;
-    if (busy) return;
-    busy = true;
-    try {
-      while (waiting) {
-        const next = waiting;
-        waiting = null;
-        await work(...next);
-      }
-    } finally {
-      busy = false;
-    }
-  };
-}
+export const { limits, colours, presets, settings } = await ask("setup");

@@ -1,0 +1,27 @@
+"""The picture of the explorer, taken in Chromium."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ADDRESS = "#r=2&architecture=1,1,1;1,1,1;1,1,1&seed=3&step=3&point=-0.9735,-0.1936"
+
+
+def explorer(out: Path, scratch: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    command = [sys.executable, "-m", "geonas", "explore", "--port", "0", "--no-browser", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server, sync_playwright() as driver:
+        try:
+            url = json.loads(server.stdout.readline())["url"]
+            chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
+            browser = driver.chromium.launch(executable_path=chromium)
+            page = browser.new_page(viewport={"width": 1360, "height": 800})
+            page.goto(url + ADDRESS)
+            page.wait_for_selector("body[data-settled=true] #curve circle")
+            page.screenshot(path=out / "explorer.png")
+        finally:
+            server.kill()

@@ -1,0 +1,187 @@
+"""A real server and a real browser, with a line between them that a test can slow down or cut."""
+
+import json
+import math
+import os
+import shutil
+from contextlib import suppress
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+from support import GEONAS, start
+
+import geonas
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+class Server:
+    def __init__(self):
+        self.port = 0
+
+    def start(self):
+        self.process = start(*GEONAS, "explore", "--port", self.port, "--no-browser", "--json")
+        self.url = json.loads(self.process.stdout.readline())["url"]
+        self.port = urlsplit(self.url).port
+
+    def stop(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+class Line:
+    """Holds the requests to some routes, until the test delivers or drops each."""
+
+    def __init__(self, page):
+        self.page, self.routes, self.held = page, (), []
+        page.route("**/api/*", self._arrive)
+
+    def _arrive(self, route):
+        if urlsplit(route.request.url).path.split("/")[-1] in self.routes:
+            self.held.append(route)
+        else:
+            self.deliver(route)
+
+    def hold(self, *routes):
+        self.routes = routes
+
+    def wait_for(self, text):
+        """The first held request whose body has this text."""
+        for _ in range(1500):
+            for route in self.held:
+                if text in route.request.post_data:
+                    self.held.remove(route)
+                    return route
+            self.page.wait_for_timeout(20)
+        raise AssertionError(f"no request had {text}")
+
+    def deliver(self, route):
+        with suppress(Error):  # the page may have given it up
+            route.continue_()
+
+    def release(self):
+        """Deliver what is held, the newest first, and hold no more."""
+        self.routes = ()
+        while self.held:
+            self.deliver(self.held.pop())
+
+
+class Explorer:
+    """The page, as its user sees it."""
+
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+
+    def __getitem__(self, name):
+        return self.page.locator(f"#{name}")
+
+    def open(self, address=""):
+        self.page.goto(self.url + address)
+        self.page.wait_for_url(lambda url: "seed=" in url)
+        self.settle()
+        return self
+
+    def settle(self):
+        self.page.wait_for_selector("body[data-settled=true]")
+
+    def shows(self, accuracy):
+        self.settle()
+        text = accuracy if isinstance(accuracy, str) else f"{accuracy:.9f}"
+        expect(self.page.locator("#scores tr", has_text="Polygons")).to_contain_text(text)
+
+    def count(self, kind, cell):
+        return self.page.get_by_label(f"{kind} blocks in cell {cell}", exact=True)
+
+    def handle(self, kind, number, cell):
+        return self.page.get_by_role("slider", name=f"{kind} block {number} of cell {cell}")
+
+    def type(self, field, text):
+        """Type over a field's text, and stay in it."""
+        field.select_text()
+        self.keys(text)
+
+    def keys(self, text):
+        for key in text:
+            self.page.keyboard.press(key.replace("\t", "Tab"))
+
+    def at(self, radius, degrees):
+        """The pixel at a share of the disk's radius on the screen."""
+        box = self.page.evaluate("document.getElementById('regions').getBoundingClientRect()")
+        reach, angle = radius * box["width"] / 2, math.radians(degrees)
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        return x + reach * math.cos(angle), y - reach * math.sin(angle)
+
+    def drag(self, handle, degrees):
+        handle.hover()
+        self.page.mouse.down()
+        self.page.mouse.move(*self.at(1.2, degrees), steps=3)
+        self.page.mouse.up()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self[f"save-{name}"].click()
+        return download.value.path()
+
+    def network(self):
+        return geonas.load_network(self.download("network"))
+
+    @property
+    def address(self):
+        self.page.wait_for_timeout(200)  # a burst of changes is written a moment later
+        return dict(parse_qsl(self.page.evaluate("location.hash")[1:]))
+
+
+@pytest.fixture(scope="session")
+def server():
+    server = Server()
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not path and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on the PATH, and CHROMIUM is not set")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=30_000)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def visit(browser, server):
+    """Makes a tab. It fails if a script does, or if it asks anything of another site."""
+    problems = []
+
+    def tab(width=1280, height=720, **device):
+        context = browser.new_context(viewport={"width": width, "height": height}, **device)
+        context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page = context.new_page()
+        page.on("pageerror", problems.append)
+        page.on("request", lambda r: server.url in r.url or problems.append(r.url))
+        return Explorer(page, server.url)
+
+    yield tab
+    assert not problems
+
+
+@pytest.fixture(scope="module")
+def desk(visit):
+    return visit()
+
+
+@pytest.fixture
+def app(desk):
+    """The opening page. Tests share its tab, since a new one costs more than most of them do."""
+    desk.page.mouse.move(0, 0)
+    return desk.open("#opening")
+
+
+@pytest.fixture
+def line(app):
+    line = Line(app.page)
+    yield line
+    line.release()
+    app.page.unroute_all(behavior="ignoreErrors")

@@ -1,0 +1,169 @@
+import asyncio
+import base64
+import json
+import math
+import threading
+
+import httpx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from starlette.exceptions import HTTPException
+
+import geonas
+from geonas.explorer import searches
+from geonas.explorer.lanes import Lane, stop_if_abandoned
+from geonas.explorer.requests import Run
+
+STATE = {"r": 2, "architecture": "0,3,0;1,3,0"}
+LABELS = {"triangles": [1, 1, 2, 3, 2, 1, 3, 2, 2, 3], "segments": [1, 2, 2, 1, 3, 3, 3, 1, 2, 2]}
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    with httpx.Client(base_url=server.url, trust_env=False, timeout=60) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def ask(client):
+    return lambda route, **body: client.post(f"/api/{route}", json=body).json()
+
+
+def upload(ask, data, name="mine.txt"):
+    return ask("open", name=name, data=base64.b64encode(data).decode())
+
+
+def test_the_server_checks_host_size_and_type(client):
+    assert client.get("/", headers={"Host": "other.example"}).status_code == 400
+    for route in ("view", "scene", "open", "problem", "search"):
+        assert client.post(f"/api/{route}", json={"pad": " " * 2**18}).status_code == 413
+        assert client.post(f"/api/{route}", content=json.dumps(STATE)).status_code == 415
+    asked = {"Origin": "http://other.example", "Access-Control-Request-Method": "POST"}
+    assert "access-control-allow-origin" not in client.options("/api/open", headers=asked).headers
+    assert client.get("/app.py").status_code == 404
+    assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"r": 500}, "r: "),
+        ({"r": None}, "either r or a problem"),
+        ({"problem": LABELS}, "either r or a problem"),
+        ({"r": None, "problem": LABELS | {"segments": [4] * 10}}, "class 4"),
+        ({"architecture": "999,0,0"}, "up to 24 classes"),
+        ({"architecture": "examples/figure2b.json"}, "three counts"),
+        ({"angles": [1.0]}, "angles must be 7"),
+        ({"angles": ["nan"] * 7}, "angles: "),
+        ({"placement": "custom"}, "angles"),
+    ],
+)
+def test_bad_requests_get_a_message(client, change, named):
+    for route, body in (("view", {"state": STATE | change}), ("scene", STATE | change)):
+        reply = client.post(f"/api/{route}", json=body)
+        assert reply.status_code == 400 and named in reply.json()["error"]
+
+
+def test_the_requests_of_version_1_0_get_the_same_replies(client, root):
+    """The file holds what 1.0.0 answered. A reply may have gained keys, and lost none."""
+
+    def holds(now, then):
+        if isinstance(then, dict):
+            return all(key in now and holds(now[key], value) for key, value in then.items())
+        if isinstance(then, list):
+            return len(now) == len(then) and all(map(holds, now, then))
+        if then == "a path":
+            return now.startswith("M")
+        return now == (pytest.approx(then, abs=1e-12) if isinstance(then, float) else then)
+
+    for route, body, then in json.loads((root / "tests/data/explorer-1.json").read_text()):
+        now = client.request("POST" if body else "GET", f"/api/{route}", json=body).json()
+        assert holds(now, then), route
+
+
+@settings(max_examples=6)
+@given(st.lists(st.floats(0, 6.28), min_size=7, max_size=7))
+def test_the_wrong_faces_lead_to_points_that_are_wrong(ask, angles):
+    scene = ask("scene", **STATE, angles=angles)
+    problem, lost = geonas.Mcc(3, 2), 0
+    for wrong in scene["wrong"]:
+        area = problem.triangle_area if wrong["face"] < 12 else problem.segment_area
+        lost += wrong["share"] * area / math.pi
+        x, y = wrong["point"]
+        point = ask("point", state=scene["state"], x=x, y=y)
+        assert point["face"] == wrong["face"]
+        assert point["label"] != point["predicted"] == wrong["predicted"]
+    assert 1 - lost == pytest.approx(scene["accuracy"], abs=1e-5)
+
+
+def test_cells_that_are_kept_measure_as_new_ones_do(ask):
+    for counts in ("1,2,0;0,3,1;2,1,1", "1,2,0;0,1,1;2,1,1", "0,1,1;1,2,0;2,1,1"):
+        fresh = geonas.evaluate(geonas.build_network(counts, 3), samples=4000, seed=0)
+        scores = ask("scene", r=3, architecture=counts)["scores"]
+        assert scores[2][2] == list(fresh.network.score)
+        assert scores[3][1] == f"{fresh.samples.low:.3f} to {fresh.samples.high:.3f}"
+
+
+def test_a_block_with_no_angle_takes_a_free_seat(ask):
+    seats = [geonas.Mcc(2, 2).bisector(wedge) for wedge in (1, 3)]
+    scene = ask("scene", r=2, architecture="0,2,0", placement="custom", angles=[seats[1], None])
+    assert scene["angles"] == [[], seats[::-1], []]
+
+
+def test_a_point_is_traced_through_every_neuron(ask):
+    point = ask("point", state=STATE, x=0.9, y=0.2)
+    assert point["blocks"] == [[[], [1, 0, 0], []], [[0], [0, 0, 0], []]]
+    assert point["neurons"][0][1][:2] == [[1, 1], [0, 1]]
+    assert not point["onEdge"] and ask("point", state=STATE, x=0.0, y=0.5)["onEdge"]
+
+
+def test_uploads_are_told_apart(ask, root):
+    network = upload(ask, (root / "examples/figure2b.json").read_bytes())
+    assert (network["kind"], network["r"], len(network["angles"])) == ("network", 2, 7)
+    rows = [f"{inner};{outer}" for inner, outer in zip(*LABELS.values(), strict=True)]
+    for text in (json.dumps(LABELS), "\r\n".join(["Triangle;Segment", *rows]), "\n".join(rows)):
+        problem = upload(ask, text.encode("utf-16"))
+        assert problem["problem"] == LABELS | {"name": "mine"} and problem["classes"] == 3
+    for text in ("A,B,C\n0,3,0\n1,3,0", r"$x = \{(0, 3, 0), (1, 3, 0)\}$"):
+        assert upload(ask, text.encode())["architecture"] == "{(0,3,0),(1,3,0)}"
+    assert upload(ask, b"")["error"] == "mine.txt: it is empty"
+    assert "up to 24 classes" in upload(ask, b"1,1,1;" * 30)["error"]
+
+
+def test_a_search_that_is_cut_short_is_the_beginning_of_the_run(monkeypatch):
+    monkeypatch.setattr(searches, "MOST_FRAMES", 3)
+    reply = searches.frames(Run(classes=5, r=3, seed=7))
+    history = geonas.evolve(geonas.Mcc(5, 3), seed=7).history
+    assert reply["stop"] == "frames"
+    assert [frame["generation"] for frame in reply["frames"]] == [s.generation for s in history[:3]]
+
+
+def test_work_that_nobody_waits_for_is_dropped():
+    class Page:
+        def __init__(self):
+            self.gone = asyncio.Event()
+
+        async def receive(self):
+            await self.gone.wait()
+            return {"type": "http.disconnect"}
+
+    started = []
+
+    def endless(job):
+        started.append(job)
+        for _ in range(3000):
+            threading.Event().wait(0.01)
+            stop_if_abandoned()
+
+    async def leave():
+        lane, pages = Lane(1), [Page(), Page()]
+        jobs = [asyncio.create_task(lane.run(page, endless, k)) for k, page in enumerate(pages)]
+        while not started:
+            await asyncio.sleep(0.01)
+        for page in reversed(pages):
+            page.gone.set()
+        return await asyncio.gather(*jobs, return_exceptions=True)
+
+    assert [type(end) for end in asyncio.run(leave())] == [HTTPException] * 2
+    assert started == [0]
