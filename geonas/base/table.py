@@ -9,7 +9,7 @@ from typing import NamedTuple
 from geonas.base.errors import InputError, quote
 from geonas.base.header import Columns, Header, find_header
 from geonas.base.notes import note
-from geonas.base.rows import DELIMITERS, filled, is_data, lines, split_rows
+from geonas.base.rows import filled, is_data, lines, split_rows
 from geonas.base.rows import Row as Row
 from geonas.base.text import is_comment, is_number
 
@@ -143,7 +143,7 @@ def _layouts(columns: Columns | Sequence[Columns]) -> Sequence[Columns]:
 
 
 def _without_header(text: str, names: list[str], remedy: str) -> Table:
-    wanted, delimiter = ", ".join(names), _delimiter(text, len(names))
+    wanted, delimiter = ", ".join(names), _delimiter(text)
     rows = (row for row in split_rows(text, delimiter) if not is_comment(row.fields[0]))
     for line, raw in rows:
         fields = filled(raw)
@@ -172,12 +172,12 @@ def _without_header(text: str, names: list[str], remedy: str) -> Table:
     return table
 
 
-def _delimiter(text: str, columns: int) -> str:
+def _delimiter(text: str) -> str:
     """That of the last row, since titles and comments may have any."""
     last, end = "", len(text)
     while end > 0 and (not last or is_comment(last)):
         start = text.rfind("\n", 0, end)
         last, end = text[start + 1 : end].strip(), start
-    marks = [mark for mark in DELIMITERS if mark != "|" or last.count(mark) < columns]
+    marks = "\t;, " if last.lstrip('"').startswith("|") else "\t;|, "  # |none~0| is a genotype
     delimiter = next((mark for mark in marks if mark in last), ",")
     return " " if delimiter == "," and re.search(r"\d +[-+\d]", last) else delimiter  # 0,5 0,25

@@ -60,7 +60,7 @@ def read_points(path: PathLike) -> list[tuple[float, float]]:
         The pairs (x, y), in the file's order.
     """
     with located(path):
-        table = find_table(read_text(path, POINT_BYTES), *_LAYOUTS)
+        table = _table(path)
         return list(zip(*_numbers(table, None).T.tolist(), strict=True))
 
 
@@ -75,7 +75,7 @@ def read_point_table(path: PathLike) -> PointTable:
         The points and their labels.
     """
     with located(path):
-        table = find_table(read_text(path, POINT_BYTES), *_LAYOUTS)
+        table = _table(path)
         label = table.header.place(*_LABELS)
         label = None if label in table.places else label
         numbers = _numbers(table, label)
@@ -88,6 +88,13 @@ def read_point_table(path: PathLike) -> PointTable:
         heading, point = table.header.fields[label], whole.argmin() + 1
         note(f"the column {quote(heading)} is left out: point {point} has no whole number there")
         return PointTable(points, None)
+
+
+def _table(path: PathLike) -> Table:
+    table = find_table(read_text(path, POINT_BYTES), *_LAYOUTS)
+    if table.header.place("x") is None and table.header.place("x3") is not None:
+        note("a point has two coordinates, so the column x3 is left out")
+    return table
 
 
 def _numbers(table: Table, label: int | None) -> Floats:

@@ -56,6 +56,7 @@ def file(tmp_path):
         '"x"\t"y"\t"note" / "1"\t0.5\t0.25\t"a b"',
         '"","x","y" / "1",0.5,0.25',
         "| x | y | / |---|---:| / | 0.5 | 0.25 |",
+        "0,5|0,25|",
         "kind,x,y / mean,0.5,0.25",
     ],
 )
@@ -125,6 +126,8 @@ def test_what_may_be_meant_otherwise_gets_a_note(file):
         assert Architecture.read(file("0,1,2 / 1,3,0")) == ((0, 1, 2), (1, 3, 0))
     with pytest.warns(Note, match="line 1 is no header.*order x, y"):
         assert read_points(file("# first y and then x / 0.5,0.25")) == [(0.5, 0.25)]
+    with pytest.warns(Note, match="x3 is left out"):
+        assert read_points(file("x1,x2,x3 / 0.5,0.25,1")) == [(0.5, 0.25)]
     with pytest.warns(Note, match="row numbers"):
         assert read_points(file(pd.DataFrame(POINTS, columns=["x", "y"]).to_string())) == POINTS
     assert read_points(file(pd.DataFrame(POINTS).to_csv())) == POINTS

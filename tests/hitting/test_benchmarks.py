@@ -81,6 +81,7 @@ def test_two_columns_without_names(tmp_path, spelling):
         series.to_json(),
         unnamed.to_csv(),
         unnamed.to_csv(header=False, index=False, sep="\t"),
+        unnamed.to_csv(header=False, index=False),
         "".join(json.dumps({key: value}) + "\n" for key, value in pairs.items()),
     ):
         check(read(tmp_path, text), spelling)
