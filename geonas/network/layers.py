@@ -40,11 +40,10 @@ class StepNeurons(nn.Module):
         if not captured and not angle.numel():
             return points.new_empty(points.shape[0], *angle.shape)
         normals = torch.stack((angle.cos(), angle.sin()), dim=-1)
+        if captured:  # nothing in place, and no reshape: one of no blocks crashes an ONNX exporter
+            return ((normals @ points.T).permute(2, 0, 1) >= self.bias).to(points.dtype)
         # Points lie along the last axis in memory, which lets the gates reduce whole rows at once.
-        heights = torch.mm(normals.flatten(0, 1), points.T).view(*angle.shape, points.shape[0])
-        heights = heights.permute(2, 0, 1)
-        if captured:
-            return (heights >= self.bias).to(heights.dtype)
+        heights = torch.mm(normals.view(-1, 2), points.T).view(*angle.shape, -1).permute(2, 0, 1)
         if heights.ge_(self.bias).requires_grad:
             note("the gradient through step neurons is 0. To train, use geonas.SmoothNetwork")
         return heights

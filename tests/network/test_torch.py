@@ -33,8 +33,18 @@ def run_exported(network, tmp_path):
 def run_onnx(network, tmp_path):
     path = tmp_path / "network.onnx"
     torch.onnx.export(network.eval(), (POINTS[:3],), path, dynamic_shapes=BATCH, verbose=False)
+    return onnx_function(path)
+
+
+def onnx_function(path):
     session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
     return lambda points: torch.from_numpy(session.run(None, {"points": points.numpy()})[0])
+
+
+def run_legacy_onnx(network, tmp_path):
+    path, names = tmp_path / "network.onnx", {"input_names": ["points"], "dynamo": False}
+    torch.onnx.export(network, (POINTS[:3],), path, dynamic_axes={"points": {0: "n"}}, **names)
+    return onnx_function(path)
 
 
 def run_compiled(network, tmp_path):
@@ -52,7 +62,9 @@ def run_mapped(network, tmp_path):
 
 
 @pytest.mark.filterwarnings("error:There is a performance drop", "ignore::DeprecationWarning")
-@pytest.mark.parametrize("capture", [run_exported, run_onnx, run_compiled, run_traced, run_mapped])
+@pytest.mark.parametrize(
+    "capture", [run_exported, run_onnx, run_legacy_onnx, run_compiled, run_traced, run_mapped]
+)
 def test_a_captured_network_gives_the_same_output_for_any_batch(network, capture, tmp_path):
     captured = capture(network, tmp_path)
     for points in (POINTS, POINTS[:7], torch.tensor(probe_points(network.problem))):
