@@ -1,0 +1,37 @@
+"""Train blocks on labelled points with a plain torch loop, and measure the result exactly."""
+
+import math
+
+import torch
+
+import geonas
+from geonas.network.smooth import SmoothNetwork
+
+torch.manual_seed(3)
+problem = geonas.Mcc(3, 2)
+points = 2 * torch.rand(2000, 2, dtype=torch.float64) - 1
+points = points[points.norm(dim=1) < 1]
+labels = torch.from_numpy(problem.labels_at(points))  # classes count from 1
+
+cells = [
+    [geonas.Block(kind, math.tau * torch.rand(()).item()) for kind in "BBBBCC"] for _ in (1, 2)
+]
+start = geonas.Network(cells, problem)
+
+smooth = SmoothNetwork(start)
+optimiser = torch.optim.Adam(smooth.parameters(), lr=0.02)
+for step in range(150):
+    smooth.temperature = 0.3 * 0.982**step  # from wide steps, which see far, to nearly hard ones
+    loss = torch.nn.functional.cross_entropy(smooth.logits(points), labels - 1)
+    optimiser.zero_grad()
+    loss.backward()
+    optimiser.step()
+
+for name, network in ("before", start), ("after", smooth.harden()):
+    seen = geonas.classify(network, points, labels).accuracy
+    exact = geonas.measure_polygons(network).accuracy
+    print(f"{name}: {exact:.2f} of the disk, and {seen:.2f} of the {len(points):,} training points")
+
+# A gradient only finds the nearest optimum. train_placement also lets blocks jump, on exact areas.
+fit = geonas.train_placement(start.architecture, problem, start="random", seed=1)
+print(f"train_placement: {fit.accuracy:.2f}")
