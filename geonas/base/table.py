@@ -178,6 +178,6 @@ def _delimiter(text: str) -> str:
     while end > 0 and (not last or is_comment(last)):
         start = text.rfind("\n", 0, end)
         last, end = text[start + 1 : end].strip(), start
-    marks = "\t;, " if last.lstrip('"').startswith("|") else "\t;|, "  # |none~0| is a genotype
+    marks = "\t;, " if "~" in last else "\t;|, "  # |none~0| is a genotype
     delimiter = next((mark for mark in marks if mark in last), ",")
     return " " if delimiter == "," and re.search(r"\d +[-+\d]", last) else delimiter  # 0,5 0,25
