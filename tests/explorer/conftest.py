@@ -13,7 +13,12 @@ from support import GEONAS, start
 
 import geonas
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",  # a second a tab
+]
 
 
 class Server:

@@ -2,6 +2,7 @@
 
 const RETRY_MS = 700;
 const PATIENCE_MS = 4000; // before a request is sent again; it doubles each time
+const HEARD_MS = 3000; // a request that has not failed by now has reached the server
 const OVERDUE_MS = 600; // before a request gives way to a newer one
 export const SILENT = "The server does not answer. Is geonas explore still running?";
 
@@ -27,7 +28,7 @@ export function ask(route, body, { signal, read, onReach } = {}) {
     };
     function attempt(patience) {
       again(patience, 2 * patience);
-      const heard = setTimeout(() => tries.signal.aborted || onReach?.(true), RETRY_MS + 2500);
+      const heard = setTimeout(() => tries.signal.aborted || onReach?.(true), HEARD_MS);
       askOnce(route, body, tries.signal, read).then(resolve, (error) => {
         clearTimeout(heard);
         if (error instanceof Refusal || tries.signal.aborted) return reject(error);

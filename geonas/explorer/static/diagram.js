@@ -60,7 +60,7 @@ function build({ rows, bottom, radius }) {
     const wire = (by) => (rows[c + by] ? `M${X.gate} ${y}L${X.hidden - 14} ${rows[c + by].y}` : "");
     return svg("g", { class: "cell", color: colours[c] },
       svg("path", { class: "wire", d: wire(-1) + wire(1) }),
-      svg("path", { class: "wire own", d: `M${X.blocks + 2} ${y}H${X.gate}${wire(0)}` }),
+      svg("path", { class: "wire own" }),
       ...["frames", "frames fires", "dots", "dots fires"].map((name) => svg("path", { class: name })),
       svg("text", { class: "letters" }),
       svg("circle", { class: "gate", cx: X.gate, cy: y, r: radius }),
@@ -83,8 +83,9 @@ function build({ rows, bottom, radius }) {
 
 function light(point, layout, { cells, outputs }) {
   units = range(cells.length).flatMap((c) => {
-    const [, , idle, firing, off, lit, letters, , bit] = cells[c].children;
+    const [, wire, idle, firing, off, lit, letters, , bit] = cells[c].children;
     const own = placeUnits(point, c, layout);
+    set(wire, { d: `M${X.blocks + Math.min(own.length, layout.across) * layout.width} ${layout.rows[c].y}H${X.hidden - 14}` });
     const fill = (node, items, fires, shape) => set(node, { d: items.filter((item) => item.fires === fires).map(shape).join("") });
     const dots = own.flatMap((unit) => unit.dots);
     [idle, firing].forEach((node, fires) => fill(node, own, fires, frame));

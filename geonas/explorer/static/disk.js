@@ -84,7 +84,8 @@ export function drawDisk() {
   $("patterns").append(...colours.map((fill, k) =>
     svg("pattern", { id: `stripes-${k + 1}`, width: 4.5, height: 4.5, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" },
       svg("rect", { x: 1, width: 1.7, height: 4.5, fill }),
-      svg("path", { d: "M1 0V4.5M2.7 0V4.5", stroke: "#22252a", "stroke-width": 0.3 }))));
+      svg("path", { d: "M1 0V4.5", stroke: "#22252a", "stroke-width": 0.3 }),
+      svg("path", { d: "M2.8 0V4.5", stroke: "#fff", "stroke-width": 0.45 }))));
 
   watch((n, rim, zoom) => {
     view = projection(n, rim, zoom <= n ? zoom : 0);

@@ -1,7 +1,7 @@
 // Controls that edit the intent as they are typed in. Nothing but another edit ever overwrites one.
 
 import { $, grouped, same } from "./dom.js";
-import { change, intent, loads, warn, watch } from "./store.js";
+import { change, hand, hold, intent, loads, warn, watch } from "./store.js";
 
 const SETTLE_MS = 600; // a half-typed number is no mistake yet
 const faults = new Map(); // for each field whose text cannot be used: its message, and where that goes
@@ -19,6 +19,8 @@ function showFaults(field, place) {
 
 // Says beside a field what is wrong with it, or with no text that nothing is.
 export function fault(field, place, text, delay = 0) {
+  const before = faults.get(field);
+  if (before && before.text === hand.notice?.text) hold({ notice: null });
   if (text) faults.set(field, { place, text });
   else if (!faults.delete(field)) return;
   if (delay) setTimeout(showFaults, delay, field, place);

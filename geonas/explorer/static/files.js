@@ -1,6 +1,6 @@
 // Opening and pasting, downloading and sharing.
 
-import { Refusal, SILENT, askOnce, limits } from "./api.js";
+import { Refusal, SILENT, ask, askOnce, limits } from "./api.js";
 import { $, grouped, html, on } from "./dom.js";
 import { fieldsAreSound } from "./fields.js";
 import { editing, fromState, plainCells, reshaping, setArchitecture, stateOf } from "./intent.js";
@@ -48,7 +48,9 @@ async function download(route, name) {
   hold({ errands: hand.errands + 1, notice: null });
   try {
     const query = route === "svg" ? `?rim=${now.rim}` : "";
-    const href = URL.createObjectURL(await askOnce(route + query, stateOf(now), null, "blob"));
+    const stop = new AbortController();
+    const options = { read: "blob", signal: stop.signal, onReach: (reached) => reached || stop.abort() };
+    const href = URL.createObjectURL(await ask(route + query, stateOf(now), options));
     html("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 10_000);
   } catch (error) {

@@ -48,8 +48,8 @@ export const OPENING = {
 export const cellsOf = ({ classes, cells }) => range(classes - 1).map((k) => cells[k] ?? NEW_CELL);
 export const wedgesOf = ({ classes, r, problem }) => problem?.triangles.length ?? 2 * r * classes;
 export const zoomOf = (intent) => (intent.wedge <= wedgesOf(intent) ? intent.wedge : 0);
-export const handlesOf = ({ handles, classes }) =>
-  handles !== null && handles < classes ? handles : Number(classes > 8);
+export const handlesOf = ({ handles, classes, wedge }) =>
+  handles !== null && handles < classes ? handles : Number(classes > 8 && !wedge);
 
 const problemOf = ({ r, problem }) => (problem ? { problem } : { r });
 const unplaced = ({ placement }) => ({ placement: placement === "custom" ? "paper" : placement, angles: null });

@@ -31,6 +31,7 @@ function activity() {
   if (run.waiting) return "Searching…";
   if (scene.waiting && intent.placement === "trained") return "Training the angles…";
   if (hand.errands) return "Preparing the download…";
+  if (scene.waiting && hand.late && !unreachable()) return intent.placement === "best" ? "Placing the blocks…" : "Measuring…";
   return hand.notice && !hand.notice.alert ? hand.notice.text : "";
 }
 
@@ -49,9 +50,10 @@ export function showMessages() {
   let timer;
   watch((fresh) => { // numbers that belong to an earlier network fade, unless the next come at once
     clearTimeout(timer);
-    document.body.classList.remove("stale");
-    if (!fresh) timer = setTimeout(() => document.body.classList.add("stale"), STALE_MS);
-  }, () => [scene.fresh]);
+    if (fresh) hold({ late: false });
+    else timer = setTimeout(hold, STALE_MS, { late: true });
+  }, () => [scene.fresh, scene.reply]);
+  watch((late) => document.body.classList.toggle("stale", late), () => [hand.late]);
   watch(() => (document.body.dataset.settled = !reading() && !all.some((follower) => follower.waiting)));
   on("dismiss", "click", () => hold({ notice: null }));
 }

@@ -5,8 +5,9 @@ import { OPENING } from "./intent.js";
 
 export let intent = OPENING;
 
-// What passes with the moment, and is in no address: the hovered point and block, the brush, a message.
-export let hand = { point: null, lit: null, brush: 0, notice: null, errands: 0 };
+// What passes with the moment, and is in no address: the hovered point and block, the brush, a message,
+// the downloads under way, and whether the scene is late.
+export let hand = { point: null, lit: null, brush: 0, notice: null, errands: 0, late: false };
 
 export let loads = 0; // how often the whole intent was replaced; half-typed text does not outlive that
 
