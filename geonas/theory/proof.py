@@ -47,8 +47,8 @@ def prove(
             on h_M. The paper has (0.5, 0.4, 0.1).
         edit: a function that changes, in place, the network that `build_network` gives for each
             architecture. It may set weights, add hooks or replace modules. Every choice of counts
-            is then built, which takes about ten times as long, and the result lists what had to be
-            assumed about the edit. Prefer `hidden` where it serves.
+            is then built, which takes minutes at M = 24, r = 10, and the result lists what had to
+            be assumed about the edit. Prefer `hidden` where it serves.
         max_count: the highest count of a type in a cell. By default it is one more than a cell can
             seat, 2r + 1 on Mcc.
         audits: how many whole networks to hold against the parts: by default 100, or 500 with an

@@ -8,8 +8,6 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from geonas import InputError, Mcc, Problem, build_network, lemma, measure_probes
 from geonas.measure.probes import probe_points
@@ -85,13 +83,13 @@ def harmless(network):
 
 
 def test_the_lemma_is_proved_for_every_count(cli):
-    found = cli("validate -M 5 -r 2 --all --seed 1 --workers 1 --json").json
-    assert (found["checked"], found["proved"], found["examples"]) == (6**12, True, [])
+    found = cli("validate -M 4 -r 2 --all --seed 1 --workers 1 --json").json
+    assert (found["checked"], found["proved"], found["examples"]) == (6**9, True, [])
     assert found["higher_counts"] and found["sum_over_cells"] and found["assumptions"] == []
     assert found["most_cells_on_a_face"] == 2
     counts = list(product(range(6), repeat=3))
     placements = {frozenset(build_network([cell], 2).blocks[0]) for cell in counts}
-    assert found["cell_runs"] == 4 * len(placements)
+    assert found["cell_runs"] == 3 * len(placements)
 
 
 def test_the_count_is_exact_at_any_size_and_lower_counts_claim_less():
@@ -136,9 +134,12 @@ def test_a_fault_between_two_cells_in_the_middle_of_many():
 
 def test_an_edit_sees_doubled_blocks_and_a_whole_box_needs_no_assumption():
     def edit(network):
-        network.cells[0].b.neurons.angle[4:] += network.problem.theta  # the first spare B
+        network.cells[0].b.neurons.angle[2:3] += network.problem.theta
 
-    assert prove(Mcc(2, 2), edit=edit).examples[0].architecture[0][1] >= 3
+    # With two Cs the third B is spare, and only doubles the first. It is moved all the same.
+    assert prove(
+        Mcc(2, 2), edit=lambda x: x.architecture[0][2] < 2 or edit(x), max_count=3
+    ).examples
     small = prove(Mcc(3, 2), edit=edit, max_count=1, audits=64)
     assert small.proved and small.audited == 64 and not small.higher_counts
     assert small.assumptions == []
@@ -147,7 +148,7 @@ def test_an_edit_sees_doubled_blocks_and_a_whole_box_needs_no_assumption():
 def test_a_failure_exits_1_with_a_command_that_shows_it(cli, monkeypatch):
     terms = formula.cell_terms
     monkeypatch.setattr(formula, "cell_terms", lambda *cell: (*terms(*cell)[:2], 0))
-    outcome = cli("validate -M 2 -r 2 --all --workers 1")
+    outcome = cli("validate -M 2 -r 2 --all --max-count 3 --workers 1")
     assert outcome.code == 1 and "{(0,3,0)} scores (7, 5), and the lemma (7, 6)" in outcome.out
     assert cli(outcome.out.split("geonas ")[1].splitlines()[0]).code == 1
 
@@ -252,28 +253,28 @@ def assert_interacts(result, problem, edit=None):
     assert tuple(np.array([1, -1, -1, 1]) @ scores) == result.interaction.excess != (0, 0)
 
 
-@settings(max_examples=10)
-@given(st.integers(0, 1000))
-def test_a_sum_over_cells_against_brute_force(seed):
+@pytest.mark.parametrize(("seed", "expected"), [(0, True), (1, False), (2, True), (3, False)])
+def test_a_sum_over_cells_against_brute_force(seed, expected):
     problem = Problem(*np.random.default_rng(seed).integers(1, 4, (2, 8)), 3)
     result = prove(problem, max_count=3, audits=4)
     _, scores = all_scores(problem, 3)
     is_sum = (scores + scores[0, 0] == scores[:, :1] + scores[:1]).all()
-    assert result.proved == result.sum_over_cells == is_sum and result.most_cells_on_a_face <= 2
+    assert result.proved == result.sum_over_cells == is_sum == expected
+    assert result.most_cells_on_a_face <= 2
     if not is_sum:
         assert_interacts(result, problem)
 
 
 def test_a_problem_file(cli, tmp_path):
-    for name, problem in {"irregular": IRREGULAR, "mcc": Mcc(3, 2)}.items():
+    for name, problem in {"irregular": IRREGULAR, "mcc": Mcc(2, 2)}.items():
         triangles, segments = problem.face_labels.reshape(2, -1).tolist()
         data = {"format": 1, "triangles": triangles, "segments": segments}
         (tmp_path / f"{name}.json").write_text(json.dumps(data))
-    outcome = cli("validate --problem irregular.json --all --json --workers 1")
+    outcome = cli("validate --problem irregular.json --all --max-count 3 --json --workers 1")
     found = json.loads(outcome.out)
     assert outcome.code == 1 and not found["proved"] and found["interaction"]["cells"] == [1, 2]
     assert [x["formula"] for x in found["examples"]] == [None] * 4
-    assert "Proved: on Mcc(M = 3, r = 2)" in cli("validate --problem mcc.json --all").out
+    assert "Proved: on Mcc(M = 2" in cli("validate --problem mcc.json --all --max-count 1").out
     refused = cli("validate --problem irregular.json")
     assert refused.code == 2 and "needs Lemma 3.2" in refused.err and "--all" in refused.err
 

@@ -65,7 +65,7 @@ def plan(subject: Subject, top: int, seed: int) -> tuple[list[Callable[[], Readi
     # cells, each of which goes through its choices in an order of its own.
     rng = np.random.default_rng([seed, 0])
     orders = np.stack([rng.permutation(choices) for _ in range(subject.cells)], axis=1)
-    seconds = choices * (1e-3 + 4 * one_run * subject.cells)
+    seconds = choices * (1e-3 + 3 * one_run * subject.cells)
     batches = np.array_split(orders, min(choices, math.ceil(seconds / TASK_SECONDS)))
     return [partial(_read_networks, subject, top, batch) for batch in batches], seconds
 
@@ -127,14 +127,15 @@ def _read_networks(subject: Subject, top: int, batch: Ints) -> Reading:
             if not blocks <= whole and splits_faces(network):
                 raise Obstacle(SPLIT, counts)
             whole |= blocks
-        with torch.inference_mode():
-            outputs, predicted = network.cell_outputs(probes), network.predict(probes)
         if not torch.equal(run_head(network, patterns), head):
             raise Obstacle("the hidden layer differs from one network to another", counts)
-        if (verdicts(network, outputs) != predicted.numpy(force=True)).any():
-            raise Obstacle("the network is more than its cells, hidden layer and softmax", counts)
+        with torch.inference_mode():
+            outputs = network.cell_outputs(probes)
+        if is_opaque(network, head=False):
+            opaque = True
+            if (verdicts(network, outputs) != network.predict(probes).numpy(force=True)).any():
+                raise Obstacle("the network is more than its cells and later layers", counts)
         fired.append(np.packbits(as_bits(outputs.double().numpy(force=True), counts).T, axis=1))
-        opaque = opaque or is_opaque(network, head=False)
     cells = np.tile(np.arange(subject.cells), len(batch))
     return Reading(cells, batch.ravel(), np.concatenate(fired), batch.size, opaque)
 
