@@ -11,6 +11,33 @@ from geonas.base.intervals import student_quantile
 from geonas.base.output import write_csv
 from geonas.plots.charts import parity_figure
 from geonas.plots.style import FAINT, SERIES, chart, new_figure
+from geonas.plots.weights import weights_figure
+from geonas.theory.proof import prove
+from geonas.theory.weights import map_weights
+
+
+def proofs(out: Path, scratch: Path) -> None:
+    """Every architecture, at every size in the paper's experiments."""
+    sizes = [(classes, 10) for classes in range(2, 25, 2)] + [(20, r) for r in range(2, 10, 2)]
+    names = ["classes", "r", "proved", "higher_counts", "cell_runs", "audited", "checked"]
+    results = [prove(Mcc(*size), seed=1) for size in sizes]
+    write_csv(out / "proofs.csv", names, ([getattr(x, name) for name in names] for x in results))
+
+
+def weights(out: Path, scratch: Path) -> None:
+    """Three cuts through the paper's hidden weights, in steps of 0.01."""
+    problem, wide, narrow = Mcc(24, 10), np.arange(-120, 121) / 100, np.arange(-20, 101) / 100
+    maps = [
+        map_weights(problem, below=wide, above=wide),
+        map_weights(problem, below=narrow, bias=narrow),
+        map_weights(problem, above=wide, bias=narrow),
+    ]
+    for cut in maps:
+        grid = np.meshgrid(cut.below, cut.above, cut.bias, indexing="ij")
+        below, above, bias = np.rint(100 * np.array(grid))
+        if (cut.holds != (above < below) & (bias > 0) & (abs(below) + bias <= 100)).any():
+            raise SystemExit("the map is not the region that docs/lemma.md states")
+    plots.save_figure(weights_figure(maps), out / "lemma-weights.png", dpi=100)
 
 
 def claims(out: Path, scratch: Path) -> None:

@@ -13,7 +13,12 @@ from geonas.theory.weights import WeightMap
 
 _HOLDS = "#8fc3e6"
 _PAPER = {"below": 0.5, "above": 0.4, "bias": 0.1}
-_NAMES = {"below": "weight of the cell below", "above": "weight of the cell above", "bias": "bias"}
+_SYMBOLS = {"below": "α", "above": "β", "bias": "b"}
+_NAMES = {
+    "below": "α, the weight of the cell below",
+    "above": "β, the weight of the cell above",
+    "bias": "b, the last class's bias",
+}
 
 
 def plot_weights(weights: WeightMap, ax: Axes | None = None) -> Axes:
@@ -39,7 +44,7 @@ def plot_weights(weights: WeightMap, ax: Axes | None = None) -> Axes:
     ax.fill([], [], color=_HOLDS, label=f"Lemma 3.2 holds for all of {weights.problem}")
     if np.isclose(values[fixed][0], _PAPER[fixed]):
         ax.plot(*(_PAPER[name] for name in varied), "o", color=INK, label="the paper's weights")
-    chart(ax, _NAMES[varied[0]], _NAMES[varied[1]], f"{_NAMES[fixed]} = {values[fixed][0]:g}")
+    chart(ax, _NAMES[varied[0]], _NAMES[varied[1]], f"{_SYMBOLS[fixed]} = {values[fixed][0]:g}")
     return ax
 
 
