@@ -12,6 +12,7 @@ from pathlib import Path
 import gallery
 import lemma_study
 import runtime_study
+import screenshot
 
 HERE = Path(__file__).parent
 
@@ -23,8 +24,10 @@ def main() -> None:
     arguments = parser.parse_args()
     parts = {
         "views": gallery.views,
-        "explorer": gallery.explorer,
+        "explorer": screenshot.explorer,
         "claims": lemma_study.claims,
+        "proofs": lemma_study.proofs,
+        "weights": lemma_study.weights,
         "parity": lemma_study.parity,
         "training": lemma_study.training,
         "fitted": lemma_study.fitted_runtimes,
