@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from geonas import Algorithm
-from geonas.search.compiled import CompiledRuns
+from geonas.search.engine.compiled import compile_job
+from geonas.search.job import Job
 
 GEONAS = (sys.executable, "-m", "geonas")
 
@@ -65,6 +66,16 @@ def operation_law(cell):
     return law
 
 
+def records(problem, runs, seed=1, **options):
+    """Compiled runs, by default on the formula."""
+    job = Job(problem, Algorithm(**{"evaluator": "formula", **options}))
+    return compile_job(job, seed).batch(0, runs, np.zeros(1, bool))
+
+
 def runtimes(problem, runs, **options):
-    compiled = CompiledRuns(problem, Algorithm(evaluator="formula", **options), seed=1)
-    return compiled.batch(0, runs, np.zeros(1, bool))["generations"]
+    return records(problem, runs, **options)["generations"]
+
+
+def assert_mean(times, mean, error=0):
+    """The mean is that of a reference, which has this standard error."""
+    assert abs(times.mean() - mean) < 3.5 * np.hypot(error, times.std() / len(times) ** 0.5)

@@ -10,6 +10,7 @@ import pytest
 from matplotlib import pyplot
 
 SCRIPTS = {
+    "train_on_points": "after: 0.92 of the disk",
     "decision_regions": "accuracy 0.825822",
     "validate_lemma": "paper placement: 0 mismatches in 200",
     "real_network_search": "the same run under the formula: True",
@@ -55,7 +56,17 @@ def test_readme_commands(root, cli):
         assert outcome.code == 0, (command[1], outcome.err)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/lemma.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/lemma.md",
+        "docs/torch.md",
+        "docs/problems.md",
+        "docs/front.md",
+    ],
+)
 def test_python_blocks(root, page):
     names = {}
     for block in fenced(root / page, "python"):

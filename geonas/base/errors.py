@@ -8,6 +8,13 @@ class InputError(ValueError):
     """A value, file or request that geonas cannot use. The message names it and the remedy."""
 
 
+class Refusal(InputError):
+    """An `InputError` from compiled code, which cannot format: a template, and then its values."""
+
+    def __str__(self) -> str:
+        return str(self.args[0].format(*self.args[1:]))
+
+
 class MissingExtraError(InputError, ImportError):
     """An optional dependency is not installed."""
 

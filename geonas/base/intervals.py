@@ -44,12 +44,16 @@ def mean_estimate(values: ArrayLike) -> Estimate:
     return ratio_estimate(sample, np.ones_like(sample))
 
 
-def ratio_estimate(top: ArrayLike, bottom: ArrayLike) -> Estimate:
-    """Σtop / Σbottom over paired non-negative observations, with the delta method's interval."""
+def ratio_estimate(top: ArrayLike, bottom: ArrayLike, counts: ArrayLike = 1) -> Estimate:
+    """Σtop / Σbottom over paired non-negative observations, with the delta method's interval.
+
+    `counts` says how often each pair was observed.
+    """
     x, y = np.asarray(top, dtype=np.float64), np.asarray(bottom, dtype=np.float64)
-    ratio = float(x.sum() / y.sum())
-    if len(x) < 2:
+    often = np.broadcast_to(counts, x.shape)
+    ratio, total = float((often * x).sum() / (often * y).sum()), int(often.sum())
+    if total < 2:
         return Estimate(ratio, None, None)
-    error = float((x - ratio * y).std(ddof=1) / y.mean()) / math.sqrt(len(x))
-    reach = student_quantile(len(x)) * error
+    variance = (often * (x - ratio * y) ** 2).sum() / (total - 1)
+    reach = student_quantile(total) * math.sqrt(variance * total) / float((often * y).sum())
     return Estimate(ratio, max(0.0, ratio - reach), ratio + reach)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from geonas.base.errors import InputError, quote
 from geonas.base.header import Columns, Header, find_header
 from geonas.base.notes import note
-from geonas.base.rows import filled, is_data, lines, split_rows
 from geonas.base.rows import Row as Row
+from geonas.base.rows import filled, is_data, lines, split_rows
 from geonas.base.text import is_comment, is_number
 
 SUMMARY = r"(?:sub-?|grand )?totals?|sum|summe|gesamt|mean|average|avg|median|Σ"

@@ -1,68 +1,15 @@
-"""Commands that run many searches, and report on them."""
+"""Commands that run many searches."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import geonas
-from geonas.base.errors import InputError
-from geonas.base.output import check_outputs, check_picture
 from geonas.cli import options as o
 from geonas.cli.options import given, option
-from geonas.cli.output import interval, number, plain, progress_bar, show, table, wrote
-
-if TYPE_CHECKING:
-    from geonas.experiments.reports import Report
-
-
-def _report_lines(report: "Report") -> list[str]:
-    header = ["M", "r", "algorithm", "runs", "mean", "95% interval", "sd", "5%", "median", "95%"]
-    rows: list[list[object]] = [
-        [
-            *(
-                s.classes,
-                s.r,
-                s.label,
-                s.runs,
-                number(s.mean),
-                interval(s.low, s.high),
-                number(s.sd),
-            ),
-            *(number(s.quantiles[level], 0) for level in ("0.05", "0.5", "0.95")),
-            *(number(s.first_phase), number(s.second_phase)),
-        ]
-        for s in report.settings
-    ]
-    lines = table([*header, "phase 1", "phase 2"], rows, left=(2,))
-    if cut := [s for s in report.settings if s.successes < s.runs]:
-        rows = [
-            [
-                *(s.classes, s.r, s.label, f"{s.successes}/{s.runs}", f"{s.success_rate:.1%}"),
-                *(number(s.ert), interval(s.ert_low, s.ert_high)),
-            ]
-            for s in cut
-        ]
-        header = [
-            "M",
-            "r",
-            "algorithm",
-            "successes",
-            "rate",
-            "expected running time",
-            "95% interval",
-        ]
-        lines += ["", "Runs were cut off, so these have no mean:", *table(header, rows, left=(2,))]
-    if report.ratios:
-        rows = [
-            [x.classes, x.r, x.algorithm, x.baseline, f"{x.ratio:.3f}", interval(x.low, x.high, 3)]
-            for x in report.ratios
-        ]
-        header = ["M", "r", "algorithm", "relative to", "ratio", "95% interval"]
-        lines += ["", *table(header, rows, left=(2, 3))]
-    if not report.settings:
-        return ["There are no finished runs yet."]
-    return [*lines, "", f"Times are in generations. Seed {', '.join(map(str, report.seeds))}"]
+from geonas.cli.output import progress_bar, show, wrote
+from geonas.cli.reports import report_data, report_lines
 
 
 def sweep(
@@ -73,10 +20,20 @@ def sweep(
         str | None, option("-M", "--classes", text="2,4,8 or 2:24:2.", value="LIST")
     ] = None,
     r: Annotated[str | None, option("-r", text="2,4,8 or 2:10:2.", value="LIST")] = None,
+    problem: Annotated[
+        list[Path] | None, option(text="In place of Mcc; may be repeated.", value="FILE")
+    ] = None,
     outer: o.Outer = None,
     inner: o.Inner = None,
-    population: Annotated[str | None, option(text="The λ of (λ+λ).", value="LIST")] = None,
+    population: Annotated[str | None, option(text="λ, the offspring.", value="LIST")] = None,
+    parents: Annotated[str | None, option(text="μ; by default λ.", value="LIST")] = None,
     crossover: o.Crossover = None,
+    selection: o.Selection = None,
+    size: o.Size = None,
+    validation: Annotated[
+        str | None, option(text="Score on N points; exact for none.", value="LIST")
+    ] = None,
+    resample: o.Resample = None,
     evaluator: o.Evaluator = None,
     placement: o.Placement = None,
     init_max: o.InitMax = None,
@@ -92,14 +49,19 @@ def sweep(
 ) -> None:
     """Run a grid of problems and algorithms, resumably.
 
-    --outer, --inner, --population, --crossover and --evaluator (by default formula) take
-    comma-separated lists. The same command resumes, and a wider one adds only what is missing.
+    The algorithm's options take comma-separated lists, but for --placement, --init-max and
+    --max-generations. The evaluator is formula by default, or network where that cannot serve.
+    The same command resumes, and a wider one adds only what is missing.
 
     Example: geonas sweep -M 2:24:2 -r 10 --outer one-bit,bit-wise --runs 1000 -o runs.sqlite
     """
     from geonas.experiments.grid import read_sweep_file, sweep_arguments
 
     options = {} if file is None else read_sweep_file(file)
+    for name in ("classes", "r") if problem else ("problem",) if classes or r else ():
+        options.pop(name, None)  # flags override the file's kind of problem too
+    options |= given(problem=problem or None, parents=parents, selection=selection, size=size)
+    options |= given(validation=validation, resample=resample)
     options |= given(classes=classes, r=r, outer=outer, inner=inner, population=population)
     options |= given(crossover=crossover, evaluator=evaluator, placement=placement)
     options |= given(init_max=init_max, max_generations=max_generations, runs=runs, seed=seed)
@@ -107,41 +69,8 @@ def sweep(
     arguments = sweep_arguments(options)
     with progress_bar("Sweeping") as progress:
         result = geonas.sweep(**arguments, progress=progress)
-    lines = _report_lines(result) + wrote(options["output"])
-    show(as_json, plain(result) | {"seed": result.seeds[0]}, lines)
-
-
-def report(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Result files of sweep.")],
-    csv: Annotated[Path | None, option(text="Write a row for each run.", value="FILE")] = None,
-    summary: Annotated[
-        Path | None, option(text="Write a row for each setting.", value="FILE")
-    ] = None,
-    ioh: Annotated[Path | None, option(text="Export for IOHanalyzer.", value="DIR")] = None,
-    plot: o.Plot = None,
-    exact: Annotated[bool, option("--exact", text="Overlay exact runtimes on the plot.")] = False,
-    as_json: o.Json = False,
-) -> None:
-    """Summarise, plot and export the results of sweeps.
-
-    Example: geonas report runs.sqlite --csv runs.csv --plot scaling.png --exact
-    """
-    if exact and plot is None:
-        raise InputError("--exact goes with --plot FILE")
-    check_outputs(csv, summary, plot and check_picture(plot), inputs=files)
-    result = geonas.report(*files)
-    with progress_bar("Writing"):
-        if ioh is not None:
-            result.write_ioh(ioh)
-        if csv is not None:
-            result.write_csv(csv)
-        if summary is not None:
-            result.write_summary(summary)
-        if plot is not None:
-            from geonas.plots.charts import report_figure
-
-            geonas.plots.save_figure(report_figure(result, exact=exact), plot)
-    show(as_json, result, _report_lines(result) + wrote(csv, summary, ioh, plot))
+    lines = report_lines(result) + wrote(options["output"])
+    show(as_json, report_data(result) | {"seed": result.seeds[0]}, lines)
 
 
 def reproduce(

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from geonas.search.parts import REGISTRIES
+
 
 def option(*names: str, text: str, value: str | None = None) -> Any:
     """An option with its help `text`, and the name of its `value`."""
@@ -39,14 +41,23 @@ TrainFrom = Annotated[
     str | None, option(text="Where trained starts: paper (default) or random.", value="NAME")
 ]
 
-Outer = Annotated[str | None, option(text="one-bit (default) or bit-wise.", value="NAME")]
-Inner = Annotated[str | None, option(text="local (default) or global.", value="NAME")]
-Crossover = Annotated[
-    str | None, option(text="none (default), one-point or uniform.", value="NAME")
+
+def _part(name: str, more: str = "") -> Any:
+    """The option for one kind of part, with the names in its registry."""
+    return option(
+        text=f"One of {REGISTRIES[name].usage}. {more or 'By default the first.'}", value="NAME"
+    )
+
+
+Outer = Annotated[str | None, _part("outer")]
+Inner = Annotated[str | None, _part("inner")]
+Crossover = Annotated[str | None, _part("crossover")]
+Selection = Annotated[str | None, _part("selection")]
+Evaluator = Annotated[str | None, _part("evaluator", "network is tables of what forward runs.")]
+Resample = Annotated[
+    str | None, option(text="New points: never (default), generation or evaluation.", value="NAME")
 ]
-Evaluator = Annotated[
-    str | None, option(text="network, polygons, samples or formula.", value="NAME")
-]
+Size = Annotated[str | None, option(text="For gsemo: blocks (default) or neurons.", value="NAME")]
 InitMax = Annotated[int | None, option(text="Initial counts are in 1..S; by default r.", value="S")]
 Budget = Annotated[int | None, option(text="Cut a run off after N generations.", value="N")]
 

@@ -7,15 +7,19 @@ import typer
 
 import geonas
 from geonas.base import limits
-from geonas.base.output import check_picture, make_folder
+from geonas.base.errors import InputError
+from geonas.base.output import check_outputs, check_picture, make_folder
 from geonas.cli import options as o
 from geonas.cli.networks import evaluation_data, evaluation_lines
 from geonas.cli.options import given, option
 from geonas.cli.output import plain, progress_bar, show, table, wrote
-from geonas.cli.source import read_architecture
+from geonas.cli.source import read_architecture, read_problem
+from geonas.problem.architecture import abbreviate
 
 if TYPE_CHECKING:
     from geonas.search.result import SearchResult
+
+_MOST_MEMBERS = 40
 
 
 def _search_data(result: "SearchResult") -> dict[str, Any]:
@@ -24,6 +28,8 @@ def _search_data(result: "SearchResult") -> dict[str, Any]:
 
 def _search_line(result: "SearchResult") -> str:
     outcome = "Reached the optimum" if result.reached_optimum else "Cut off short of the optimum"
+    if isinstance(result, geonas.ArchiveResult):
+        outcome = "Found the whole exact front" if result.reached_optimum else "Spent the budget"
     return (
         f"{outcome} after {result.generations:,} generations ({result.evaluations:,} evaluations, "
         f"{len(result.history) - 1:,} improvements). Seed {result.seed}, run {result.run}"
@@ -51,48 +57,89 @@ def demo(
     raise typer.Exit(0 if result.start.passed and result.end.passed else 1)
 
 
+def _further_lines(result: "SearchResult") -> list[str]:
+    if isinstance(result, geonas.NoisyResult):
+        first = "never reached 1"
+        if result.validated_at is not None:
+            first = (
+                f"first reached 1 in generation {result.validated_at:,}, at a true accuracy of "
+                f"{result.validated_accuracy:.12f}"
+            )
+        return [f"Validation accuracy {first}. The end has {result.blocks:,} blocks."]
+    if not isinstance(result, geonas.ArchiveResult):
+        return []
+    members = result.archive
+    shown = members[:: 1 + len(members) // _MOST_MEMBERS][: _MOST_MEMBERS - 1]
+    rows = [
+        (m.size, f"{m.accuracy:.12f}", m.score or "", abbreviate(m.architecture))
+        for m in dict.fromkeys([*shown, members[-1]])
+    ]
+    return [
+        "",
+        f"The archive has {len(members):,} members, and a hypervolume of {result.hypervolume:.6f} "
+        f"up to {result.reference:,} {result.size}."
+        + " --json lists all."
+        * (len(rows) < len(members)),
+        *table((result.size, "accuracy", "score", "architecture"), rows, left=(3,)),
+    ]
+
+
 def search(
-    classes: o.Classes,
-    r: o.R,
+    classes: o.OptionalClasses = None,
+    r: o.ArchR = None,
+    problem_file: o.ProblemFile = None,
     outer: o.Outer = None,
     inner: o.Inner = None,
-    population: Annotated[int, option(text="The λ of (λ+λ).", value="N")] = 1,
+    population: Annotated[int, option(text="λ, the offspring.", value="N")] = 1,
+    parents: Annotated[int | None, option(text="μ; by default λ.", value="N")] = None,
     crossover: o.Crossover = None,
+    selection: o.Selection = None,
+    size: o.Size = None,
+    validation: Annotated[int | None, option(text="Score on N points.", value="N")] = None,
+    resample: o.Resample = None,
     evaluator: o.Evaluator = "network",
     placement: o.Placement = None,
     init_max: o.InitMax = None,
     max_generations: o.Budget = None,
     start: Annotated[str | None, option(text="Start from this architecture.", value="ARCH")] = None,
     run: Annotated[int, option(text="Replay this run of a sweep, from 0.", value="I")] = 0,
+    plot: Annotated[
+        Path | None, option(text="Draw the fitness curve, or gsemo's archive.", value="FILE")
+    ] = None,
     animate: Annotated[Path | None, option(text="Write the run as a .gif.", value="FILE")] = None,
+    rim: Annotated[bool, option("--rim", text="For --animate: magnify the segments.")] = False,
     seed: o.Seed = None,
     as_json: o.Json = False,
 ) -> None:
-    """Run ENAS once, by default on the real network.
+    """Run ENAS once, by default on audited tables of the real network.
 
-    Example: geonas search -M 6 -r 3 --outer bit-wise --seed 1
+    Example: geonas search -M 6 -r 3 --outer bit-wise --evaluator forward --seed 1
     """
-    from geonas.problem.architecture import abbreviate
-
-    problem = geonas.Mcc(classes, r)
+    problem = read_problem(classes, r, problem_file)
     algorithm = geonas.Algorithm(
         population=population,
-        init_max=init_max,
-        max_generations=max_generations,
-        **given(outer=outer, inner=inner, crossover=crossover),
+        **given(outer=outer, inner=inner, parents=parents, crossover=crossover),
+        **given(selection=selection, size=size, validation=validation, resample=resample),
         **given(evaluator=evaluator, placement=placement),
+        **given(init_max=init_max, max_generations=max_generations),
     )
     first = None if start is None else read_architecture(start)
+    if rim and animate is None:
+        raise InputError("--rim goes with --animate FILE")
+    check_outputs(plot and check_picture(plot), animate and check_picture(animate, [".gif"]))
     if animate is not None:
-        check_picture(animate, [".gif"])
-        limits.PLOT_CLASSES.check(classes)
+        limits.PLOT_CLASSES.check(problem.classes)
     with progress_bar("Searching"):
         result = geonas.evolve(problem, algorithm, seed=seed, run=run, start=first)
+        if plot is not None:
+            from geonas.plots.runs import result_figure
+
+            geonas.plots.save_figure(result_figure(problem, algorithm, result), plot)
         if animate is not None:
-            geonas.plots.animate_search(problem, algorithm, result, animate, start=first)
+            geonas.plots.animate_search(problem, algorithm, result, animate, start=first, rim=rim)
     rows = [
         ("start", f"{result.history[0].accuracy:.12f}", abbreviate(result.start)),
         ("end", f"{result.accuracy:.12f}", abbreviate(result.architecture, 100)),
     ]
     lines = [_search_line(result), *table(("", "accuracy", "architecture"), rows, left=(0, 2))]
-    show(as_json, _search_data(result), lines + wrote(animate))
+    show(as_json, _search_data(result), lines + _further_lines(result) + wrote(plot, animate))

@@ -1,5 +1,6 @@
 """A sweep as its flags or its TOML file give it."""
 
+import math
 import re
 import tomllib
 from collections.abc import Mapping
@@ -8,18 +9,22 @@ from pathlib import Path
 from typing import Any
 
 from geonas.base import limits
-from geonas.base.checks import choice, squeeze, whole
+from geonas.base.checks import squeeze, whole
 from geonas.base.errors import InputError, quote
+from geonas.base.notes import note
 from geonas.base.text import PathLike, check_nesting, located, read_text, tidy
+from geonas.problem.file import load_problem
 from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm
-from geonas.search.operators import CROSSOVERS
+from geonas.search.parts import REGISTRIES
 
 FORMAT = 1
-_LISTS = ("outer", "inner", "crossover", "evaluator")
+_NUMBERS = ("population", "parents", "validation")
+_LISTS = (*REGISTRIES, *_NUMBERS, "resample", "size")
 _SINGLE = ("placement", "init_max", "max_generations")
 _RUNNING = ("runs", "seed", "workers", "scheduler")
-_KEYS = ("format", "classes", "r", "population", *_LISTS, *_SINGLE, *_RUNNING, "output")
+_KEYS = ("format", "classes", "r", "problem", *_LISTS, *_SINGLE, *_RUNNING, "output")
+_UNSET = ("none", "exact")  # in a list of parents or of validation sets: an algorithm without
 
 
 def parse_list(name: str, value: object) -> list[int]:
@@ -77,37 +82,84 @@ def read_sweep_file(path: PathLike) -> dict[str, Any]:
         for name in ("output", "scheduler"):
             if not isinstance(options.get(name, ""), str):
                 raise InputError(f"{name} must be text in quotes, not {quote(options[name])}")
+        files = options.get("problem", [])
+        files = files if isinstance(files, list) else [files]
+        if not all(isinstance(file, str) for file in files):
+            raise InputError(f"problem must be a path in quotes, or a list, not {quote(files)}")
+    if files:
+        options["problem"] = [Path(path).parent / file for file in files]
     if "output" in options:
         options["output"] = Path(path).parent / options["output"]
     return options
 
 
 def sweep_arguments(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The keyword arguments of `sweep`. Crossover is left out for a population of 1."""
-    for name, flag in (("classes", "-M"), ("r", "-r"), ("runs", "--runs"), ("output", "-o")):
+    """The keyword arguments of `sweep`."""
+    if "problem" in options and {"classes", "r"} & set(options):
+        raise InputError("--problem FILE stands in place of -M and -r: leave them out")
+    needed = {"runs": "--runs", "output": "-o"}
+    for name, flag in (
+        needed if "problem" in options else {"classes": "-M", "r": "-r"} | needed
+    ).items():
         if name not in options:
             raise InputError(
                 f"{flag} is missing. Try: geonas sweep -M 2:8:2 -r 4 --runs 100 -o runs.sqlite"
             )
     single = {name: options[name] for name in _SINGLE if name in options}
+    axes = {name: _axis(name, options[name]) for name in _LISTS if name in options}
     fitted = squeeze(str(single.get("placement", "paper"))) != "paper"
-    defaults = ("one-bit", "local", "none", "network" if fitted else "formula")
-    outers, inners, crossovers, evaluators = (
-        _items(options.get(name, default)) for name, default in zip(_LISTS, defaults, strict=True)
-    )
-    crossovers = [choice("crossover", name, CROSSOVERS) for name in crossovers]
-    sizes = parse_list("population", options.get("population", 1))
-    classes, rs = parse_list("M", options["classes"]), parse_list("r", options["r"])
-    variants = len(outers) * len(inners) * len(sizes) * len(crossovers) * len(evaluators)
-    limits.SETTINGS.check(len(classes) * len(rs) * variants)
-    algorithms = [
-        Algorithm(outer=o, inner=i, population=size, crossover=x, evaluator=e, **single)
-        for o, i, size, x, e in product(outers, inners, sizes, crossovers, evaluators)
-        if x == "none" or size != 1 or sizes == [1]  # alone, it is refused with the reason
-    ]
+    real = fitted or "problem" in options or "validation" in options
+    axes.setdefault("evaluator", ["network" if real else "formula"])
+    variants = math.prod(map(len, axes.values()))
+    if "problem" in options:
+        limits.SETTINGS.check(len(options["problem"]) * variants)
+        problems = list(map(load_problem, options["problem"]))
+    else:
+        classes, rs = parse_list("M", options["classes"]), parse_list("r", options["r"])
+        limits.SETTINGS.check(len(classes) * len(rs) * variants)
+        problems = [Mcc(*size) for size in product(classes, rs)]
     return {
-        "problems": [Mcc(*size) for size in product(classes, rs)],
-        "algorithms": algorithms,
+        "problems": problems,
+        "algorithms": _algorithms(axes, single),
         "path": options["output"],
         **{name: options[name] for name in _RUNNING if name in options},
     }
+
+
+def _axis(name: str, value: object) -> list[Any]:
+    if name in REGISTRIES:
+        return [REGISTRIES[name].parse(item).spelled for item in _items(value)]
+    if name not in _NUMBERS:
+        return _items(value)
+    if name == "population":
+        return parse_list(name, value)
+    lists = ([None] if squeeze(str(i)) in _UNSET else parse_list(name, i) for i in _items(value))
+    return [number for numbers in lists for number in numbers]
+
+
+def _algorithms(axes: dict[str, list[Any]], single: dict[str, Any]) -> list[Algorithm]:
+    """The product of the lists, less what does not go together, such as crossover for one parent.
+
+    A value that is in no algorithm at all is refused, with the reason.
+    """
+    algorithms, used, refusals = [], set(), {}
+    for values in product(*axes.values()):
+        chosen = dict(zip(axes, values, strict=True))
+        if chosen.get("validation", 0) is None:
+            chosen.pop("resample", None)
+        selection = REGISTRIES["selection"]
+        if len(axes.get("selection", ())) > 1 and not selection.parse(chosen["selection"]).archives:
+            chosen.pop("size", None)
+        pairs = [(name, str(value)) for name, value in chosen.items()]
+        try:
+            algorithms.append(Algorithm(**chosen, **single))
+            used.update(pairs)
+        except InputError as error:
+            refusals.update(dict.fromkeys(pairs, error))
+    for (name, value), refusal in refusals.items():
+        alone = (name, value) == ("population", "1") and algorithms  # beside larger ones that cross
+        if (name, value) not in used and not alone:
+            raise refusal
+    for reason in dict.fromkeys(map(str, refusals.values())):
+        note(f"some combinations are left out: {reason}")
+    return list(dict.fromkeys(algorithms))

@@ -2,75 +2,97 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+import shutil
+import tempfile
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
+
+import numpy as np
 
 from geonas.base.errors import InputError
 from geonas.base.output import make_folder, replacing, write_text
-from geonas.base.text import PathLike
-from geonas.experiments.reports import Runs
-from geonas.experiments.setting import algorithm_of
-from geonas.experiments.tasks import replay
-from geonas.search.result import SearchResult
+from geonas.experiments.groups import Runs
+from geonas.experiments.replays import replay
+from geonas.search.job import Job
+from geonas.search.objective import ioh_function
 
 _VERSION = "0.3.3"  # of IOHprofiler's format
 
 
-def write_ioh(groups: list[Runs], folder: PathLike) -> None:
-    """A folder for each algorithm. The function's id is r, and its dimension is 3(M − 1)."""
-    tree: dict[tuple[str, int], dict[int, list[Runs]]] = defaultdict(lambda: defaultdict(list))
-    for group in groups:
-        algorithm_of(group.setting)  # refuse what cannot be replayed before anything is written
-        tree[group.setting.label, group.setting.r][3 * (group.setting.classes - 1)].append(group)
-    root = make_folder(folder)
-    for (label, r), by_dimension in tree.items():
-        home, name = root / re.sub(r"[^a-z0-9]+", "-", label).strip("-"), f"f{r}_Mcc_r{r}"
-        make_folder(home / f"data_{name}")
-        scenarios = []
-        for dimension, members in by_dimension.items():
-            path = f"data_{name}/IOHprofiler_f{r}_DIM{dimension}.dat"
-            runs = _write_runs(home / path, members)
-            scenarios.append({"dimension": dimension, "path": path, "runs": runs})
-        index = {
-            "version": _VERSION,
-            "suite": "geonas",
-            "function_id": r,
-            "function_name": f"Mcc_r{r}",
-            "maximization": True,
-            "algorithm": {"name": label, "info": "ENAS on Mcc; the dimension is 3(M - 1)"},
-            "attributes": ["evaluations", "raw_y"],
-            "scenarios": scenarios,
-        }
-        write_text(home / f"IOHprofiler_{name}.json", json.dumps(index))
+def write_ioh(runs: Runs, job: Job, root: Path) -> None:
+    """Add runs to their algorithm's folder, beside whatever earlier exports left there.
+
+    Readers pool all the runs that they find. So an earlier export of the very same runs is
+    replaced, and other runs of this dimension stay, while these go to a second folder.
+    """
+    label, dimension = runs.setting.label, 3 * (job.problem.classes - 1)
+    number, function = ioh_function(job.problem)
+    name, slug = f"f{number}_{function}", re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")[:100]
+    data = f"data_{name}/IOHprofiler_f{number}_DIM{dimension}.dat"
+    fresh: Any = {
+        "version": _VERSION,
+        "suite": "geonas",
+        "function_id": number,
+        "function_name": function,
+        "maximization": True,
+        "algorithm": {"name": label, "info": "ENAS; the dimension is 3(M - 1)"},
+        "attributes": ["evaluations", "raw_y"],
+        "scenarios": [],
+    }
+    with tempfile.TemporaryFile("w+", encoding="ascii") as rows:
+        entries = _write_runs(rows, runs, job)
+        for attempt in count(1):
+            path = root / (slug + f"-{attempt}" * (attempt > 1)) / f"IOHprofiler_{name}.json"
+            index = _read_index(path) or fresh
+            others = [s for s in index["scenarios"] if s["dimension"] != dimension]
+            earlier = [run for s in index["scenarios"] if s not in others for run in s["runs"]]
+            if (
+                index["algorithm"]["name"] == label
+                and entries[: len(earlier)] == earlier[: len(entries)]
+            ):
+                break
+        if len(earlier) > len(entries):
+            return
+        make_folder((path.parent / data).parent)
+        rows.seek(0)
+        with replacing(path.parent / data) as scratch, scratch.open("w", encoding="ascii") as file:
+            shutil.copyfileobj(rows, file)
+    scenarios = [*others, {"dimension": dimension, "path": data, "runs": entries}]
+    write_text(path, json.dumps(index | {"scenarios": scenarios}))
 
 
-def _write_runs(path: Path, groups: list[Runs]) -> list[dict[str, Any]]:
-    entries = []
-    with replacing(path) as scratch, scratch.open("w", encoding="ascii") as file:
-        for result in _replays(groups):
-            size = result.evaluations // (result.generations + 1)
-            # Readers start a new run at each row with 1 evaluation, so the start stands there.
-            rows = [(size * (now + 1) if now else 1, value) for now, value, _ in result.history]
-            vector = [count for cell in result.architecture for count in cell]
-            best = {"evals": rows[-1][0], "y": result.accuracy, "x": vector}
-            if rows[-1][0] < result.evaluations:
-                rows.append((result.evaluations, result.accuracy))
-            file.write("evaluations raw_y\n")
-            file.writelines(f"{evaluations} {accuracy!r}\n" for evaluations, accuracy in rows)
-            entries.append({"instance": 1, "evals": result.evaluations, "best": best})
+def _read_index(path: Path) -> Any:
+    try:
+        index = json.loads(path.read_bytes())
+        _ = index["algorithm"]["name"], [(s["dimension"], *s["runs"]) for s in index["scenarios"]]
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"cannot add to {path}: {error}. Export to another folder") from error
+    return index
+
+
+def _write_runs(file: TextIO, runs: Runs, job: Job) -> list[dict[str, Any]]:
+    entries, finals = [], iter(runs.records["accuracy"].tolist())
+    for chunk in replay(runs, job):
+        # Readers start a new run at each row with 1 evaluation, so the start stands there.
+        spent = np.where(chunk.at > 0, job.evaluations(chunk.at), 1).tolist()
+        distinct, which = np.unique(chunk.accuracies, return_inverse=True)
+        texts = np.array([f" {value!r}\n" for value in distinct.tolist()], object)[which].tolist()
+        ends, totals = (
+            chunk.improvements.cumsum().tolist(),
+            job.evaluations(chunk.generations).tolist(),
+        )
+        for first, end, total, outcome in zip(
+            [0, *ends], ends, totals, chunk.outcomes.tolist(), strict=False
+        ):
+            file.write(
+                "evaluations raw_y\n" + "".join(f"{spent[k]}{texts[k]}" for k in range(first, end))
+            )
+            if spent[end - 1] < total:
+                file.write(f"{total}{texts[end - 1]}")
+            top = float(chunk.accuracies[end - 1])  # a noisy search may have ended below it
+            best = {"evals": spent[end - 1], "y": top, "x": outcome if next(finals) == top else []}
+            entries.append({"instance": 1, "evals": total, "best": best})
     return entries
-
-
-def _replays(groups: list[Runs]) -> Iterator[SearchResult]:
-    for setting, seed, indices, records in groups:
-        problem, algorithm = setting.problem, algorithm_of(setting)
-        for index, stored in zip(indices.tolist(), records["generations"].tolist(), strict=True):
-            result = replay(setting, algorithm, seed, index)
-            if result.generations != stored:
-                raise InputError(
-                    f"run {index} of {setting.label} on {problem} replays to {result.generations} "
-                    f"generations, but the file has {stored}. Sweep it again into a new file"
-                )
-            yield result

@@ -1,110 +1,155 @@
 """Reading result files into statistics."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from geonas.base.arrays import Ints
+from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
-from geonas.base.output import write_csv
+from geonas.base.output import make_folder
 from geonas.base.text import PathLike
-from geonas.experiments import store
-from geonas.experiments.setting import Setting, rank
-from geonas.experiments.statistics import Ratio, Summary, compare, summarise
-from geonas.search.result import RUN_RECORD
-
-
-class Runs(NamedTuple):
-    """Runs of one setting under one seed: each one's index, and its record.
-
-    `records` has the columns generations, first_phase, accuracy and reached_optimum.
-    """
-
-    setting: Setting
-    seed: int
-    indices: Ints
-    records: NDArray[np.void]
+from geonas.base.workers import Progress
+from geonas.experiments import ioh_export, ranks, store, tables
+from geonas.experiments.groups import Collector, Group, Runs, by_setting
+from geonas.experiments.replays import job_or_note
+from geonas.experiments.setting import Setting, arranged
+from geonas.experiments.statistics import Ratio, Summary, Tally, compare, summarise
+from geonas.experiments.trajectories import Trajectories, trace
+from geonas.search.algorithm import Algorithm
 
 
 @dataclass(frozen=True)
 class Report:
-    """Statistics for each setting, and each algorithm's ratio to the first on the same problem."""
+    """What some runs say.
+
+    Attributes:
+        settings: a `Summary` for each: by problem, then with the built-in parts in their usual
+            order, and otherwise as they were given.
+        ratios: each algorithm's `Ratio` to the first on the same problem.
+        seeds: those of the runs.
+    """
 
     settings: list[Summary]
     ratios: list[Ratio]
     seeds: list[int]
-    runs: list[Runs] = field(repr=False, compare=False)
+    _groups: list[Group] = field(repr=False, compare=False)
+    _at_hand: list[Algorithm] = field(repr=False, compare=False)
+
+    @cached_property
+    def runs(self) -> list[Runs]:
+        """The `Runs` of each setting and seed. Past two million, they are read only now."""
+        return [group.load() for group in self._groups]
+
+    @cached_property
+    def _tallies(self) -> dict[Setting, Tally]:
+        return _pooled(self._groups)
+
+    def tally(self, summary: Summary) -> Tally:
+        """How often each runtime occurs in one of `settings`."""
+        return list(self._tallies.values())[self.settings.index(summary)]
+
+    def rank_tests(self, unit: str = "evaluations") -> list[ranks.RankTest]:
+        """Test each pair of algorithms on each problem.
+
+        Args:
+            unit: what a runtime counts: "evaluations" or "generations".
+
+        Returns:
+            A `RankTest` for each pair.
+        """
+        return ranks.rank_tests(self._tallies, choice("unit", unit, ranks.UNITS))
+
+    def trajectories(
+        self,
+        runs: int = 1000,
+        *,
+        algorithms: Iterable[Algorithm] = (),
+        progress: Progress | None = None,
+    ) -> Trajectories:
+        """Replay runs, in the compiled loop where they were made in it.
+
+        Args:
+            runs: the most to replay of each setting and seed.
+            algorithms: those with your own code, unless this report came from `sweep`. A setting
+                whose code is not at hand is left out, with a note.
+            progress: is called with the settings done and the settings in all.
+
+        Returns:
+            A `Trajectory` for each setting.
+        """
+        most, at_hand, found = whole("runs", runs, 1), [*self._at_hand, *algorithms], Trajectories()
+        for done, (setting, groups) in enumerate(by_setting(self._groups).items(), 1):
+            if job := job_or_note(setting, at_hand):
+                found.append(trace([group.load(most) for group in groups], job))
+            if progress is not None:
+                progress(done, len(self.settings))
+        return found
 
     def write_csv(self, path: PathLike) -> None:
-        """Write a tidy table, with a row for each run."""
-        names = [column.name for column in fields(Setting) if column.name != "code"]
-
-        def rows(runs: Runs) -> Iterable[list[object]]:
-            head = [*(getattr(runs.setting, name) for name in names), runs.seed]
-            for index, record in zip(runs.indices, runs.records, strict=True):
-                generations, phase, accuracy, reached = record.tolist()
-                evaluations = runs.setting.population * (generations + 1)
-                first_phase = None if phase < 0 else phase
-                yield [*head, index, generations, first_phase, accuracy, reached, evaluations]
-
-        header = [*names, "seed", "run", *(RUN_RECORD.names or ()), "evaluations"]
-        write_csv(path, header, (row for runs in self.runs for row in rows(runs)))
+        """Write a tidy table to `path`, with a row for each run."""
+        tables.write_runs(self._groups, path)
 
     def write_summary(self, path: PathLike) -> None:
-        """Write a small table, with a row for each setting."""
-        names = [column.name for column in fields(Setting)[:7]]
-        names += ["runs", "successes", "mean", "sd", "low", "high", "median", "first_phase"]
-        values = ([getattr(summary, name) for name in names] for summary in self.settings)
-        rounded = ([round(v, 3) if isinstance(v, float) else v for v in row] for row in values)
-        write_csv(path, names, rounded)
+        """Write a small table to `path`, with a row for each setting."""
+        tables.write_summary(self.settings, path)
 
-    def write_ioh(self, folder: PathLike) -> None:
-        """Replay every run, and write its improvements in IOHanalyzer's format."""
-        from geonas.experiments.ioh_export import write_ioh
+    def write_latex(self, path: PathLike) -> None:
+        """Write the expected running times to `path` as a LaTeX table."""
+        tables.write_latex(self.settings, path)
 
-        write_ioh(self.runs, folder)
+    def write_ioh(self, folder: PathLike, *, algorithms: Iterable[Algorithm] = ()) -> None:
+        """Replay every run, and write its improvements in IOHanalyzer's format.
+
+        Args:
+            folder: where to add them. Earlier exports in it stay.
+            algorithms: as in `trajectories`.
+        """
+        root, at_hand = make_folder(folder), [*self._at_hand, *algorithms]
+        for group in self._groups:
+            if job := job_or_note(group.setting, at_hand):
+                ioh_export.write_ioh(group.load(), job, root)
 
 
 def report(*paths: PathLike | Iterable[PathLike]) -> Report:
-    """Read result files. Runs under different seeds are pooled; a run held twice counts once."""
+    """Read result files. Runs under different seeds are pooled; a run held twice counts once.
+
+    Args:
+        *paths: files that `sweep` wrote, or lists of them.
+
+    Returns:
+        The `Report` on all that they hold.
+    """
     files = [
         path for part in paths for path in ([part] if isinstance(part, str | os.PathLike) else part)
     ]
     if not files:
         raise InputError("report needs at least one result file")
-    found: dict[tuple[Setting, int], Runs] = {}
+    found = Collector()
     for path in files:
         with store.reading(path) as results:
             for setting in results.settings:
-                runs = Runs(setting, results.seed, *results.runs(setting))
-                if earlier := found.get((setting, results.seed)):
-                    joined = np.concatenate([earlier.indices, runs.indices])
-                    indices, kept = np.unique(joined, return_index=True)
-                    records = np.concatenate([earlier.records, runs.records])[kept]
-                    runs = runs._replace(indices=indices, records=records)
-                found[setting, results.seed] = runs
-    return build_report(found.values())
+                found.add(path, results, setting)
+    return build_report(found)
 
 
-def pooled(runs: Iterable[Runs]) -> dict[Setting, NDArray[np.void]]:
-    """Each setting's records, over all seeds."""
-    parts = defaultdict(list)
-    for group in runs:
-        parts[group.setting].append(group.records)
-    return {key: np.concatenate(part) if part[1:] else part[0] for key, part in parts.items()}
+def _pooled(groups: list[Group]) -> dict[Setting, Tally]:
+    return {key: Tally.of(g.tally for g in seeds) for key, seeds in by_setting(groups).items()}
 
 
-def build_report(runs: Iterable[Runs]) -> Report:
+def build_report(found: Collector, at_hand: Iterable[Algorithm] = ()) -> Report:
     """The report on some runs."""
-    ordered = sorted((r for r in runs if len(r.records)), key=lambda r: (rank(r.setting), r.seed))
-    summaries = [summarise(*group) for group in pooled(ordered).items()]
+    seeds = by_setting(found.groups.values())
+    groups = [
+        replace(group, setting=setting)
+        for setting in arranged(seeds)
+        for group in sorted(seeds[setting], key=lambda group: group.seed)
+    ]
+    summaries = [summarise(*pair) for pair in _pooled(groups).items()]
     ratios = []
-    for _, (baseline, *others) in groupby(summaries, lambda s: (s.classes, s.r)):
+    for _, (baseline, *others) in groupby(summaries, lambda summary: summary.problem):
         ratios += [ratio for other in others if (ratio := compare(other, baseline))]
-    return Report(summaries, ratios, sorted({group.seed for group in ordered}), ordered)
+    return Report(
+        summaries, ratios, sorted({group.seed for group in groups}), groups, list(at_hand)
+    )

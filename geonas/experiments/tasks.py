@@ -1,10 +1,12 @@
 """A sweep's unit of work: consecutive runs of one setting, wherever they are run."""
 
 import math
+import pickle
+import threading
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,83 +14,117 @@ from geonas.base.arrays import Bools
 from geonas.base.errors import InputError
 from geonas.base.version import __version__
 from geonas.experiments.setting import Setting
-from geonas.search.algorithm import Algorithm, is_compilable
+from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
-from geonas.search.evaluators import has_scorer, make_evaluator
-from geonas.search.evolve import drive, evolve, expected_evaluations
-from geonas.search.result import RUN_RECORD, SearchResult
+from geonas.search.engine.plain import drive
+from geonas.search.evolve import audit
+from geonas.search.job import Job
+from geonas.search.own.operators import Own
+from geonas.search.result import record_of
 
 if TYPE_CHECKING:
-    from geonas.search.compiled import CompiledRuns
+    from geonas.search.engine.compiled import CompiledRuns
 
 _TASK_SECONDS = 0.2
 _MOST_RUNS = 100_000
+_REMEMBERED = 8
+
+_prepared: dict[tuple[str, Setting], "CompiledRuns | None"] = {}
+_preparing = threading.Lock()
 
 
 class Task(NamedTuple):
-    """Some runs of one setting. `version` is that of the geonas which asks for them."""
+    """Some runs of one setting.
+
+    `sweep` is unique to a call, as a user's code may have changed since the last one. `version` is
+    that of the geonas which asks.
+    """
 
     setting: Setting
     algorithm: Algorithm
     seed: int
     runs: range
+    sweep: str
+    audit: bool = True
     version: str = __version__
 
 
-def run_cost(setting: Setting, algorithm: Algorithm) -> float:
+def run_cost(job: Job) -> float:
     """Rough seconds for one run. It sizes tasks and weights the progress bar, and nothing else."""
-    if not is_compilable(algorithm):
-        quick = has_scorer(algorithm.evaluator, algorithm.placement)
-        each = 5e-5 if quick else 3e-3
-    elif algorithm.population > 1:
-        each = 1e-7 + 5e-9 * setting.classes
-    else:
-        each = 2e-8 if (algorithm.outer, algorithm.inner) == ("one-bit", "local") else 6e-8
-    slower = 4 if algorithm.evaluator == "network" else 1
-    return each * slower * expected_evaluations(setting.problem, algorithm)
+    each = job.parts.evaluator.seconds if job.algorithm.placement == "paper" else 2e-2
+    if job.compiles:
+        simple = job.parents == job.offspring == 1 and not job.noisy
+        each = 3e-8 if simple else 1e-7 + 5e-9 * job.problem.classes
+        each *= 3 if job.parts.evaluator.stands_in("paper") else 1
+    return 1e-6 + each * job.expected_evaluations
 
 
-def split(task: Task) -> Iterator[Task]:
-    """Cut a task at fixed run indices, so that an interrupted sweep stores the same batches."""
-    size = min(_MOST_RUNS, math.ceil(_TASK_SECONDS / run_cost(task.setting, task.algorithm)))
-    for edge in range(task.runs.start // size * size, task.runs.stop, size):
-        yield task._replace(
-            runs=range(max(edge, task.runs.start), min(edge + size, task.runs.stop))
-        )
+def split(task: Task, cost: float) -> Iterator[Task]:
+    """Cut a task at fixed run indices, so that an interrupted sweep stores the same batches.
+
+    The first run of the first part is the setting's sample for the audit.
+    """
+    size, runs = min(_MOST_RUNS, math.ceil(_TASK_SECONDS / cost)), task.runs
+    for edge in range(runs.start // size * size, runs.stop, size):
+        part = range(max(edge, runs.start), min(edge + size, runs.stop))
+        yield task._replace(runs=part, audit=part.start == runs.start)
 
 
-@lru_cache(maxsize=8)
-def _compiled(setting: Setting, algorithm: Algorithm, seed: int) -> "CompiledRuns":
-    """Remembered by the setting, whose `code` changes when a user's edit of the network does."""
-    from geonas.search.compiled import CompiledRuns
+def compiled_runs(job: Job, seed: int) -> "CompiledRuns | None":
+    """A job's compiled runs, if it can have them. Numba is loaded only then."""
+    if not job.compiles:
+        return None
+    from geonas.search.engine.compiled import compile_job
 
-    return CompiledRuns(setting.problem, algorithm, seed)
+    return compile_job(job, seed)
 
 
-def replay(setting: Setting, algorithm: Algorithm, seed: int, run: int) -> SearchResult:
-    """One run with its history, by the faster loop."""
-    if is_compilable(algorithm):
-        return _compiled(setting, algorithm, seed).replay(run)
-    return evolve(setting.problem, algorithm, seed=seed, run=run)
+def _remembered(task: Task) -> "CompiledRuns | None":
+    key = (task.sweep, task.setting)
+    with _preparing:
+        if key not in _prepared:
+            _prepared[key] = compiled_runs(Job(task.setting.problem, task.algorithm), task.seed)
+            if len(_prepared) > _REMEMBERED:
+                del _prepared[next(iter(_prepared))]
+        return _prepared[key]
+
+
+def searches(job: Job, seed: int, runs: range | list[int]) -> Iterator[Search]:
+    """A plain search for each run, with a fresh copy of all that a user's code holds."""
+    try:
+        frozen = cloudpickle.dumps(job.algorithm) if job.own else None
+    except (TypeError, pickle.PicklingError):  # it holds a file or a lock
+        frozen = None
+    judge = None if isinstance(job.parts.evaluator, Own) else job.judge()
+    for run in runs:
+        algorithm = job.algorithm if frozen is None else pickle.loads(frozen)
+        search = Search(job.problem, algorithm, seed=seed, run=run)
+        search.judge(judge)
+        yield search
 
 
 def perform(task: Task, stop: Bools | None = None) -> tuple[Setting, int, NDArray[np.void]]:
     """A task's setting, its first run and its records. Setting `stop[0]` abandons it."""
     if task.version != __version__:
         raise InputError(f"a worker has geonas {__version__}, not {task.version}. Install the same")
-    flag = np.zeros(1, dtype=bool) if stop is None else stop
-    problem, algorithm, runs = task.setting.problem, task.algorithm, task.runs
-    if is_compilable(algorithm):
-        records = _compiled(task.setting, algorithm, task.seed).batch(runs.start, len(runs), flag)
-        return task.setting, runs.start, records
+    flag, runs = np.zeros(1, dtype=bool) if stop is None else stop, task.runs
+    if compiled := _remembered(task):
+        return (
+            task.setting,
+            runs.start,
+            compiled.batch(runs.start, len(runs), flag, audit=task.audit),
+        )
 
     def heed_flag(_: Search) -> None:
         if flag[0]:
             raise InterruptedError
 
-    evaluate, rows = make_evaluator(problem, algorithm.evaluator, algorithm.placement), []
-    for run in runs:
-        result = drive(Search(problem, algorithm, seed=task.seed, run=run), evaluate, heed_flag)
-        whole = (now for now, _, score in result.history if score and score.triangles == problem.n)
-        rows.append((result.generations, next(whole, -1), result.accuracy, result.reached_optimum))
-    return task.setting, runs.start, np.array(rows, dtype=RUN_RECORD)
+    job, record = Job(task.setting.problem, task.algorithm), task.setting.record
+    rows: list[tuple[object, ...]] = []
+    for search in searches(job, task.seed, runs):
+        result = drive(search, heed_flag)
+        if task.audit and not rows:
+            audit(job, result)
+        values = record_of(job.problem, result)
+        rows.append(tuple(values[name] for name in record.names))
+    return task.setting, runs.start, np.array(rows, dtype=record)

@@ -1,9 +1,7 @@
 # The public names. lazy_loader reads this file, and so do type checkers.
 from .blocks import plot_blocks as plot_blocks
-from .charts import plot_ecdf as plot_ecdf
 from .charts import plot_hitting_times as plot_hitting_times
 from .charts import plot_parity as plot_parity
-from .charts import plot_scaling as plot_scaling
 from .diagram import plot_network as plot_network
 from .faces import plot_faces as plot_faces
 from .faces import plot_wedge as plot_wedge
@@ -15,6 +13,11 @@ from .regions import plot_comparison as plot_comparison
 from .regions import plot_regions as plot_regions
 from .runs import animate_search as animate_search
 from .runs import plot_history as plot_history
+from .scaling import plot_ecdf as plot_ecdf
+from .scaling import plot_scaling as plot_scaling
 from .style import save_figure as save_figure
+from .trajectories import plot_drift as plot_drift
+from .trajectories import plot_fixed_budget as plot_fixed_budget
+from .trajectories import plot_sizes as plot_sizes
 from .views import view_figure as view_figure
 from .weights import plot_weights as plot_weights

@@ -6,15 +6,14 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 
 from geonas.experiments.statistics import Summary
-from geonas.plots.charts import plot_scaling
+from geonas.plots.scaling import plot_scaling
 from geonas.plots.style import new_figure, shared_legend
-from geonas.search.operators import CROSSOVERS
 
 
 def single_figure(along_classes: Sequence[Summary], along_r: Sequence[Summary]) -> Figure:
     """Figure 3: (1+1) with each mutation, along M and along r."""
     figure = new_figure(10, 4.4)
-    left, right = figure.subplots(1, 2)
+    left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.08})
     plot_scaling(along_classes, left, along="classes")
     plot_scaling(along_r, right, along="r")
     shared_legend(figure, 2)
@@ -24,9 +23,10 @@ def single_figure(along_classes: Sequence[Summary], along_r: Sequence[Summary]) 
 def population_figure(settings: Sequence[Summary], along: str) -> Figure:
     """Figure 6 or 7: a row for each crossover, and a column for each λ."""
     sizes = sorted({summary.population for summary in settings})
+    crossovers = list(dict.fromkeys(summary.crossover for summary in settings))
     figure = new_figure(12, 9.5)
-    grid = figure.subplots(len(CROSSOVERS), len(sizes), sharex=True, sharey=True)
-    for row, crossover in zip(grid, CROSSOVERS, strict=True):
+    grid = figure.subplots(len(crossovers), len(sizes), sharex=True, sharey=True)
+    for row, crossover in zip(grid, crossovers, strict=True):
         for ax, size in zip(row, sizes, strict=True):
             panel = [s for s in settings if (s.population, s.crossover) == (size, crossover)]
             plot_scaling([replace(s, crossover="none") for s in panel], ax, along=along)

@@ -12,14 +12,17 @@ from geonas.base.output import check_picture, replacing
 from geonas.base.text import PathLike
 from geonas.fitting.build import build_network
 from geonas.measure.polygons import Polygons, measure_polygons
+from geonas.plots.front import front_figure
 from geonas.plots.regions import draw_decisions, draw_labels, percent
 from geonas.plots.style import ALERT, SERIES, axes_row, chart, new_figure
 from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
+from geonas.problem.front import pareto_front
 from geonas.search.algorithm import Algorithm
-from geonas.search.evaluators import NetworkEvaluator
+from geonas.search.evaluators.network import NetworkEvaluator
 from geonas.search.evolve import snapshots
-from geonas.search.result import SearchResult
+from geonas.search.job import Job
+from geonas.search.result import ArchiveResult, SearchResult
 
 _MOST_FRAMES = 48
 
@@ -40,6 +43,16 @@ def plot_history(result: SearchResult, ax: Axes | None = None) -> Axes:
     ax.step(generations, accuracies, where="post", color=SERIES[0])
     chart(ax, "generation", "accuracy", "Fitness")
     return ax
+
+
+def result_figure(problem: Problem, algorithm: Algorithm, result: SearchResult) -> Figure:
+    """GSEMO's archive, against the exact front if there is one; or else the fitness curve."""
+    if isinstance(result, ArchiveResult):
+        front = pareto_front(problem, result.size) if Job(problem, algorithm).is_standard else None
+        return front_figure(front, archive=result.archive, size=result.size)
+    figure = new_figure(6, 4)
+    plot_history(result, figure.subplots())
+    return figure
 
 
 def journey_figure(

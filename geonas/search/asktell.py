@@ -7,40 +7,44 @@ from typing import Any
 from geonas.base import limits
 from geonas.base.checks import seed_or_draw, whole
 from geonas.base.errors import InputError, quote
-from geonas.problem.architecture import Architecture, ArchitectureLike, unchecked
-from geonas.problem.mcc import Mcc
-from geonas.search import operators
-from geonas.search.algorithm import Algorithm, check_search, stream_key
-from geonas.search.stream import Stream, other_than, run_state
-
-
-def _sized(problem: Mcc, name: str, architecture: ArchitectureLike) -> Architecture:
-    """An architecture that has the problem's number of cells."""
-    cells = Architecture(architecture)
-    if cells.classes != problem.classes:
-        raise InputError(
-            f"{name} has {len(cells)} cells, but M = {problem.classes} needs {problem.classes - 1}"
-        )
-    return cells
-
-
-def from_genes(genes: Sequence[int]) -> Architecture:
-    """The architecture of a flat list of counts."""
-    return unchecked(zip(genes[::3], genes[1::3], genes[2::3], strict=True))
+from geonas.base.rules import plain
+from geonas.problem.architecture import Architecture, ArchitectureLike
+from geonas.problem.disk import Problem
+from geonas.problem.size import size_of
+from geonas.search.algorithm import Algorithm
+from geonas.search.engine.breeding import first_best
+from geonas.search.evaluators.judge import Judge
+from geonas.search.gauge import Fitness, PlainGauge
+from geonas.search.job import Job
+from geonas.search.offspring import GENERATION, IMPROVED, from_genes
+from geonas.search.own.operators import sized
+from geonas.search.stream import Stream, below, run_state
 
 
 class Search:
     """Ask for architectures, score them however you like, and tell the scores.
 
-    The first `ask` gives the initial population, and each later one a generation's offspring.
-    Fitnesses need only be comparable; higher is better. When to stop is up to the caller.
+    The first `ask` gives the μ initial parents, and each later one a generation's λ offspring,
+    followed by the parents if the algorithm scores them again. Fitnesses need only be comparable;
+    higher is better. When to stop is up to the caller.
+
+    Args:
+        problem: an `Mcc` or any `Problem`.
+        algorithm: by default the paper's (1+1).
+        seed: without one, a seed is drawn.
+        run: with `seed`, names one run of a sweep.
+        start: an architecture that fills the initial population.
 
     Attributes:
-        parents: the population, whose fitnesses are `fitnesses`.
-        best: the best architecture so far, whose fitness is `best_fitness`. None before a `tell`.
+        parents: the population, or GSEMO's archive by rising size.
+        fitnesses: the parents'.
+        best: the best architecture so far by what was told. None before a `tell`.
+        best_fitness: its fitness.
+        generations: how many generations of offspring have been told.
         evaluations: how many fitnesses have been told.
+        noise: the run's noise stream, a `random.Random` apart from the mutations'.
 
-    >>> from geonas import lemma
+    >>> from geonas import Mcc, lemma
     >>> search = Search(Mcc(3, 2), seed=1)
     >>> while search.best_fitness != (12, 12):
     ...     search.tell([lemma(x, r=2).score for x in search.ask()])
@@ -50,7 +54,7 @@ class Search:
 
     def __init__(
         self,
-        problem: Mcc,
+        problem: Problem,
         algorithm: Algorithm | None = None,
         *,
         seed: int | None = None,
@@ -58,85 +62,123 @@ class Search:
         start: ArchitectureLike | None = None,
     ) -> None:
         self.problem, self.algorithm = problem, algorithm or Algorithm()
-        check_search(problem, self.algorithm)
+        self.job = job = Job(problem, self.algorithm)
         self.seed, self.run = seed_or_draw(seed), limits.RUNS.check(whole("run", run))
-        self.evaluations = 0
+        self.start = None if start is None else sized(problem.classes, "start", start)
+        self.generations = self.evaluations = 0
         self.parents: list[Architecture] = []
         self.fitnesses: list[Any] = []
         self.best: Any = None
         self.best_fitness: Any = None
-        self._rng = Stream(run_state(stream_key(problem, self.algorithm, self.seed), self.run))
-        self._law = operators.mutation_law(
-            problem.classes - 1, self.algorithm.outer, self.algorithm.inner
-        )
-        self._undo = [0] * 4 * operators.MOST_PICKS
-        self.start = None if start is None else _sized(problem, "start", start)
+        word, noise = (run_state(key, self.run) for key in job.keys(self.seed))
+        self.noise = Stream(noise)
+        self._breeder, self.selection = plain(*job.records(PlainGauge(job.problem), compiled=False))
+        self._breeder.restart(word)
+        (self._population,) = plain(job.population())
         self._asked: list[Architecture] = []
-
-    @property
-    def generations(self) -> int:
-        """How many generations of offspring have been told."""
-        return max(0, self.evaluations // self.algorithm.population - 1)
+        self._judge: Judge | None = None
 
     def ask(self) -> list[Architecture]:
         """The architectures to score next. Until `tell`, it gives the same ones again."""
         if not self._asked:
-            self._asked = [
-                self._offspring(member) if self.parents else self.start or self._random()
-                for member in range(self.algorithm.population)
-            ]
+            self._asked = self._offspring() if self.parents else self._initial()
         return list(self._asked)
 
+    def score(self, architecture: ArchitectureLike) -> Fitness:
+        """Score as `evolve` would: by the algorithm's evaluator, on the validation set if any.
+
+        Args:
+            architecture: one that `ask` gave, or any other.
+
+        Returns:
+            A `Score`, or an accuracy.
+        """
+        return self.judge()(sized(self.problem.classes, "architecture", architecture))
+
+    def judge(self, shared: Judge | None = None) -> Judge:
+        """What scores this run. Runs in turn may share one, which saves making it."""
+        if self._judge is None:
+            self._judge = shared or self.job.judge()
+            self._judge.restart(self.noise)
+            self._judge.turn(self._breeder.x.status[GENERATION])
+        return self._judge
+
     def tell(self, fitnesses: Sequence[Any]) -> None:
-        """Take the fitnesses of what `ask` gave, in its order, and select the next parents."""
-        told, size = list(fitnesses), self.algorithm.population
-        if not self._asked:
+        """Take the fitnesses of what `ask` gave, and select the next parents.
+
+        Args:
+            fitnesses: one for each architecture, in the same order.
+        """
+        told, asked = list(fitnesses), self._asked
+        if not asked:
             raise InputError("tell needs an ask before it")
-        if len(told) != size or any(value != value for value in told):
-            raise InputError(f"fitnesses must be {size} values, none NaN, not {quote(told)}")
-        pool, scores = self._asked + self.parents, told + self.fitnesses
-        survivors = self._select(scores) if self.parents else range(size)
-        self.parents = [pool[i] for i in survivors]
-        self.fitnesses = [scores[i] for i in survivors]
-        # A user's selection may drop the best, so look among the offspring too.
-        for members, values in ((self._asked, told), (self.parents, self.fitnesses)):
-            top = operators.first_best(values, 0, size)
-            if self.best_fitness is None or values[top] >= self.best_fitness:
-                self.best, self.best_fitness = members[top], values[top]
-        self.evaluations += size
+        if len(told) != len(asked) or any([value != value for value in told]):  # noqa: C419
+            raise InputError(f"fitnesses must be {len(asked)} values, none NaN, not {quote(told)}")
+        later = bool(self.parents)
+        if self.job.size is not None:
+            self._archive(asked[0], told[0])
+        elif later:
+            self._select(told)
+        else:
+            self._population.scores[self.job.offspring :] = told
+            self.parents, self.fitnesses = asked, told
+            self._crown(asked, told)
+        self.generations += later
+        self.evaluations += len(told)
         self._asked = []
 
-    def _random(self) -> Architecture:
-        genes = [0] * 3 * self._law.cells
-        operators.initialise(self._rng.state, genes, self.algorithm.init_max or self.problem.r)
-        return from_genes(genes)
+    def _initial(self) -> list[Architecture]:
+        population, start = self._population, list(chain(*self.start or ()))
+        members = [
+            population.genes[population.rows[population.size + i]] for i in range(self.job.parents)
+        ]
+        for genes in members:
+            self._breeder.initialise(genes, start)
+        return list(map(from_genes, members))
 
-    def _offspring(self, parent: int) -> Architecture:
-        child, state = self.parents[parent], self._rng.state
-        crossover, mutation = self.algorithm.crossover, self.algorithm.mutation
-        if crossover != "none":
-            mate = self.parents[other_than(state, parent, len(self.parents))]
-            if callable(crossover):
-                child = _sized(self.problem, "crossover's child", crossover(child, mate, self._rng))
-            else:
-                genes = list(chain(*child))
-                operators.cross(state, crossover == "uniform", genes, list(chain(*mate)))
-                child = from_genes(genes)
-        if mutation is not None:
-            return _sized(self.problem, "mutation's child", mutation(child, self._rng))
-        genes = list(chain(*child))
-        operators.mutate(state, self._law, genes, self._undo)
-        return from_genes(genes)
-
-    def _select(self, scores: list[Any]) -> Sequence[int]:
-        size = self.algorithm.population
-        if self.algorithm.selection is None:
-            survivors = [0] * size
-            operators.select(self._rng.state, scores, survivors)
-            return survivors
-        survivors = [whole("a survivor", i) for i in self.algorithm.selection(scores[:], self._rng)]
-        if len(survivors) != size or max(survivors) >= 2 * size:
-            raise InputError(
-                f"selection must return {size} indices below {2 * size}, not {quote(survivors)}"
+    def _offspring(self) -> list[Architecture]:
+        breeder, population = self._breeder, self._population
+        breeder.x.status[GENERATION] = self.generations + 1
+        if self._judge is not None:
+            self._judge.turn(self.generations + 1)
+        if self.job.size is not None:
+            parent = self.parents[below(breeder.rng.state, len(self.parents))]
+            return [from_genes(breeder.mutate(list(chain(*parent))).genes)]
+        children = []
+        for child in range(population.size):
+            breeder.conceive(population, child)
+            children.append(
+                from_genes(breeder.mutate(population.genes[population.rows[child]]).genes)
             )
-        return survivors
+        return children + self.parents if self.job.rescores else children
+
+    def _select(self, told: list[Any]) -> None:
+        population, size = self._population, self.job.offspring
+        pool, scores = self._asked[:size] + self.parents, population.scores
+        scores[: len(told)] = told
+        self._breeder.x.status[IMPROVED] = max(told[:size]) > max(scores[size:])
+        self.selection.survive(scores, population.survivors, self._breeder.rng)
+        population.promote()
+        self.parents, self.fitnesses = [pool[i] for i in population.survivors], scores[size:]
+        if self.job.parts.selection.accepts_ties is None:  # it may have dropped the best
+            self._crown(pool, told[:size])
+        self._crown(self.parents, self.fitnesses)
+
+    def _archive(self, child: Architecture, fitness: Any) -> None:
+        archive, count = self.selection, len(self.parents)
+        if count == len(archive.rows):
+            for vector in archive[1:]:
+                vector.append(count)
+        held = dict(zip(archive.rows, self.parents, strict=False))
+        row, new = archive.offer(size_of(child, str(self.job.size)), fitness, 0)
+        self._breeder.x.status[IMPROVED] = new and bool(count)
+        if row >= 0:
+            held[row] = child
+            self.parents = [held[row] for row in archive.rows[: archive.members[0]]]
+            self.fitnesses = archive.scores[: len(self.parents)]
+            self.best, self.best_fitness = self.parents[-1], self.fitnesses[-1]
+
+    def _crown(self, members: list[Architecture], fitnesses: list[Any]) -> None:
+        top = first_best(fitnesses, 0, len(fitnesses))
+        if self.best_fitness is None or fitnesses[top] >= self.best_fitness:
+            self.best, self.best_fitness = members[top], fitnesses[top]

@@ -1,23 +1,24 @@
 """Running a search to its end, in the plain loop or in the compiled one."""
 
-import math
 from collections.abc import Callable
+from typing import Any
 
 from geonas.base.checks import choice
 from geonas.base.errors import InputError
 from geonas.problem.architecture import Architecture, ArchitectureLike
-from geonas.problem.disk import Score
-from geonas.problem.mcc import Mcc
-from geonas.search.algorithm import Algorithm, budget_of, check_history, is_compilable
+from geonas.problem.disk import Problem
+from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
-from geonas.search.evaluators import Evaluator, accuracy_of, make_evaluator
-from geonas.search.result import Improvement, SearchResult
+from geonas.search.engine.plain import drive
+from geonas.search.evaluators.judge import Watchful
+from geonas.search.job import Job
+from geonas.search.result import ArchiveResult, Improvement, SearchResult
 
 _WORTH_COMPILING = 1_000_000  # evaluations × cells: about a second of the plain loop
 
 
 def evolve(
-    problem: Mcc,
+    problem: Problem,
     algorithm: Algorithm | None = None,
     *,
     seed: int | None = None,
@@ -26,76 +27,65 @@ def evolve(
     observe: Callable[[Search], object] | None = None,
     loop: str = "auto",
 ) -> SearchResult:
-    """Run ENAS until an optimum exists or the budget is spent.
+    """Run ENAS until it creates an optimum, or its budget is spent.
 
-    `seed` and `run` name one run of a sweep. `start` fills the initial population. `observe` sees
-    the search after every generation. `loop` is "plain", "compiled" or "auto"; the run is the same.
+    Args:
+        problem: an `Mcc` or any `Problem`.
+        algorithm: by default the paper's (1+1).
+        seed: without one, a seed is drawn, which the result gives.
+        run: with `seed`, names one run of a sweep.
+        start: an architecture that fills the initial population.
+        observe: is called with the `Search` after every generation, in the plain loop.
+        loop: "plain", "compiled" or "auto". The run is the same in each.
 
+    Returns:
+        A `SearchResult`: a `NoisyResult` under noise, and an `ArchiveResult` from GSEMO.
+
+    Raises:
+        CheckFailed: if the evaluator's tables and a real forward pass disagree.
+
+    >>> from geonas import Mcc
     >>> result = evolve(Mcc(classes=4, r=3), Algorithm(inner="global"), seed=1)
     >>> result.accuracy, result.stop_reason
     (1.0, 'optimum')
     """
     search = Search(problem, algorithm, seed=seed, run=run, start=start)
-    algorithm, loop = search.algorithm, choice("loop", loop, ("auto", "plain", "compiled"))
-    check_history(problem, algorithm)
-    possible = is_compilable(algorithm) and observe is None
-    if loop == "compiled" and not possible:
+    job, loop = search.job, choice("loop", loop, ("auto", "plain", "compiled"))
+    job.check_history()
+    long = job.expected_evaluations * problem.classes > _WORTH_COMPILING
+    runs = None
+    if job.compiles and observe is None and (loop == "compiled" or (loop == "auto" and long)):
+        from geonas.search.engine.compiled import compile_job
+
+        runs = compile_job(job, search.seed)
+    if loop == "compiled" and runs is None:
         raise InputError(
-            "loop 'compiled' needs built-in operators, the evaluator network or formula, the paper "
-            "placement, and no observer"
+            "loop 'compiled' needs built-in or decorated operators, the evaluator formula or "
+            "network with tables, the paper placement, and no observer"
         )
-    long = expected_evaluations(problem, algorithm) * problem.classes > _WORTH_COMPILING
-    if loop == "compiled" or (loop == "auto" and possible and long):
-        from geonas.search.compiled import CompiledRuns
-
-        runs = CompiledRuns(problem, algorithm, search.seed)
-        return runs.replay(search.run, search.start)
-    return drive(search, make_evaluator(problem, algorithm.evaluator, algorithm.placement), observe)
+    result = drive(search, observe) if runs is None else runs.replay(search.run, search.start)
+    audit(job, result)
+    return result
 
 
-def drive(
-    search: Search, evaluate: Evaluator, observe: Callable[[Search], object] | None = None
-) -> SearchResult:
-    """The plain loop."""
-    problem, budget = search.problem, budget_of(search.algorithm)
-    history: list[Improvement] = []
-    while True:
-        before = search.best_fitness
-        search.tell([evaluate(architecture) for architecture in search.ask()])
-        best = search.best_fitness
-        score = best if isinstance(best, Score) else None
-        if before is None:
-            start = search.best
-        if before is None or best > before:
-            history.append(Improvement(search.generations, accuracy_of(problem, best), score))
-        if observe is not None:
-            observe(search)
-        reached = best >= (1 if score is None else problem.optimum)
-        if reached or search.generations == budget:
-            return SearchResult(
-                search.best,
-                history[-1].accuracy,
-                search.generations,
-                search.evaluations,
-                "optimum" if reached else "budget",
-                search.seed,
-                search.run,
-                start,
-                tuple(history),
-            )
-
-
-def expected_evaluations(problem: Mcc, algorithm: Algorithm) -> float:
-    """A rough guess at the length of a run, good for planning and for nothing else."""
-    generations = 10 * problem.classes * (problem.r + math.log(problem.classes))
-    budget = budget_of(algorithm)
-    if budget is not None:
-        generations = min(generations, budget + 1)
-    return generations * algorithm.population
+def audit(job: Job, result: SearchResult) -> None:
+    """Hold a result against the real network, if its evaluator only stands in for that."""
+    evaluator, placement = job.parts.evaluator, job.algorithm.placement
+    if not evaluator.stands_in(placement):
+        return
+    claims: list[tuple[Architecture, Any]] = [(result.architecture, result.history[-1].score)]
+    if isinstance(result, ArchiveResult):
+        claims += [(member.architecture, member.score) for member in result.archive[::64]]
+    elif job.noisy and not result.reached_optimum:
+        claims = [
+            (result.architecture, evaluator.bind(job.problem, placement)(result.architecture))
+        ]
+    for architecture, score in claims:
+        evaluator.audit(job.problem, architecture, score)
 
 
 def snapshots(
-    problem: Mcc,
+    problem: Problem,
     algorithm: Algorithm,
     result: SearchResult,
     most: int,
@@ -104,11 +94,13 @@ def snapshots(
     """Replay a run for the architectures behind up to `most` of its improvements, evenly spread."""
     last = len(result.history) - 1
     chosen = (result.history[round(k * last / (most - 1))] for k in range(most))
-    wanted, found = {step.generation: step for step in chosen}, []
-
-    def keep(search: Search) -> None:
+    wanted = {step.generation: step for step in chosen}
+    found: list[tuple[Improvement, Architecture]] = []
+    search = Search(problem, algorithm, seed=result.seed, run=result.run, start=start)
+    judge = search.judge()
+    while len(found) < len(wanted):
+        search.tell(list(map(judge, search.ask())))
         if search.generations in wanted:
-            found.append((wanted[search.generations], search.best))
-
-    evolve(problem, algorithm, seed=result.seed, run=result.run, start=start, observe=keep)
+            best = judge.champion if isinstance(judge, Watchful) and judge.noisy else search.best
+            found.append((wanted[search.generations], best))
     return found

@@ -1,30 +1,23 @@
 """The random stream: SplitMix64, in integers only, so that a run is the same on every machine.
 
-The functions here and in `operators` are *rules*: the plain loop calls them on lists, and Numba
-compiles the very same code for arrays. They must stay within what both understand.
+What a rule draws, and in which order, is part of the result file's format: see docs/formats.md.
 """
 
 import hashlib
 import json
 import random
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from decimal import MIN_EMIN, Decimal, localcontext
+from typing import Any, NoReturn
 
-Vector: TypeAlias = Any
-"""Integers in a list (plain loop) or in an array (compiled loop)."""
+from geonas.base.errors import InputError
+from geonas.base.rules import Vector as Vector
+from geonas.base.rules import rule, scale, wrap
 
 _GAMMA = 0x9E3779B97F4A7C15
 
 
-def wrap(value: int) -> int:
-    """The low 64 bits."""
-    return value & 0xFFFFFFFFFFFFFFFF
-
-
-def scale(word: int, size: int) -> int:
-    """Map a 64-bit word onto 0..size − 1, with a bias below size / 2⁶⁴."""
-    return word * size >> 64
-
-
+@rule
 def mix(word: int) -> int:
     """SplitMix64's output function (Steele, Lea and Flood, 2014)."""
     word = wrap((word ^ word >> 30) * 0xBF58476D1CE4E5B9)
@@ -32,6 +25,7 @@ def mix(word: int) -> int:
     return word ^ word >> 31
 
 
+@rule
 def draw(state: Vector) -> int:
     """The next 64 random bits. `state` holds one word."""
     word = wrap(state[0] + _GAMMA)
@@ -39,22 +33,32 @@ def draw(state: Vector) -> int:
     return mix(word)
 
 
+@rule
 def put_back(state: Vector, draws: int) -> None:
     """Undo the last draws."""
     state[0] = wrap(state[0] - wrap(draws) * _GAMMA)
 
 
+@rule
 def below(state: Vector, size: int) -> int:
     """A uniform integer in 0..size − 1."""
     return scale(draw(state), size)
 
 
+@rule
+def uniform(state: Vector) -> float:
+    """A uniform float in [0, 1)."""
+    return (draw(state) >> 11) / 2**53
+
+
+@rule
 def other_than(state: Vector, value: int, size: int) -> int:
     """A uniform integer in 0..size − 1 that is not `value`: a mate, or a gene's new value."""
     other = below(state, size - 1)
     return other + (other >= value)
 
 
+@rule
 def draw_count(state: Vector, thresholds: Vector) -> int:
     """A count from a law given as its cumulative probabilities times 2⁶²."""
     level = below(state, 1 << 62)
@@ -64,6 +68,22 @@ def draw_count(state: Vector, thresholds: Vector) -> int:
     return count
 
 
+def thresholds(chances: Iterable[Decimal | float]) -> tuple[int, ...]:
+    """The table for `draw_count`, from the chances of 0, 1, 2 and so on.
+
+    It ends where less than 2⁻⁶³ is left, and is empty if the count is always 1: nothing is drawn.
+    """
+    table, total = [], Decimal(0)
+    with localcontext(prec=50, Emin=MIN_EMIN):  # float functions differ between machines
+        for chance in chances:
+            total += Decimal(chance)
+            table.append(round(total * 2**62))
+            if table[-1] >= 2**62:
+                break
+    return () if table[0] == 0 and len(table) == 2 else (*table[:-1], 2**62)
+
+
+@rule
 def run_state(key: int, run: int) -> int:
     """Where the stream of one run of a setting starts."""
     return mix(wrap(key + mix(wrap(wrap(run) * _GAMMA))))
@@ -76,14 +96,20 @@ def setting_key(seed: int, *setting: int | str) -> int:
 
 
 class Stream(random.Random):
-    """One run's stream as a `random.Random`, which is what a user's own operators receive."""
+    """One run's stream as a `random.Random`, which is what a user's plain functions receive."""
 
-    def __init__(self, word: int = 0) -> None:
-        self.state = [word]
+    def __init__(self, word: int | list[int] = 0) -> None:
+        self.state = word if isinstance(word, list) else [word]
         self.gauss_next = None
 
+    def seed(self, *_: Any, **__: Any) -> NoReturn:
+        raise InputError(
+            "rng.seed() would cut the run loose from its seed. Give the seed to evolve, Search or "
+            "sweep; for a generator of your own, use random.Random(rng.getrandbits(64))"
+        )
+
     def random(self) -> float:
-        return (draw(self.state) >> 11) / 2**53
+        return uniform(self.state)
 
     def getrandbits(self, k: int, /) -> int:
         bits = 0

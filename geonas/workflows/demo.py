@@ -19,7 +19,14 @@ from geonas.theory.evaluation import Evaluation, evaluate
 
 @dataclass(frozen=True)
 class Demo:
-    """A search, the measurements of its start and of its end, and the files written."""
+    """What `demo` did.
+
+    Attributes:
+        search: the run.
+        start: the measurements of its first network.
+        end: those of its last.
+        files: those written.
+    """
 
     search: SearchResult
     start: Evaluation
@@ -28,16 +35,21 @@ class Demo:
 
 
 def demo(folder: PathLike = "geonas-demo", *, seed: int | None = None) -> Demo:
-    """Run (1+1)-ENAS on the real network for Mcc(4, 2), from one block of each type in each cell.
+    """Run (1+1)-ENAS for Mcc(4, 2), with a forward pass of the torch network for each candidate.
 
-    It writes demo.png and network.json into `folder`.
+    Args:
+        folder: where demo.png and network.json go.
+        seed: without one, a seed is drawn.
+
+    Returns:
+        A `Demo`.
     """
     problem, seed = Mcc(4, 2), seed_or_draw(seed)
     picture = check_picture(make_folder(folder) / "demo.png")
-    result = evolve(problem, Algorithm(init_max=1), seed=seed)
+    result = evolve(problem, Algorithm(evaluator="forward", init_max=1), seed=seed)
     networks = [paper_network(counts, problem.r) for counts in (result.start, result.architecture)]
     start, end = (evaluate(network, seed=seed) for network in networks)
-    save_figure(journey_figure(result, start.polygons, end.polygons), picture)
+    save_figure(journey_figure(result, start.polygons, end.polygons, rim=True), picture)
     saved = picture.with_name("network.json")
     save_network(networks[1], saved)
     return Demo(result, start, end, [picture, saved])

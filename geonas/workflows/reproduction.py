@@ -15,7 +15,9 @@ from geonas.plots.paper import population_figure, single_figure
 from geonas.plots.style import save_figure
 from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm
-from geonas.search.operators import CROSSOVERS, INNERS, OUTERS
+
+_OUTERS, _INNERS = ("one-bit", "bit-wise"), ("local", "global")
+_CROSSOVERS = ("none", "one-point", "uniform")
 
 FIGURES = ("3", "3-network", "6", "7")
 ALONG_CLASSES = [Mcc(classes, 10) for classes in range(2, 25, 2)]
@@ -25,7 +27,13 @@ _SHARE_OF_TIME = {"3": 1, "3-network": 4, "6": 75, "7": 20}  # for the progress 
 
 @dataclass(frozen=True)
 class Reproduction:
-    """The report behind each figure, the seed, and the files written."""
+    """What `reproduce` made.
+
+    Attributes:
+        reports: the `Report` behind each figure, by its name.
+        seed: that of the runs.
+        files: those written.
+    """
 
     reports: dict[str, Report]
     seed: int
@@ -41,9 +49,18 @@ def reproduce(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Reproduction:
-    """Redo Figures 3, 6 and 7, and Figure 3 on the real network, each as a PNG and a CSV file.
+    """Redo Figures 3, 6 and 7, each as PNG, CSV and PDF, and Figure 3 on the network's tables.
 
-    The runs go to runs.sqlite in the same folder, so that a second call resumes.
+    Args:
+        folder: where they go, with runs.sqlite, so that a second call resumes.
+        figures: some of "3", "3-network", "6" and "7".
+        runs: of each setting.
+        seed: by default that of runs.sqlite, or a new one.
+        workers: cores to use; by default all.
+        progress: is called with the work done and the work in all.
+
+    Returns:
+        A `Reproduction`.
     """
     names = str(figures).split(",") if isinstance(figures, str | int) else list(figures)
     wanted = {choice("figures", str(name), FIGURES) for name in names or [""]}
@@ -77,18 +94,20 @@ def reproduce(
                     for line in (ALONG_CLASSES, ALONG_R)
                 )
             )
-        files += [home / f"figure{name}.png", home / f"figure{name}.csv"]
-        save_figure(figure, files[-2])
-        report.write_summary(files[-1])
+        picture, vector, table = (home / f"figure{name}.{end}" for end in ("png", "pdf", "csv"))
+        save_figure(figure, picture)
+        save_figure(figure, vector)
+        report.write_summary(table)
+        files += [picture, table, vector]
     return Reproduction(reports, report.seeds[0], files)
 
 
 def _algorithms(figure: str) -> list[Algorithm]:
-    populations = product((2, 4, 10), CROSSOVERS) if figure in ("6", "7") else [(1, "none")]
+    populations = product((2, 4, 10), _CROSSOVERS) if figure in ("6", "7") else [(1, "none")]
     evaluator = "network" if figure == "3-network" else "formula"
     return [
         Algorithm(
             outer=outer, inner=inner, population=size, crossover=crossover, evaluator=evaluator
         )
-        for (size, crossover), outer, inner in product(populations, OUTERS, INNERS)
+        for (size, crossover), outer, inner in product(populations, _OUTERS, _INNERS)
     ]

@@ -9,18 +9,21 @@ from scipy import stats
 import geonas
 from geonas import Algorithm, Mcc, report, sweep
 from geonas.base.output import write_csv
-from geonas.experiments.setting import algorithm_of, describe
-from geonas.experiments.statistics import compare, summarise
-from geonas.search.result import RUN_RECORD
+from geonas.experiments.setting import describe, job_of
+from geonas.experiments.statistics import Tally, compare, summarise
+from geonas.search.job import Job
 
 FORMULA = Algorithm(evaluator="formula")
-SETTING = describe(Mcc(3, 2), FORMULA)
+SETTING = describe(Job(Mcc(3, 2), FORMULA))
 
 
 def summary(times, reached=True):
-    records = np.zeros(len(times), RUN_RECORD)
+    records = np.zeros(len(times), SETTING.record)
     records["generations"], records["first_phase"], records["reached_optimum"] = times, 1, reached
-    return summarise(SETTING, records)
+    tally = Tally()
+    for part in np.array_split(records, 2):
+        tally.add(part)
+    return summarise(SETTING, tally)
 
 
 def test_statistics_against_scipy():
@@ -100,12 +103,14 @@ def test_format_1_of_the_result_file_opens_and_replays(root, tmp_path):
     result = report(path)
     assert (len(result.settings), result.seeds) == (32, [2026])
     for setting, seed, indices, records in result.runs:
-        again = geonas.evolve(setting.problem, algorithm_of(setting), seed=seed, run=indices[-1])
+        again = geonas.evolve(
+            setting.problem, job_of(setting).algorithm, seed=seed, run=indices[-1]
+        )
         assert (again.generations, again.accuracy) == records[["generations", "accuracy"]][
             -1
         ].tolist()
     first = result.settings[0]
-    assert sweep(first.problem, algorithm_of(first), path, runs=9).settings[0].runs == 9
+    assert sweep(first.problem, job_of(first).algorithm, path, runs=9).settings[0].runs == 9
 
 
 def test_format_1_of_the_network_file_opens(root):

@@ -12,8 +12,8 @@ import pytest
 from support import GEONAS, start, wait_until
 
 from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, evolve, report, sweep
-from geonas.experiments import store, sweeps
-from geonas.experiments.identity import digest
+from geonas.experiments import sweeps, writer
+from geonas.search.own.identity import digest
 
 FORMULA = Algorithm(evaluator="formula")
 LONG = (
@@ -119,7 +119,7 @@ def test_other_files_are_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "named"),
     [
-        ("PRAGMA user_version = 2", "newer"),
+        ("PRAGMA user_version = 3", "newer"),
         ("UPDATE batches SET records = zeroblob(length(records))", "damaged"),
         ("UPDATE settings SET r = 'x'", "damaged"),
         ("DROP TABLE batches", "result file"),
@@ -148,8 +148,6 @@ def test_a_users_mutation_is_swept_and_its_versions_never_mix(tmp_path):
     )
     with pytest.raises(InputError, match="another version"):
         sweep(Mcc(3, 4), grow(3), tmp_path / "r", runs=8)
-    with pytest.raises(InputError, match="cannot be replayed"):
-        result.write_ioh(tmp_path / "ioh")
 
 
 def test_a_changed_edit_is_tabulated_anew(tmp_path):
@@ -190,7 +188,7 @@ def test_an_interrupted_sweep_resumes_to_the_same_results(tmp_path, uninterrupte
     path = tmp_path / "r"
     with start(*LONG, "-o", path) as process:
         wait_until(lambda: stored_runs(path))
-        with pytest.raises(InputError, match="another sweep"), store.writing(path, 1, []):
+        with pytest.raises(InputError, match="another sweep"), writer.writing(path, 1):
             pass
         process.send_signal(stop)
         assert process.wait() == code and "Traceback" not in process.stderr.read()

@@ -1,24 +1,35 @@
-import math
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from support import assert_follows, operation_law
 
-from geonas.search import operators
+from geonas import Algorithm, InputError, Mcc, Search, operate
+from geonas.base.rules import plain
+from geonas.search.draws import Rng
+from geonas.search.job import Job
+from geonas.search.offspring import CHANGED, Mate
+from geonas.search.selection.truncation import Truncation
 from geonas.search.stream import Stream, draw, other_than, run_state, setting_key
 
 DRAWS = 20_000
 
 
-def mutants(genes, outer, inner):
-    state, law, undo = [1], operators.mutation_law(len(genes) // 3, outer, inner), [0] * 100
-    for _ in range(DRAWS):
-        child = list(genes)
-        picks = operators.mutate(state, law, child, undo)
-        yield tuple(child), frozenset(undo[: 4 * picks : 4])
+def breeder_of(cells, r=2, **options):
+    breeder, _ = plain(*Job(Mcc(cells + 1, r), Algorithm(**options)).records(None, compiled=False))
+    breeder.restart(1)
+    return breeder
+
+
+def mutants(genes, outer, inner, draws=DRAWS):
+    breeder = breeder_of(len(genes) // 3, outer=outer, inner=inner)
+    for _ in range(draws):
+        x = breeder.mutate(list(genes))
+        yield tuple(x.genes), frozenset(x.undo[: 4 * x.status[CHANGED] : 4])
 
 
 def test_the_generator_is_splitmix64():
@@ -48,34 +59,97 @@ def test_local_mutation_is_definition_2_1(cell):
     )
 
 
-def test_global_mutation_is_a_poisson_number_of_operations():
+HEAVY = [0, *(k**-1.5 / sum(j**-1.5 for j in range(1, 5)) for k in range(1, 5))]
+
+
+@pytest.mark.parametrize(
+    ("inner", "chances"),
+    [
+        ("global", stats.poisson(1).pmf(range(12))),
+        ("global:2.5", stats.poisson(2.5).pmf(range(18))),
+        ("heavy-tailed:1.5", HEAVY),
+    ],
+)
+def test_global_mutation_is_a_poisson_number_of_operations(inner, chances):
     law, after = Counter(), {(0, 2, 1): 1.0}
-    for k in range(12):
+    for weight in chances:
         following = Counter()
         for cell, chance in after.items():
-            law[cell] += chance / math.e / math.factorial(k)
+            law[cell] += chance * weight
             following.update({to: chance * p for to, p in operation_law(cell).items()})
         after = following
-    assert_follows(Counter(child for child, _ in mutants((0, 2, 1), "one-bit", "global")), law)
+    assert_follows(Counter(child for child, _ in mutants((0, 2, 1), "one-bit", inner)), law)
 
 
-def test_outer_mutations_pick_cells_by_their_laws():
-    subsets = [frozenset(s) for k in range(5) for s in combinations(range(4), k)]
-    picked = Counter(cells for _, cells in mutants([1] * 12, "bit-wise", "local"))
-    assert_follows(picked, {s: 0.25 ** len(s) * 0.75 ** (4 - len(s)) for s in subsets})
-    picked = Counter(cells for _, cells in mutants([1] * 12, "one-bit", "local"))
-    assert_follows(picked, {s: 0.25 for s in subsets if len(s) == 1})
+@pytest.mark.parametrize(
+    ("outer", "rates"),
+    [
+        ("bit-wise", {1: 1}),
+        ("bit-wise:0.5", {0.5: 1}),
+        ("bit-wise:4.5", {4.5: 1}),
+        ("heavy-tailed:2", {1: 36 / 49, 2: 9 / 49, 3: 4 / 49}),
+    ],
+)
+def test_outer_mutations_pick_cells_by_their_laws(outer, rates):
+    subsets = [frozenset(s) for k in range(7) for s in combinations(range(6), k)]
+    law = {
+        s: sum(w * (c / 6) ** len(s) * (1 - c / 6) ** (6 - len(s)) for c, w in rates.items())
+        for s in subsets
+    }
+    assert_follows(Counter(cells for _, cells in mutants([1] * 18, outer, "local", 10_000)), law)
 
 
-@pytest.mark.parametrize("uniform", [False, True])
-def test_crossover_takes_whole_cells_by_its_law(uniform):
-    state, seen = [2], Counter()
+def test_one_bit_picks_one_cell_and_no_tail_is_cut_off():
+    picked = Counter(cells for _, cells in mutants([1] * 12, "one-bit", "local", 4000))
+    assert_follows(picked, {frozenset([cell]): 0.25 for cell in range(4)})
+    assert {len(cells) for _, cells in mutants([1] * 300, "bit-wise:500", "local", 5)} == {100}
+    many = [len(cells) for _, cells in mutants([1] * 600, "heavy-tailed:0", "local", 200)]
+    assert max(many) > 90 and sum(many) / 200 == pytest.approx(50.5, abs=7)
+
+
+def test_the_public_operation_is_definition_2_1():
+    rng = Stream(3)
+    assert_follows(Counter(operate((0, 2, 1), rng) for _ in range(4000)), operation_law((0, 2, 1)))
+
+
+def test_a_stream_refuses_to_be_seeded():
+    with pytest.raises(InputError, match="Give the seed to evolve"):
+        Search(Mcc(2, 2)).noise.seed(1)
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "law"),
+    [
+        ("randrange", (7,), stats.randint(0, 7)),
+        ("poisson", (0.7,), stats.poisson(0.7)),
+        ("poisson", (300,), stats.poisson(300)),
+        ("binomial", (12, 0.3), stats.binom(12, 0.3)),
+        ("binomial", (25, 0.55), stats.binom(25, 0.55)),
+        ("binomial", (10**9, 1 - 3e-9), stats.binom(10**9, 1 - 3e-9)),
+        ("binomial", (10**9, 2e-7), stats.binom(10**9, 2e-7)),
+        ("binomial", (10**12, 0.4), stats.binom(10**12, 0.4)),
+        ("power_law", (1.5, 40), stats.zipfian(1.5, 40)),
+        ("power_law", (1, 9), stats.zipfian(1, 9)),
+        ("power_law", (0, 5), stats.zipfian(0, 5)),
+    ],
+)
+def test_each_draw_follows_its_law(method, arguments, law):
+    rng, count = Rng([11]), 2000 if arguments == (300,) else DRAWS
+    drawn = [getattr(rng, method)(*arguments) for _ in range(count)]
+    edges = np.unique(law.ppf(np.linspace(0.002, 0.998, 40)))
+    chances = np.diff(law.cdf(edges), prepend=0, append=1)
+    assert_follows(Counter(np.searchsorted(edges, drawn).tolist()), dict(enumerate(chances)))
+
+
+@pytest.mark.parametrize("name", ["one-point", "uniform"])
+def test_crossover_takes_whole_cells_by_its_law(name):
+    breeder, seen = breeder_of(4, population=2, crossover=name), Counter()
     for _ in range(4000):
-        genes = [0] * 12
-        operators.cross(state, uniform, genes, [1] * 12)
-        assert genes[::3] == genes[1::3] == genes[2::3]
-        seen["".join(map(str, genes[::3]))] += 1
-    children = [f"{k:04b}" for k in range(16)] if uniform else ["0111", "0011", "0001"]
+        x = breeder.x._replace(genes=[0] * 12)
+        breeder.crossover.cross(x, Mate([1] * 12, 4), breeder.rng)
+        assert x.genes[::3] == x.genes[1::3] == x.genes[2::3]
+        seen["".join(map(str, x.genes[::3]))] += 1
+    children = [f"{k:04b}" for k in range(16)] if name == "uniform" else ["0111", "0011", "0001"]
     assert_follows(seen, dict.fromkeys(children, 1 / len(children)))
 
 
@@ -87,19 +161,34 @@ def test_a_mate_is_another_parent():
     )
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=8))
-def test_selection_keeps_the_best_and_prefers_offspring(pairs):
-    size, scores = len(pairs), [pair[side] for side in (0, 1) for pair in pairs]
-    survivors = [0] * size
-    operators.select([4], scores, survivors)
-    ranks = [(score, i < size) for i, score in enumerate(scores)]
-    assert len(set(survivors)) == size
-    assert sorted(ranks[i] for i in survivors) == sorted(ranks)[size:]
+SCORES = st.lists(st.integers(0, 3), min_size=1, max_size=8)
+
+
+@given(SCORES, SCORES, st.sampled_from(["best", "strict", "comma"]))
+def test_selection_keeps_the_best_and_prefers_offspring(offspring, parents, name):
+    size, scores = len(offspring), offspring + parents[: len(offspring) if name == "comma" else 8]
+    survivors = [0] * (len(scores) - size)
+    Truncation(name != "comma", name != "strict").survive(scores, survivors, Rng([4]))
+    ranks = [(score, (i < size) == (name != "strict")) for i, score in enumerate(scores)]
+    eligible = ranks[:size] if name == "comma" else ranks
+    assert len(set(survivors)) == len(survivors)
+    assert sorted(ranks[i] for i in survivors) == sorted(eligible)[-len(survivors) :]
 
 
 def test_selection_breaks_other_ties_uniformly():
-    state, seen, survivors = [5], Counter(), [0] * 4
+    rng, seen, survivors = Rng([5]), Counter(), [0] * 4
     for _ in range(3000):
-        operators.select(state, [1, 0, 0, 9, 1, 1, 1, 1], survivors)
+        Truncation(True, True).survive([1, 0, 0, 9, 1, 1, 1, 1], survivors, rng)
         seen[tuple(survivors)] += 1
     assert_follows(seen, {(0, 3, *pair): 1 / 6 for pair in combinations(range(4, 8), 2)})
+
+
+def test_a_tournament_is_won_by_the_best_and_among_equals_the_first_drawn():
+    (population,) = plain(
+        Job(Mcc(2, 2), Algorithm(population=4, selection="tournament:3")).population()
+    )
+    scores, rng = [5, 1, 5, 3], Rng([6])
+    population.scores[4:] = scores
+    law = Counter(max(drawn, key=scores.__getitem__) for drawn in product(range(4), repeat=3))
+    seen = Counter(population.pick_parent(0, rng) for _ in range(4000))
+    assert_follows(seen, {parent: ways / 64 for parent, ways in law.items()})

@@ -1,0 +1,62 @@
+"""Opening a result file's SQLite database, as a reader or as its only writer."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path, PurePath
+from urllib.parse import quote
+
+from filelock import FileLock, Timeout
+
+from geonas.base.errors import InputError
+from geonas.base.text import PathLike
+
+_PATIENCE = 30  # seconds
+
+
+def uri_of(path: PurePath, mode: str) -> str:
+    """An absolute path as SQLite takes it: a network drive's server is no authority there."""
+    text = path.as_posix()
+    return f"file://{quote(text if text.startswith('/') else '/' + text, safe='/:')}?mode={mode}"
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    """Whether the cause is another program's hold on the file."""
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED"))
+
+
+@contextmanager
+def connected(path: PathLike, mode: str) -> Iterator[sqlite3.Connection]:
+    """A connection, whose errors become messages with a remedy."""
+    try:
+        uri = uri_of(Path(path).resolve(), mode)
+        with closing(sqlite3.connect(uri, uri=True, timeout=_PATIENCE)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        advice = "Is it a whole geonas result file?"
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            advice = "Finished runs are safe. Free some space, and the same command resumes"
+        elif is_busy(error):
+            advice = "Another program, such as a viewer, holds it. Close that, and try again"
+        raise InputError(f"{path}: {error}. {advice}") from error
+
+
+@contextmanager
+def only_writer(path: Path) -> Iterator[None]:
+    """Hold a lock that the system frees when the process dies, wherever it has `flock`."""
+    lock = FileLock(f"{path}.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{path}: another sweep is writing it. Wait for that one, or write to another file. "
+            f"If none is running, delete {lock.lock_file}"
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+        lock.release()

@@ -1,0 +1,1 @@
+"""Crossovers, a file for each."""

@@ -1,0 +1,30 @@
+"""No crossover."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from geonas.base.rules import rule
+from geonas.search.draws import Rng
+from geonas.search.offspring import Mate, Offspring
+from geonas.search.parts import CROSSOVERS, Context, Crossover
+
+
+@rule
+class Unchanged(NamedTuple):
+    """Takes nothing."""
+
+    def cross(self, x: Offspring, mate: Mate, rng: Rng) -> None:
+        pass
+
+
+@CROSSOVERS.register
+@dataclass(frozen=True)
+class NoCrossover(Crossover):
+    """An offspring has one parent."""
+
+    name = "none"
+    order = 0
+    mates = False
+
+    def rule(self, context: Context) -> Unchanged:
+        return Unchanged()

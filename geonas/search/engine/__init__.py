@@ -1,0 +1,1 @@
+"""The loops that run a search's parts, plainly or compiled."""

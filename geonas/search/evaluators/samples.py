@@ -1,0 +1,28 @@
+"""The evaluator `samples`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from geonas.search.evaluators.measured import Measured
+from geonas.search.gauge import Fitness
+from geonas.search.parts import EVALUATORS
+
+if TYPE_CHECKING:
+    from geonas.network.classifier import Network
+
+_PER_FACE = 8
+
+
+@EVALUATORS.register
+@dataclass(frozen=True)
+class BySamples(Measured):
+    """Eight fixed random points in each face, through each candidate's network."""
+
+    name = "samples"
+    order = 3
+
+    def measure(self, network: "Network") -> Fitness:
+        from geonas.measure.samples import measure_samples
+
+        samples = measure_samples(network, 2 * network.problem.n * _PER_FACE, seed=0)
+        return samples.score or samples.accuracy

@@ -1,0 +1,1 @@
+"""Outer and inner mutations, a file for each."""

@@ -1,0 +1,34 @@
+"""Bit-wise outer mutation (Section 2.2), at any rate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from geonas.base.checks import positive
+from geonas.search.parts import OUTERS, Outer
+
+
+@OUTERS.register
+@dataclass(frozen=True)
+class BitWise(Outer):
+    """Picks each cell with probability C/(M − 1)."""
+
+    name = "bit-wise"
+    symbol = "C"
+    order = 1
+    bare = True
+
+    rate: float = 1.0
+
+    def __post_init__(self) -> None:
+        positive(self.symbol, self.rate)
+
+    def chances(self, cells: int) -> Iterator[Decimal]:
+        p = min(Decimal(1), Decimal(self.rate) / cells)
+        if p == 1:
+            yield from (Decimal(k == cells) for k in range(cells + 1))
+            return
+        chance = (1 - p) ** cells
+        for k in range(cells + 1):
+            yield chance
+            chance *= (cells - k) * p / ((k + 1) * (1 - p))

@@ -1,0 +1,1 @@
+"""A user's own parts: plain functions, compiled ones, and evaluators."""

@@ -1,0 +1,175 @@
+"""The decorators that let a user's function run in the compiled loop."""
+
+import inspect
+from collections.abc import Callable
+from types import CellType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from geonas.base.errors import InputError, quote
+from geonas.search.own.identity import digest, shown
+
+_RECEIVES = {
+    "mutation": ("x", "rng"),
+    "crossover": ("x", "mate", "rng"),
+    "selection": ("pool", "rng"),
+}
+_compiled: dict[tuple[Any, str], Any] = {}
+
+
+class OwnPart:
+    """A mutation, crossover or selection of your own, with values for its parameters.
+
+    Call it with parameters for another: `burst(k=4)`. One compilation serves all their values.
+
+    Attributes:
+        kind: "mutation", "crossover" or "selection".
+        function: the undecorated function.
+        parameters: the value of each of its further arguments.
+    """
+
+    def __init__(self, kind: str, function: Callable[..., None], **parameters: Any) -> None:
+        given, example = len(_RECEIVES[kind]), ", ".join(_RECEIVES[kind])
+        if not inspect.isfunction(function):
+            raise InputError(f"@geonas.{kind} goes on a function, not on {quote(function)}")
+        takes = list(inspect.signature(function).parameters.values())
+        if len(takes) < given or any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in takes):
+            raise InputError(
+                f"{kind} {function.__name__} must take ({example}) and then named parameters"
+            )
+        defaults = {p.name: p.default for p in takes[given:]}
+        if unknown := set(parameters) - set(defaults):
+            raise InputError(f"{kind} {function.__name__} has no parameter {min(unknown)}")
+        self.kind, self.function, self.parameters = kind, function, defaults | parameters
+        self.__doc__ = function.__doc__
+
+    def __call__(self, /, *values: Any, **parameters: Any) -> "OwnPart":
+        """The same part with other parameters, given by position or by name."""
+        if len(values) > len(self.parameters):
+            raise InputError(f"{self!r} is called with its parameters alone. Give it to Algorithm")
+        named = dict(zip(self.parameters, values, strict=False))
+        return OwnPart(self.kind, self.function, **self.parameters | named | parameters)
+
+    def __eq__(self, other: object) -> bool:
+        same = isinstance(other, OwnPart) and (self.kind, self.function) == (
+            other.kind,
+            other.function,
+        )
+        return same and digest(self.parameters) == digest(other.parameters)  # type: ignore[attr-defined]
+
+    def __hash__(self) -> int:
+        return hash(self.function)
+
+    @property
+    def __name__(self) -> str:
+        values = ", ".join(f"{name}={shown(value)}" for name, value in self.parameters.items())
+        return self.function.__name__ + f"({values})" * bool(values)
+
+    def __repr__(self) -> str:
+        return f"{self.kind} {self.__name__}"
+
+    def arguments(self) -> tuple[Any, ...]:
+        """The parameters in order. Lists and arrays become arrays that no run can change."""
+        values = []
+        for name, value in self.parameters.items():
+            if value is inspect.Parameter.empty:
+                called = self.function.__name__
+                raise InputError(f"{self.kind} {called} needs its {name}: {called}({name}=...)")
+            if isinstance(value, list | np.ndarray):
+                value = np.array(value)
+                value.flags.writeable = False
+            values.append(value)
+        return tuple(values)
+
+    def callee(self, compiled: bool) -> Any:
+        """The function for one of the loops. It takes all its arguments by position."""
+        if not compiled:
+            function = _positional(self.function, self.function.__globals__, lambda value: value)
+            return _explained(repr(self), function)
+        key = (self.function.__code__, digest(self.function))  # Numba freezes what it reads
+        if key not in _compiled:
+            _compiled[key] = _with_helpers(self.function, ())
+        return _compiled[key]
+
+
+def _positional(function: Any, names: dict[str, Any], swap: Callable[[Any], Any]) -> Any:
+    code = function.__code__
+    code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+    cells = tuple(CellType(swap(cell.cell_contents)) for cell in function.__closure__ or ())
+    signature = inspect.signature(function).parameters.values()
+    defaults = tuple(p.default for p in signature if p.default is not p.empty)
+    return FunctionType(code, names, function.__name__, defaults, cells)
+
+
+def _with_helpers(function: Any, callers: tuple[Any, ...]) -> Any:
+    """Compile a function, and the plain functions of its own module that it calls."""
+    from geonas.base.jit import guarded
+
+    def swap(value: Any) -> Any:
+        helper = inspect.isfunction(value) and value.__module__ == function.__module__
+        fresh = helper and value not in (function, *callers)
+        return _with_helpers(value, (function, *callers)) if fresh else value
+
+    used = set(function.__code__.co_names) & set(function.__globals__)
+    names = function.__globals__ | {name: swap(function.__globals__[name]) for name in used}
+    return guarded(_positional(function, names, swap))
+
+
+def _explained(name: str, function: Callable[..., Any]) -> Callable[..., None]:
+    def call(*arguments: Any) -> None:
+        try:
+            returned = function(*arguments)
+        except Exception as error:
+            raise InputError(f"{name} failed: {error}") from error
+        if returned is not None:
+            raise InputError(f"{name} must work in place, and not return {quote(returned)}")
+
+    return call
+
+
+def mutation(function: Callable[..., None]) -> OwnPart:
+    """Make a mutation that runs at compiled speed, and uncompiled draw for draw.
+
+    Args:
+        function: `function(x, rng, **parameters)`, which changes the `Offspring` x in place and
+            draws from the `Rng`. It may use what Numba compiles, and helpers of its own module.
+
+    Returns:
+        The value for `Algorithm(mutation=...)`.
+
+    >>> @mutation
+    ... def burst(x, rng, k=2):
+    ...     cell = rng.randrange(x.cells)
+    ...     for _ in range(k):
+    ...         x.operate(cell, rng)
+    >>> burst, burst(k=4)
+    (mutation burst(k=2), mutation burst(k=4))
+    """
+    return OwnPart("mutation", function)
+
+
+def crossover(function: Callable[..., None]) -> OwnPart:
+    """Make a crossover that runs at compiled speed, as `mutation` does.
+
+    Args:
+        function: `function(x, mate, rng, **parameters)`, which changes the `Offspring` x, a copy
+            of the parent, and reads the `Mate`.
+
+    Returns:
+        The value for `Algorithm(crossover=...)`.
+    """
+    return OwnPart("crossover", function)
+
+
+def selection(function: Callable[..., None]) -> OwnPart:
+    """Make a selection that runs at compiled speed, as `mutation` does.
+
+    Args:
+        function: `function(pool, rng, **parameters)`, which calls `keep` on the `Pool` once for
+            each next parent.
+
+    Returns:
+        The value for `Algorithm(selection=...)`.
+    """
+    return OwnPart("selection", function)

@@ -1,0 +1,1 @@
+"""Selections, a file for each."""
