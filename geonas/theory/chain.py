@@ -83,7 +83,7 @@ def _any_law(
     order = np.argsort(level, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(level[order])) + 1)
     grids, stays = np.zeros((_PARTS, len(cube.levels))), np.zeros(len(mass))
-    spans = np.zeros((_PARTS, 3, cube.side**2, 2), np.int64)
+    spans = np.zeros((_PARTS, 3, 2 * cube.side**2), np.int64)
     scratch = [spread.Scratch(np.zeros((3, len(cube.levels))), own) for own in spans]
     rejections, many = kernel(spread.rejections), kernel(spread.many_operations)
 

@@ -29,7 +29,7 @@ class Scratch(NamedTuple):
     """One thread's memory, which is empty between calls."""
 
     values: Floats  # [3, side³]: before an operation, after it, and where mutations have ended
-    spans: Ints  # [3, side², 2]: the first and the last + 1 that are in use, in each of their rows
+    spans: Ints  # [3, 2 · side²]: each of their rows is in use from side − spans[0] to spans[1]
 
 
 def one_operation(cube: Cube, mass: Floats, grid: Floats, least: float) -> float:
@@ -63,16 +63,21 @@ def _operated(before: Floats, side: int, p: int, stays: float) -> float:
     return float(resized * (1 / 9) + modified * (1 / 18) + stays * before[u(p)])
 
 
-def _widen(spans: Ints, row: int, low: int, high: int) -> None:
-    empty = spans[row, 1] == 0
-    spans[row, 0] = low if empty else min(low, spans[row, 0])
-    spans[row, 1] = max(high, spans[row, 1])
+def _span(spans: Ints, side: int, row: int) -> tuple[int, int]:
+    return side - spans[u(2 * row)], spans[u(2 * row + 1)]
+
+
+def _widen(spans: Ints, side: int, row: int, low: int, high: int) -> None:
+    was = _span(spans, side, row)
+    spans[u(2 * row)], spans[u(2 * row + 1)] = side - min(low, was[0]), max(high, was[1])
 
 
 def _clear(values: Floats, spans: Ints, side: int, row: int) -> None:
-    for k in range(spans[row, 0], spans[row, 1]):
-        values[u(row * side + k)] = 0.0
-    spans[row, 0] = spans[row, 1] = 0
+    low, high = _span(spans, side, row)
+    if high:
+        for p in range(u(row * side + low), u(row * side + high)):
+            values[p] = 0.0
+        spans[u(2 * row)] = spans[u(2 * row + 1)] = 0
 
 
 def many_operations(
@@ -101,8 +106,8 @@ def many_operations(
         if mass[i] > least:
             row, c = divmod(places[i], side)
             now[places[i]], landed[places[i]] = mass[i], mass[i] * law[0]
-            _widen(spans, row, c, c + 1)
-            _widen(landed_spans, row, c, c + 1)
+            _widen(spans, side, row, c, c + 1)
+            _widen(landed_spans, side, row, c, c + 1)
             a_low, a_high = min(a_low, row // side), max(a_high, row // side)
             b_low, b_high = min(b_low, row % side), max(b_high, row % side)
     for k in range(1, len(law)):
@@ -113,20 +118,21 @@ def many_operations(
             for b in rows_b:
                 row, low, high = a * side + b, side, 0
                 for near in (0, 1, -1, side, -side, side - 1, 1 - side):
-                    if spans[u(row + near), 1]:
-                        low = min(low, spans[u(row + near), 0] - 1)
-                        high = max(high, spans[u(row + near), 1] + 1)
+                    span = _span(spans, side, row + near)
+                    low, high = min(low, span[0]), max(high, span[1])
                 if high == 0:
                     continue
-                low, start, stays = max(low, 1), row * side, ((a == 1) + (b == 1)) * _IDLE
+                low, high = max(low - 1, 1), high + 1
+                start, stays = row * side, ((a == 1) + (b == 1)) * _IDLE
                 whole_vectors = min((high - low + 3) & -4, cap + 1 - low)  # the extra values are 0
                 for j in range(u(whole_vectors)):
                     p = start + low + int(np.int64(j))
                     after[u(p)] = value = _operated(now, side, p, stays)
                     landed[u(p)] += chance * value
-                after[u(start + 1)] += now[u(start + 1)] * _IDLE
-                landed[u(start + 1)] += now[u(start + 1)] * _IDLE * chance
-                _widen(landed_spans, row, low, high)
+                if low == 1:
+                    after[u(start + 1)] += now[u(start + 1)] * _IDLE
+                    landed[u(start + 1)] += now[u(start + 1)] * _IDLE * chance
+                _widen(landed_spans, side, row, low, high)
                 a_low, a_high = min(a_low, a), max(a_high, a)
                 b_low, b_high = min(b_low, b), max(b_high, b)
                 while high > (cap if max(a, b) < cap else low):
@@ -139,7 +145,7 @@ def many_operations(
                     dropped, after[u(start + low)] = dropped + after[u(start + low)], 0.0
                     low += 1
                 if low < high:
-                    next_spans[row, 0], next_spans[row, 1] = low, high
+                    _widen(next_spans, side, row, low, high)
         for a in rows_a:
             for b in rows_b:
                 _clear(now, spans, side, a * side + b)
@@ -148,9 +154,8 @@ def many_operations(
     needed = levels[places[states[0]]] + margin
     for a in range(a_low, a_high + 1):
         for row in range(a * side + b_low, a * side + b_high + 1):
-            for p in range(
-                u(row * side + landed_spans[row, 0]), u(row * side + landed_spans[row, 1])
-            ):
+            low, high = _span(landed_spans, side, row)
+            for p in range(u(row * side + low), u(row * side + high)):
                 grid[p] += landed[p] * (levels[p] >= needed)
             _clear(landed, landed_spans, side, row)
             _clear(now, spans, side, row)
@@ -207,4 +212,4 @@ def collect(grids: Floats, places: Ints, stays: Floats, mass: Floats) -> float:
     return alive
 
 
-share(_operated, _widen, _clear)
+share(_operated, _span, _widen, _clear)
