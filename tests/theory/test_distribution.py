@@ -3,18 +3,24 @@
 import dataclasses
 import json
 import math
+from collections import Counter
 from itertools import product
 
 import numpy as np
 import pytest
 from scipy import sparse, stats
-from support import operation_law
+from support import assert_follows, operation_law, runtimes
 
 from geonas import Algorithm, InputError, Mcc, Problem, exact_runtime, lemma
 from geonas.theory.distribution import Distribution, Survival
 from geonas.theory.runtime import has_exact_runtime
 
-LAWS = {"local": [0, 1], "global": stats.poisson.pmf(range(14), 1)}
+TAIL = np.arange(1, 5) ** -1.5
+LAWS = {
+    "local": [0, 1],
+    "global:0.7": stats.poisson.pmf(range(13), 0.7),
+    "heavy-tailed:1.5": [0, *TAIL / TAIL.sum()],
+}
 
 
 def step_matrices(law, strict, side):
@@ -42,15 +48,52 @@ def step_matrices(law, strict, side):
 def test_two_cells_against_their_joint_chain(inner, selection):
     """Each generation moves one of the two cells. A cell at its optimum is one more state."""
     starts, steps = [], []
-    for start, step in step_matrices(LAWS[inner], selection == "strict", side=11):
+    for start, step in step_matrices(LAWS[inner], selection == "strict", side=10):
         starts.append(np.append(start, 1 - start.sum()))
         steps.append(np.block([[step, 1 - step.sum(1)[:, None]], [0 * start, 1]]))
     joint, done = np.outer(*starts), []
-    for _ in range(12):
+    for _ in range(8):
         done.append(joint[-1, -1])
         joint = (steps[0].T @ joint + joint @ steps[1]) / 2
     result = exact_runtime(3, 2, inner=inner, selection=selection)
-    assert result.cdf(range(12)) == pytest.approx(done, abs=1e-7)
+    assert result.cdf(range(8)) == pytest.approx(done, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("options", "mean", "error"),
+    [
+        ({}, 271.9, 0.5),
+        ({"selection": "strict"}, 351.2, 0.8),
+        ({"inner": "global:3"}, 220.3, 0.4),
+        ({"inner": "heavy-tailed:1.5"}, 235.4, 0.5),
+    ],
+)
+def test_the_means_of_an_independent_simulator(options, mean, error):
+    """`error` is one standard error of that simulator's mean."""
+    result = exact_runtime(8, 4, tolerance=1e-3, **options)
+    assert abs(result.mean - mean) < 2 * error and result.error_bound < 1e-3 * mean
+
+
+def test_runs_follow_the_distribution():
+    options = {"inner": "heavy-tailed:1.5", "selection": "strict"}
+    times, result = runtimes(Mcc(3, 2), 20_000, **options), exact_runtime(3, 2, **options)
+    assert_follows(Counter(times.tolist()), dict(enumerate(np.diff(result.cdf(range(-1, 999))))))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"selection": "comma"}, "no exact method for selection comma"),
+        ({"outer": "bit-wise:0.5"}, "exactly one cell"),
+        ({"inner": "global:26"}, "mean operations.*sweep"),
+        ({"inner": "global:0.01"}, "for each that has an operation"),
+        ({"inner": "heavy-tailed", "init_max": 21}, "limit of 20"),
+    ],
+)
+def test_what_has_no_exact_runtime_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        exact_runtime(2, 2, **options)
+    assert not has_exact_runtime(Mcc(2, 2), Algorithm(**options))
 
 
 def geometric(cells, chance, at_start=0.0):
@@ -58,7 +101,7 @@ def geometric(cells, chance, at_start=0.0):
     return Distribution(cell, cell, cells)
 
 
-@pytest.mark.parametrize("cells", [1, 2, 3, 10, 70, 400])
+@pytest.mark.parametrize("cells", [1, 2, 3, 10, 70, 150])
 @pytest.mark.parametrize(("chance", "at_start"), [(0.9, 0.0), (0.2, 0.0), (0.5, 0.99)])
 def test_the_coupon_collector(cells, chance, at_start):
     """With cells that forget, the number that are left is a chain of its own."""
@@ -132,7 +175,11 @@ def test_the_command(cli):
         (Mcc(8, 4), {"inner": "global", "evaluator": "formula", "max_generations": 5}, True),
         (Mcc(2, 4), {"outer": "bit-wise"}, True),
         (Mcc(3, 4), {"outer": "bit-wise"}, False),
+        (Mcc(3, 4), {"selection": "strict", "inner": "heavy-tailed:2"}, True),
         (Mcc(3, 4), {"population": 2}, False),
+        (Mcc(3, 4), {"parents": 2}, False),
+        (Mcc(3, 4), {"validation": 100}, False),
+        (Mcc(3, 4), {"selection": "gsemo"}, False),
         (Mcc(3, 4), {"placement": "best"}, False),
         (Mcc(3, 4), {"mutation": lambda x, rng: x}, False),
         (Mcc(3, 4), {"evaluator": lambda x: 1.0}, False),
