@@ -14,6 +14,7 @@ from geonas.hitting.encoding import GenotypeLike
 _GENOTYPE = ("genotype", "architecture", "arch", "encoding", "code", "key", "arch_str")
 _ACCURACY = ("accuracy", "mean_acc", "fitness", "acc", "test_acc", "score", "value", "mean")
 _INDEX = {"": ("Unnamed: 0", "index")}  # as pandas heads it
+_LABEL = re.compile(r"[\d\W_]+|.*~\d.*")  # a genotype, or a row's number
 _REMEDY = "Name them with --key and --column"
 
 
@@ -94,7 +95,7 @@ def _by_row(data: dict[str, Any], columns: Sequence[str]) -> Iterable[Any]:
             rows = [dict(zip(data["columns"], row, strict=True)) for row in rows]
         if isinstance(rows, list):
             return list(zip(data["index"], rows, strict=True)) if "index" in data else rows
-        if {*map(squeeze, data)}.isdisjoint(map(squeeze, columns)):
+        if not _by_column(data, columns):
             return data.items()
         if all(isinstance(column, list) for column in data.values()):
             return [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
@@ -104,6 +105,13 @@ def _by_row(data: dict[str, Any], columns: Sequence[str]) -> Iterable[Any]:
         raise InputError(
             f"the keys {quote(list(data))} do not hold columns of one length"
         ) from None
+
+
+def _by_column(data: dict[str, Any], columns: Sequence[str]) -> bool:
+    """Whether the keys are headings: one is the accuracy's, or row labels stand below them."""
+    first = next(iter(data.values()), None)
+    labelled = isinstance(first, dict) and all(map(_LABEL.fullmatch, first))
+    return bool(_present(data, columns)) or (labelled and not any(map(_LABEL.fullmatch, data)))
 
 
 def _record(place: str, entry: Any) -> _Record:
@@ -163,7 +171,7 @@ def _genotype_field(
     """The field that holds the genotype, or None if the records stand under their genotypes."""
     index = [record.under for record in records if record.under is not None]
     numbered = _row_numbers(index)
-    if keys is _GENOTYPE and not numbered and all(re.fullmatch(r"[\d\W_]+", k) for k in index):
+    if keys is _GENOTYPE and not numbered and all(map(_LABEL.fullmatch, index)):
         return None
     if named := _present(fields, keys):
         return named[0]

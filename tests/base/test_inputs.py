@@ -243,7 +243,7 @@ def test_a_damaged_file_raises_nothing_but_an_input_error(tmp_path, kind, place,
 def test_a_named_column_is_the_one_that_is_read(tmp_path):
     (tmp_path / "f").write_text("genotype,accuracy (val),accuracy (test)\n0,1,2\n1,3,4\n")
     assert geonas.read_table(tmp_path / "f", column="accuracy (test)").accuracies.tolist() == [2, 4]
-    (tmp_path / "f").write_text("0,1\n1,3\n")
+    (tmp_path / "f").write_text("0,2\n1,3\n")
     with pytest.raises(InputError, match="no header"):
         geonas.read_table(tmp_path / "f", column="top1")
 

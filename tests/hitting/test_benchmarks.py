@@ -100,6 +100,11 @@ def test_a_nested_accuracy(tmp_path):
         ('{"0": {"acc": [1, 2]}, "1": {"acc": [1, 2]}}', {}, "acc is a list.*--column"),
         ('{"0": {"acc": 1}, "1": {"test_acc": 2}}', {}, "entry 2: it has no acc"),
         ('{"arch": "0", "acc": 1}\n\n{"arch": "1" "acc": 1}', {}, "line 3, column"),
+        (
+            '{"net": {"0": "1"}, "top1": {"0": 1}}',
+            {"key": "net"},
+            r"'top1'\]. Name it with --column",
+        ),
         ('{"arch": ["0", "1"], "acc": [1]}', {}, "one length"),
         ('{"0": 1, "1": 2}', {"key": "net"}, "Leave --key out"),
         ("arch,acc\n0,1\n1,2", {"key": "net"}, r"\['arch', 'acc'\] do not name the columns net"),
