@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 from geonas.base import limits
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
-from geonas.search.operators import mutation_law
+from geonas.search.mutation.bit_wise import BitWise
+from geonas.search.mutation.counted import table_of
 from geonas.search.stream import Vector, below, draw_count, other_than
 
 Genotype: TypeAlias = tuple[int, ...]
@@ -149,7 +150,7 @@ def make_operator(encoding: Encoding, mutation: int, q: int | None) -> Operator:
     changed = 1 if q is None else whole("q", q, 1)
     if changed > encoding.n:
         raise InputError(f"q must be at most the {encoding.n} positions, not {quote(q)}")
-    picks = mutation_law(encoding.n, "bit-wise", "local").picks if mutation == 4 else ()
+    picks = table_of(BitWise(), encoding.n) if mutation == 4 else ()
     return Operator(encoding.bits, encoding.L, mutation, changed, picks)
 
 

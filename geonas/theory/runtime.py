@@ -19,7 +19,6 @@ from geonas.theory.cell import Cell, cell_of, check_outer
 if TYPE_CHECKING:
     from geonas.theory.distribution import Distribution
 
-LIMITS = {"local": limits.RUNTIME_LOCAL, "global": limits.RUNTIME_GLOBAL}
 LEVELS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 _ROUNDING = 1e-12  # relative allowance for floating point and quadrature
 _FINEST = 1e-10
