@@ -228,7 +228,7 @@ Variant = TypeVar("Variant", bound=type[Part])
 
 
 class Registry(Generic[Kind]):
-    """The parts of one kind, found in the files of one package."""
+    """The parts of one kind, found in the files of one package, which import nothing heavy."""
 
     def __init__(self, option: str, package: str) -> None:
         self.option, self._package = option, f"geonas.search.{package}"

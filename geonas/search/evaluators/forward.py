@@ -46,7 +46,7 @@ class Forward(Measured):
         if placement != "paper":
             return super().bind(problem, placement)
         from geonas.measure.probes import probe_points
-        from geonas.search.evaluators.passes import PaperModules
+        from geonas.network.passes import PaperModules
 
         predict = PaperModules(problem).on(probe_points(problem))
         return lambda x: problem.score_of(predict(x) == problem.face_labels)
@@ -55,7 +55,7 @@ class Forward(Measured):
         truth = self.bind(problem, placement)
         if validation is None:
             return Judge(truth)
-        from geonas.search.evaluators.passes import PaperModules
+        from geonas.network.passes import PaperModules
 
         if placement == "paper":
             return RealPoints(problem, truth, validation, PaperModules(problem).on)

@@ -15,10 +15,10 @@ from geonas.network.classifier import Network, paper_network
 from geonas.problem.architecture import Architecture, abbreviate, unchecked
 from geonas.problem.disk import Problem, Score
 from geonas.search.evaluators.judge import Incremental
-from geonas.search.evaluators.seats import Tables, table_scorer
-from geonas.search.evaluators.tabulate import full_network, tabulate
 from geonas.search.evaluators.validation import ExactAreas
 from geonas.search.extent import filling_counts
+from geonas.search.tables.seats import Tables, table_scorer
+from geonas.search.tables.tabulate import full_network, tabulate
 
 Edit: TypeAlias = Callable[[Network], object]
 

@@ -1,0 +1,1 @@
+"""The evaluator `network`: making its tables, scoring from them, and auditing them."""
