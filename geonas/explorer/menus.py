@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from geonas.base import limits
 from geonas.explorer import requests
 from geonas.explorer.requests import State
 from geonas.plots.style import class_colour
 from geonas.problem.disk import FEWEST_WEDGES
 from geonas.problem.mcc import Mcc
+from geonas.search import parts
 from geonas.search.algorithm import Algorithm
-from geonas.search.operators import CROSSOVERS, INNERS, OUTERS
+from geonas.search.evaluators.validation import RESAMPLES
 
 
 def setup() -> dict[str, Any]:
@@ -42,20 +44,43 @@ def setup() -> dict[str, Any]:
 
 
 def _settings() -> list[dict[str, Any]]:
-    """The fields of a search: a menu of `parts`, or a number from `least` to `most`."""
-    usual = Algorithm()
-
-    def menu(name: str, label: str, parts: Any) -> dict[str, Any]:
-        options = [{"name": part, "text": "", "parameter": None} for part in parts]
-        return {"name": name, "label": label, "usual": getattr(usual, name), "parts": options}
-
-    def number(name: str, label: str, least: int, most: int, usual: int | None) -> dict[str, Any]:
-        return {"name": name, "label": label, "usual": usual, "least": least, "most": most}
-
+    """The fields of a search. One that `needs` another counts only if that is filled in."""
+    most = requests.MOST_POPULATION
+    sets = [{"name": name, "text": "", "parameter": None} for name in RESAMPLES]
     return [
-        menu("outer", "Outer mutation", OUTERS),
-        menu("inner", "Inner mutation", INNERS),
-        menu("crossover", "Crossover", CROSSOVERS),
-        number("population", "Offspring λ", 1, requests.MOST_POPULATION, usual.population),
-        number("seed", "Seed", 0, 2**53 - 1, 1),
+        _menu(parts.OUTERS, "Outer mutation"),
+        _menu(parts.INNERS, "Inner mutation"),
+        _menu(parts.CROSSOVERS, "Crossover"),
+        _menu(parts.SELECTIONS, "Selection"),
+        _number("population", "Offspring λ", 1, most, usual=Algorithm().population),
+        _number("parents", "Parents μ", 1, most, empty="as many as λ"),
+        _number("validation", "Validation points", 1, limits.VALIDATION.most, empty="exact areas"),
+        {
+            "name": "resample",
+            "label": "Resample",
+            "usual": RESAMPLES[0],
+            "parts": sets,
+            "needs": "validation",
+        },
+        _number("seed", "Seed", 0, requests.MOST_SEED, usual=1),
     ]
+
+
+def _menu(registry: parts.Registry[Any], label: str) -> dict[str, Any]:
+    variants = [
+        {
+            "name": part.name,
+            "text": (part.__doc__ or "").partition("\n")[0],
+            "parameter": part.symbol and {"symbol": part.symbol, "usual": part().parameter},
+        }
+        for part in registry
+    ]
+    return {"name": registry.option, "label": label, "usual": registry.default, "parts": variants}
+
+
+def _number(
+    name: str, label: str, least: int, most: int, usual: int | None = None, empty: str = ""
+) -> dict[str, Any]:
+    """With no `usual` value it may be left `empty`, which means what that says."""
+    bounds = {"least": least, "most": most}
+    return {"name": name, "label": label, "usual": usual, "empty": empty, **bounds}

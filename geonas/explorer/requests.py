@@ -7,6 +7,7 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 MOST_CLASSES, MOST_R, MOST_COUNT, MOST_POPULATION = 24, 10, 60, 100
 MOST_WEDGES = 2 * MOST_R * MOST_CLASSES
 MOST_NAME = 100
+MOST_SEED = 2**53 - 1  # the page counts in float64
 MOST_BYTES = 2**18
 MOST_FILE_BYTES = 190_000  # which Base64 makes a third longer
 
@@ -77,12 +78,16 @@ class Run(Request):
     classes: Classes
     r: R | None = None
     problem: Labelling | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**53)]
+    seed: Annotated[int, Field(ge=0, le=MOST_SEED)]
     placement: Name = "paper"
     outer: Name | None = None
     inner: Name | None = None
     crossover: Name | None = None
+    selection: Name | None = None
     population: Annotated[int, Field(le=MOST_POPULATION)] | None = None
+    parents: Annotated[int, Field(le=MOST_POPULATION)] | None = None
+    validation: int | None = None
+    resample: Name | None = None
 
 
 class Upload(Request):

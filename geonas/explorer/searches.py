@@ -7,52 +7,67 @@ from typing import Any
 from geonas.explorer.lanes import stop_if_abandoned
 from geonas.explorer.networks import fits_the_page, problem_asked
 from geonas.explorer.requests import Run
-from geonas.search.algorithm import Algorithm
+from geonas.search.algorithm import Algorithm, is_noisy
 from geonas.search.asktell import Search
-from geonas.search.evaluators import accuracy_of
+from geonas.search.engine.plain import leader
 from geonas.search.evolve import evolve
+from geonas.search.gauge import accuracy_of
 
 MOST_SECONDS = 20
-MOST_FRAMES = 2000
+MOST_FRAMES = 5000
 
 
 class _CutError(Exception):
     """The run has outgrown the page. The argument says in what: "time", "frames" or "blocks"."""
 
 
+class _Film:
+    """Takes a frame whenever the true fitness of the parent that seems best has changed."""
+
+    def __init__(self) -> None:
+        self.frames: list[dict[str, Any]] = []
+        self.generations = 0
+        self._deadline = time.monotonic() + MOST_SECONDS
+        self._shown: tuple[Any, Any] = None, None
+
+    def __call__(self, search: Search) -> None:
+        stop_if_abandoned()
+        best, (before, then) = leader(search), self._shown
+        if not fits_the_page(best):
+            raise _CutError("blocks")
+        fitness = seen = max(search.fitnesses)
+        if noisy := is_noisy(search.algorithm):
+            fitness = then if best == before else search.judge().evaluate(best)
+        self.generations, self._shown = search.generations, (best, fitness)
+        if fitness != then:
+            validated = accuracy_of(search.problem, seen) if noisy else None
+            self.take(best, accuracy_of(search.problem, fitness), validated)
+        if len(self.frames) == MOST_FRAMES:
+            raise _CutError("frames")
+        if time.monotonic() > self._deadline:
+            raise _CutError("time")
+
+    def take(self, architecture: object, accuracy: float, validated: float | None) -> None:
+        scores = {"accuracy": accuracy, "validated": validated}
+        self.frames.append(
+            {"generation": self.generations, **scores, "architecture": str(architecture)}
+        )
+
+
 @lru_cache(maxsize=16)
 def frames(request: Run) -> dict[str, Any]:
-    """A search's improvements, each with its architecture, and why it stopped.
+    """A search's frames, its length, and why it stopped.
 
     A run that is cut short is still the beginning of the run that `geonas search` makes.
     """
-    problem: Any = problem_asked(request.classes, request.r, request.problem)
+    problem = problem_asked(request.classes, request.r, request.problem)
     fields = request.model_dump(exclude={"classes", "r", "problem", "seed"}, exclude_none=True)
-    found: list[dict[str, Any]] = []
-    deadline, best, generations = time.monotonic() + MOST_SECONDS, None, 0
-
-    def keep(search: Search) -> None:
-        nonlocal best, generations
-        stop_if_abandoned()
-        if not fits_the_page(search.best):
-            raise _CutError("blocks")
-        generations = search.generations
-        if best is None or search.best_fitness > best:
-            best = search.best_fitness
-            found.append(
-                {
-                    "generation": generations,
-                    "accuracy": accuracy_of(problem, best),
-                    "architecture": str(search.best),
-                }
-            )
-        if len(found) == MOST_FRAMES:
-            raise _CutError("frames")
-        if time.monotonic() > deadline:
-            raise _CutError("time")
-
+    film = _Film()
     try:
-        stop = evolve(problem, Algorithm(**fields), seed=request.seed, observe=keep).stop_reason
+        result = evolve(problem, Algorithm(**fields), seed=request.seed, observe=film)
     except _CutError as cut:
-        stop = cut.args[0]
-    return {"frames": found, "generations": generations, "stop": stop}
+        return {"frames": film.frames, "generations": film.generations, "stop": cut.args[0]}
+    unseen = result.reached_optimum and film.frames[-1]["accuracy"] < result.accuracy
+    if unseen and fits_the_page(result.architecture):  # noise can hide the optimum that ends a run
+        film.take(result.architecture, result.accuracy, None)
+    return {"frames": film.frames, "generations": film.generations, "stop": result.stop_reason}

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import geonas
+from geonas.search.parts import REGISTRIES
 
 ONE_SHORT = ";".join(["10,10,10"] * 10 + ["9,10,10"] + ["10,10,10"] * 12)
 LABELS = {"triangles": [1, 1, 2, 3, 2, 1, 3, 2, 2, 3], "segments": [1, 2, 2, 1, 3, 3, 3, 1, 2, 2]}
@@ -192,7 +193,27 @@ def test_a_search_uses_the_placement_and_says_why_it_cannot_run(app):
     expect(app["placement"]).to_have_value("best")
 
 
-def test_a_painted_problem_is_measured_and_downloaded(app):
+def test_the_menus_hold_the_registered_parts_and_run_them_on_a_validation_set(app):
+    for name in ("outer", "inner", "crossover", "selection"):
+        expect(app[name].locator("option")).to_have_text([part.name for part in REGISTRIES[name]])
+    chosen = {"outer": "bit-wise", "selection": "comma", "resample": "evaluation"}
+    numbers = {"population": 4, "parents": 2, "validation": 50}
+    expect(app["resample"]).to_be_disabled()
+    for name, value in numbers.items():
+        app[name].fill(str(value))
+    for name, value in chosen.items():
+        app[name].select_option(value)
+    app.page.get_by_label("C of the outer mutation").fill("1.5")
+    app["end"].click()
+    algorithm = geonas.Algorithm(**numbers, **chosen | {"outer": "bit-wise:1.5"})
+    result = geonas.evolve(geonas.Mcc(3, 2), algorithm, seed=1)
+    expect(app["progress"]).to_have_text(f"Generation {result.generations}: the optimum")
+    expect(app["curve"]).to_contain_text("validation")
+    assert app.network().architecture == result.architecture
+    assert app.address["outer"] == "bit-wise:1.5"
+
+
+def test_a_painted_problem_is_measured_searched_and_downloaded(app):
     labels = geonas.Mcc(3, 2).face_labels.copy()
     labels[[0, 12, 13]] = 3
     app["paint"].click()
@@ -209,8 +230,12 @@ def test_a_painted_problem_is_measured_and_downloaded(app):
     app.page.reload()
     app.shows(geonas.measure_polygons(network).accuracy)
     expect(app["scores"]).to_contain_text("only for Mcc")
+    app["end"].click()
+    generations = geonas.evolve(problem, seed=1).generations
+    expect(app["progress"]).to_have_text(f"Generation {generations}: the optimum")
+    app.shows(1.0)
     app["to-mcc"].click()
-    app.shows("0.825821610")
+    expect(app["verdict"]).to_contain_text("Lemma 3.2")
 
 
 def test_files_open(app, root):

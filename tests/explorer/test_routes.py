@@ -139,6 +139,15 @@ def test_a_search_that_is_cut_short_is_the_beginning_of_the_run(monkeypatch):
     assert [frame["generation"] for frame in reply["frames"]] == [s.generation for s in history[:3]]
 
 
+def test_frames_under_noise_give_true_accuracies_that_may_fall(ask):
+    reply = ask("search", classes=4, r=2, seed=1, validation=30, resample="evaluation")
+    accuracies = [frame["accuracy"] for frame in reply["frames"]]
+    true = [geonas.lemma(frame["architecture"], 2).accuracy for frame in reply["frames"]]
+    assert accuracies == true != sorted(true) and true[-1] == 1
+    points = [30 * frame["validated"] for frame in reply["frames"][:-1]]
+    assert points == pytest.approx([round(count) for count in points])
+
+
 def test_work_that_nobody_waits_for_is_dropped():
     class Page:
         def __init__(self):

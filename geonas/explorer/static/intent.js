@@ -61,9 +61,12 @@ export function stateOf(intent) {
   return { ...problemOf(intent), architecture: cells.join(";"), placement: intent.placement, angles };
 }
 
+export const applies = ({ needs }, intent) => !needs || intent.search[needs] !== null;
+
 export function searchOf(intent) {
   const { placement } = unplaced(intent);
-  return { classes: intent.classes, ...problemOf(intent), placement, ...intent.search };
+  const chosen = settings.filter((setting) => applies(setting, intent)).map(({ name }) => [name, intent.search[name]]);
+  return { classes: intent.classes, ...problemOf(intent), placement, ...Object.fromEntries(chosen) };
 }
 
 // Each group's angles as the page shows them: the user's own, and else the latest scene's.

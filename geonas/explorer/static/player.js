@@ -17,6 +17,7 @@ const STOPS = {
   blocks: "cut short, as the cells outgrow this page",
 };
 
+const validation = ({ validated }) => (validated === null ? "" : `: ${(100 * validated).toFixed(2)}% of the points`);
 const lastOf = (now) => (runOf(now)?.frames.length ?? Infinity) - 1;
 
 // Moves to the frame that `target(intent)` names. Back undoes the move that starts a search.
@@ -72,19 +73,24 @@ function drawCurve(reply, step) {
   $("scrubber").value = now ? step : 0;
   $("scrubber").disabled = !reply;
   $("progress").textContent = !now ? "" :
-    `Generation ${grouped(now.generation)}${now === frames.at(-1) ? `: ${STOPS[reply.stop]}` : ""}`;
+    `Generation ${grouped(now.generation)}${now === frames.at(-1) ? `: ${STOPS[reply.stop]}` : validation(now)}`;
   $("curve").classList.toggle("empty", !reply);
   const [width, height] = [$("curve").clientWidth, $("curve").clientHeight];
   const text = (x, y, anchor, words) => svg("text", { x, y, "text-anchor": anchor }, words);
   if (!reply) return $("curve").replaceChildren(text(width / 2, height / 2 + 3, "middle", "Play evolves the counts from a random start"));
 
-  const accuracies = frames.map(({ accuracy }) => accuracy);
+  const validated = frames.filter((frame) => frame.validated !== null);
+  const accuracies = frames.flatMap((frame) => [frame.accuracy, frame.validated ?? frame.accuracy]);
   const [low, high] = [Math.min(...accuracies), Math.max(...accuracies)];
   const x = (generation) => 42 + ((width - 50) * generation) / (reply.generations || 1);
   const y = (accuracy) => 7 + ((height - 26) * (high - accuracy)) / (high - low || 1);
-  const stairs = (part) =>
-    `M${x(0)} ${y(frames[0].accuracy)}${part.map((frame) => `H${x(frame.generation)}V${y(frame.accuracy)}`).join("")}`;
+  const stairs = (part, key = "accuracy") =>
+    `M${x(0)} ${y(part[0][key])}${part.map((frame) => `H${x(frame.generation)}V${y(frame[key])}`).join("")}`;
   $("curve").replaceChildren(
+    ...(validated.length ? [
+      svg("path", { d: stairs(validated, "validated"), class: "validated" }),
+      set(text(58, height - 3, "start", "on the validation points"), { class: "validated" }),
+    ] : []),
     svg("path", { d: `${stairs(frames)}H${x(reply.generations)}` }),
     ...[...new Set([low, high])].map((accuracy) => text(35, y(accuracy) + 3, "end", accuracy.toFixed(3))),
     text(42, height - 3, "start", "0"),

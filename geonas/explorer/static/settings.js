@@ -3,7 +3,7 @@
 import { settings } from "./api.js";
 import { $, html } from "./dom.js";
 import { bindText, wholeNumber } from "./fields.js";
-import { editing } from "./intent.js";
+import { applies, editing } from "./intent.js";
 import { run } from "./replies.js";
 import { change, intent, watch } from "./store.js";
 
@@ -68,6 +68,7 @@ export function bindSettings() {
     const refusal = html("p", { class: "fault" });
     const fields = (setting.parts ? partFields : numberField)(setting, place);
     $("settings").append(html("label", { for: setting.name }, setting.label), html("div", {}, ...fields), place, refusal);
+    watch((used) => (fields[0].disabled = !used), () => [applies(setting, intent)]);
     watch((text) => (refusal.textContent = blamed(text) === setting ? text : ""), () => [run.refusal]);
   }
 }
