@@ -23,6 +23,7 @@ def view(request: View) -> dict[str, Any]:
     network = network_of(state)
     problem, result = network.problem, measured(network)
     polygons, formula = result.polygons, result.formula
+    *exact, sampled = scores(result)
     return {
         "state": pinned(state, network).model_dump(exclude_none=True),
         "counts": result.architecture,
@@ -33,7 +34,10 @@ def view(request: View) -> dict[str, Any]:
         "grid": svg_data(wedge_lines(problem)) if problem.n <= 120 else "",
         "numbers": [{"text": k, "x": x, "y": y} for k, (x, y) in wedge_numbers(problem)],
         "blocks": _blocks(network),
-        "scores": [(name, accuracy, str(pair or "")) for name, accuracy, pair in scores(result)],
+        "scores": [
+            *((name, accuracy, str(pair or "")) for name, accuracy, pair in exact),
+            (sampled[0], f"{result.samples.low:.3f} to {result.samples.high:.3f}", ""),
+        ],
         "terms": formula and list(zip(formula.I, formula.J, strict=True)),
         "epsilon": formula and formula.epsilon,
         "verdict": verdict(result),

@@ -1,5 +1,6 @@
 """What the page shows of a network: its pieces, its wrong faces, its scores and a traced point."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -91,6 +92,11 @@ def _middles(pieces: Pieces) -> Floats:
 def scores(result: Evaluation) -> list[tuple[str, str, tuple[int, int] | None]]:
     """Each route's name, its accuracy as text, and its exact pair if it has one."""
     formula, polygons, probes = result.formula, result.polygons, result.network
+    # Rounded outward, or the interval could seem to miss an accuracy that it holds.
+    low, high = (
+        math.floor(1e3 * result.samples.low) / 1e3,
+        math.ceil(1e3 * result.samples.high) / 1e3,
+    )
     return [
         ("Lemma 3.2", f"{formula.accuracy:.9f}", formula.score)
         if formula
@@ -99,7 +105,7 @@ def scores(result: Evaluation) -> list[tuple[str, str, tuple[int, int] | None]]:
         ("Probes", f"{probes.accuracy:.9f}", probes.score)
         if probes
         else ("Probes", "off the bisectors", None),
-        ("Samples, 95%", f"{result.samples.low:.3f} to {result.samples.high:.3f}", None),
+        ("Samples, 95%", f"{low:.3f} to {high:.3f}", None),
     ]
 
 

@@ -102,7 +102,8 @@ def test_cells_that_are_kept_measure_as_new_ones_do(ask):
         fresh = geonas.evaluate(geonas.build_network(counts, 3), samples=4000, seed=0)
         scores = ask("scene", r=3, architecture=counts)["scores"]
         assert scores[2][2] == list(fresh.network.score)
-        assert scores[3][1] == f"{fresh.samples.low:.3f} to {fresh.samples.high:.3f}"
+        low, high = map(float, scores[3][1].split(" to "))
+        assert low <= fresh.samples.low < low + 1e-3 and high - 1e-3 < fresh.samples.high <= high
 
 
 def test_a_block_with_no_angle_takes_a_free_seat(ask):
