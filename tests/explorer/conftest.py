@@ -157,12 +157,11 @@ def browser():
 
 @pytest.fixture(scope="module")
 def visit(browser, server):
-    """Makes a tab, with few pixels to paint. It fails if a script does, or asks another site."""
+    """Makes a tab. It fails if a script does, or if it asks anything of another site."""
     problems = []
 
     def tab(width=1280, height=720, **device):
-        size = {"width": width, "height": height}
-        context = browser.new_context(viewport=size, device_scale_factor=0.25, **device)
+        context = browser.new_context(viewport={"width": width, "height": height}, **device)
         context.grant_permissions(["clipboard-read", "clipboard-write"])
         page = context.new_page()
         page.on("pageerror", problems.append)

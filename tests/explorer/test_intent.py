@@ -22,7 +22,7 @@ def test_play_and_downloads_take_what_was_just_typed(app, line):
     assert str(app.network().architecture) == "{(0,3,2),(1,3,0)}"
     app.type(app.count("A", 2), "4")
     app["share"].click()
-    expect(app["busy"]).to_have_text("Link copied.")
+    expect(app["busy"]).to_contain_text("Link copied.")
     assert "architecture=0,3,2;4,3,0" in app.page.evaluate("navigator.clipboard.readText()")
     app.type(app["classes"], "4")
     app["play"].click()
@@ -165,7 +165,7 @@ def test_a_new_setting_ends_the_run_and_its_notice(app, line):
     assert app.address["seed"] == "5" and "step" not in app.address
     line.hold("search")
     app["play"].click()
-    expect(app["busy"]).to_have_text("Searching…")
+    expect(app["busy"]).to_contain_text("Searching…")
     app["outer"].select_option("bit-wise")
     expect(app["busy"]).to_be_empty()
     line.release()

@@ -32,7 +32,7 @@ function activity() {
   if (scene.waiting && intent.placement === "trained") return "Training the angles…";
   if (hand.errands) return "Preparing the download…";
   if (scene.waiting && hand.late && !unreachable()) return intent.placement === "best" ? "Placing the blocks…" : "Measuring…";
-  return hand.notice && !hand.notice.alert ? hand.notice.text : "";
+  return "";
 }
 
 function trouble() {
@@ -42,7 +42,7 @@ function trouble() {
 
 export function showMessages() {
   watch((busy, error, notice) => {
-    $("busy").textContent = busy;
+    $("busy").textContent = `${notice && !notice.alert ? notice.text : ""} ${busy}`.trim();
     $("error").textContent = error;
     $("alert").hidden = !error;
     $("dismiss").hidden = error !== notice?.text;
