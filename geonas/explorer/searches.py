@@ -7,7 +7,8 @@ from typing import Any
 from geonas.explorer.lanes import stop_if_abandoned
 from geonas.explorer.networks import fits_the_page, problem_asked
 from geonas.explorer.requests import Run
-from geonas.search.algorithm import Algorithm, is_noisy
+from geonas.problem.disk import Problem
+from geonas.search.algorithm import Algorithm, is_noisy, parts_of
 from geonas.search.asktell import Search
 from geonas.search.engine.plain import leader
 from geonas.search.evolve import evolve
@@ -24,7 +25,10 @@ class _CutError(Exception):
 class _Film:
     """Takes a frame whenever the true fitness of the parent that seems best has changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, problem: Problem, algorithm: Algorithm) -> None:
+        # Not the search's own judge, whose draws an extra evaluation would disturb.
+        exact = parts_of(algorithm).evaluator
+        self._truth = exact.bind(problem, algorithm.placement) if is_noisy(algorithm) else None
         self.frames: list[dict[str, Any]] = []
         self.generations = 0
         self._deadline = time.monotonic() + MOST_SECONDS
@@ -36,11 +40,11 @@ class _Film:
         if not fits_the_page(best):
             raise _CutError("blocks")
         fitness = seen = max(search.fitnesses)
-        if noisy := is_noisy(search.algorithm):
-            fitness = then if best == before else search.judge().evaluate(best)
+        if self._truth:
+            fitness = then if best == before else self._truth(best)
         self.generations, self._shown = search.generations, (best, fitness)
         if fitness != then:
-            validated = accuracy_of(search.problem, seen) if noisy else None
+            validated = accuracy_of(search.problem, seen) if self._truth else None
             self.take(best, accuracy_of(search.problem, fitness), validated)
         if len(self.frames) == MOST_FRAMES:
             raise _CutError("frames")
@@ -62,9 +66,10 @@ def frames(request: Run) -> dict[str, Any]:
     """
     problem = problem_asked(request.classes, request.r, request.problem)
     fields = request.model_dump(exclude={"classes", "r", "problem", "seed"}, exclude_none=True)
-    film = _Film()
+    algorithm = Algorithm(**fields)
+    film = _Film(problem, algorithm)
     try:
-        result = evolve(problem, Algorithm(**fields), seed=request.seed, observe=film)
+        result = evolve(problem, algorithm, seed=request.seed, observe=film)
     except _CutError as cut:
         return {"frames": film.frames, "generations": film.generations, "stop": cut.args[0]}
     unseen = result.reached_optimum and film.frames[-1]["accuracy"] < result.accuracy

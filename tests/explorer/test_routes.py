@@ -14,6 +14,7 @@ import geonas
 from geonas.explorer import searches
 from geonas.explorer.lanes import Lane, stop_if_abandoned
 from geonas.explorer.requests import Run
+from geonas.search.evaluators.validation import RESAMPLES
 
 STATE = {"r": 2, "architecture": "0,3,0;1,3,0"}
 LABELS = {"triangles": [1, 1, 2, 3, 2, 1, 3, 2, 2, 3], "segments": [1, 2, 2, 1, 3, 3, 3, 1, 2, 2]}
@@ -140,8 +141,12 @@ def test_a_search_that_is_cut_short_is_the_beginning_of_the_run(monkeypatch):
     assert [frame["generation"] for frame in reply["frames"]] == [s.generation for s in history[:3]]
 
 
-def test_frames_under_noise_give_true_accuracies_that_may_fall(ask):
-    reply = ask("search", classes=4, r=2, seed=1, validation=30, resample="evaluation")
+@pytest.mark.parametrize("resample", RESAMPLES)
+def test_frames_under_noise_give_true_accuracies_that_may_fall(ask, resample):
+    noise = {"validation": 30, "resample": resample}
+    reply = ask("search", classes=4, r=2, seed=1, **noise)
+    result = geonas.evolve(geonas.Mcc(4, 2), geonas.Algorithm(**noise), seed=1)
+    assert reply["frames"][-1]["generation"] == result.generations
     accuracies = [frame["accuracy"] for frame in reply["frames"]]
     true = [geonas.lemma(frame["architecture"], 2).accuracy for frame in reply["frames"]]
     assert accuracies == true != sorted(true) and true[-1] == 1
