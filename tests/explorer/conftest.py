@@ -5,7 +5,7 @@ import math
 import os
 import shutil
 from contextlib import suppress
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
@@ -86,6 +86,11 @@ class Explorer:
         self.page.wait_for_url(lambda url: "seed=" in url)
         self.settle()
         return self
+
+    def reopen(self):
+        """Leave the address, and follow it as a link."""
+        link = f"#{urlencode(self.address)}"
+        self.open("#opening").open(link)
 
     def settle(self):
         self.page.wait_for_selector("body[data-settled=true]")

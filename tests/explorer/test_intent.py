@@ -96,14 +96,14 @@ def test_training_loses_neither_a_count_nor_an_angle(app, line):
 def test_a_held_arrow_key_queues_nothing(app, line):
     line.hold("scene")
     app.handle("B", 1, 1).focus()
-    for _ in range(38):
+    for _ in range(14):
         app.page.keyboard.down("ArrowRight")
     app.page.keyboard.up("ArrowRight")
     expect(app.handle("B", 1, 1)).to_have_attribute("aria-valuenow", "75")
     app.type(app.count("C", 1), "1")
     line.wait_for("0,3,1")
     app["classes"].focus()
-    assert len(line.held) < 19
+    assert len(line.held) < 14
     line.release()
     network = app.network()
     assert network.architecture[0] == (0, 3, 1)

@@ -153,7 +153,7 @@ def test_dragging_off_the_bisectors_sharing_and_downloading(app):
     network = app.network()
     assert math.degrees(network.blocks[0][0].angle) == pytest.approx(280, abs=0.5)
     assert 'id="class-3"' in app.download("svg").read_text()
-    app.page.reload()
+    app.reopen()
     app.shows(geonas.measure_polygons(network).accuracy)
 
 
@@ -166,7 +166,7 @@ def test_the_player_goes_through_the_seeded_search(app):
 
     app["step"].click(click_count=2)
     is_at(history[1])
-    app.page.reload()
+    app.reopen()
     is_at(history[1])
     app["scrubber"].fill("3")
     is_at(history[3])
@@ -227,7 +227,7 @@ def test_a_painted_problem_is_measured_searched_and_downloaded(app):
     assert problem.face_labels.tolist() == labels.tolist()
     network = app.network()
     assert network.problem == problem
-    app.page.reload()
+    app.reopen()
     app.shows(geonas.measure_polygons(network).accuracy)
     expect(app["scores"]).to_contain_text("only for Mcc")
     app["end"].click()
@@ -268,7 +268,7 @@ def test_a_phone_keeps_the_disk_in_view_and_scrolls_beside_it(visit):
     swipe(app.at(1.6, 200), app.at(1.6, 160))
     app.page.wait_for_function("() => scrollY > 30")
     app["seed"].fill("-1")
-    app["step"].tap()
+    app["step"].click()  # a tap would only stop the swipe's glide
     for name in ("disk", "play", "error", "seed"):
         expect(app[name]).to_be_in_viewport(ratio=0.99)
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 390
