@@ -19,7 +19,7 @@ def explorer(out: Path, scratch: Path) -> None:
             url = json.loads(server.stdout.readline())["url"]
             chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
             browser = driver.chromium.launch(executable_path=chromium)
-            page = browser.new_page(viewport={"width": 1360, "height": 800})
+            page = browser.new_page(viewport={"width": 1400, "height": 860})
             page.goto(url + ADDRESS)
             page.wait_for_selector("body[data-settled=true] #curve circle")
             page.screenshot(path=out / "explorer.png")
