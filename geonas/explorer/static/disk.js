@@ -31,8 +31,10 @@ function fillByClass(group, pieces, classOf, fill) {
 
 function drawFrame() {
   const { n, wedges, wedgeWidth } = view;
-  // Where wedges are too narrow for outlines of their own, one ring parts the triangles from the segments.
+  // Where wedges are too narrow for outlines of their own, one ring parts the triangles from the segments,
+  // and wrong faces are plain red.
   const narrow = wedgeWidth < 5;
+  $("disk").classList.toggle("narrow", narrow);
   const faces = narrow ? [] : wedges.flatMap((wedge) => [wedge - 1, wedge - 1 + n]);
   set($("grid"), { d: view.path(faces.map((face) => facePiece(face, n))) });
   set($("band"), { r: view.band, visibility: narrow && intent.rim ? "visible" : "hidden" });
@@ -51,10 +53,11 @@ function drawRegions(reply, labels) {
 
   const wrong = labels ? [] : reply.wrong.filter(({ face }) => view.shows(bisector((face % n) + 1, n)));
   const both = (face) => wrong.some((other) => Math.abs(other.face - face) === n);
+  $("marks").classList.toggle("crowded", wrong.length > 30);
   $("marks").replaceChildren(...wrong.map(({ face }) => {
     const aside = both(face) && view.wedgeWidth > 12 ? ((face < n ? -3 : 3) / view.wedgeWidth) : 0;
     const mark = face < n ? svg("path", { d: "M0-2.8L2.7 2H-2.7Z" }) : svg("circle", { r: 2.1 });
-    return placed(mark, view.beyond(4.2, bisector((face % n) + 1 + aside, n)));
+    return placed(svg("g", {}, mark), view.beyond(4.2, bisector((face % n) + 1 + aside, n)));
   }));
   $("captions").replaceChildren(...(view.zoom ? view.wedges : []).flatMap((wedge) => [wedge - 1, wedge - 1 + n]).map((face) => {
     const mistake = wrong.find((other) => other.face === face);
@@ -89,7 +92,6 @@ export function drawDisk() {
 
   watch((n, rim, zoom) => {
     view = projection(n, rim, zoom <= n ? zoom : 0);
-    $("disk").classList.toggle("zoomed", view.zoom > 0);
     $("scale").textContent = rim ? "Rim magnified: not to scale" : view.zoom ? "Wedges widened: not to scale" : "To scale";
     drawFrame();
   }, () => [scene.reply?.n ?? wedgesOf(intent), intent.rim, zoomOf(intent)]);
