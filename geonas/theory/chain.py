@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from geonas.base.arrays import Bools, Floats
+from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.jit import kernel, share
 from geonas.base.workers import count_workers, thread_pool
 from geonas.problem.formula import cell_score, cell_terms
-from geonas.theory import spread
+from geonas.theory import jumps, spread
 from geonas.theory.cell import Cell
 from geonas.theory.distribution import Survival
 
@@ -41,9 +41,12 @@ def survival(cell: Cell, last: bool, digits: int) -> Survival:
     r, init_max = cell.r, cell.init_max
     drift = (1.3 * digits + 3.1 * math.sqrt(digits * (r + 3))) * max(1, cell.operations) ** 0.2
     cap = max(2 * r, init_max) + math.ceil(drift)
-    levels = _levels(r, last, cap + 3)
+    # A jump is out of reach only if each of 15 operations takes one count the same way.
+    too_far = math.fsum(cell.law[jumps.REACH + 1 :]) * 6 * (2 / 9) ** (jumps.REACH + 1)
+    short = not cell.is_local and cell.operations <= 1 and too_far < 10.0 ** -(digits + 3)
+    levels = _levels(r, last, cap + 1 + (jumps.REACH if short else 2))
     unfinished = (levels >= 0) & (levels < levels.max())
-    states = np.argwhere(unfinished[:-2, :-2, :-2])
+    states = np.argwhere(unfinished[: cap + 1, : cap + 1, : cap + 1])
     places = np.ravel_multi_index(tuple(states.T), levels.shape)
     cube = spread.Cube(len(levels), levels.ravel(), int(not cell.accepts_ties), np.asarray(places))
 
@@ -53,6 +56,8 @@ def survival(cell: Cell, last: bool, digits: int) -> Survival:
     with thread_pool(count_workers(None)) as (pool, stop):
         if cell.is_local:
             visit = _local(cube, mass, enough)
+        elif short:
+            visit = _by_jumps(cube, mass, enough, cell.law, pool)
         else:
             visit = _any_law(cube, mass, enough, cell.law, pool, stop)
         while alive[-1] > enough / 10:
@@ -66,6 +71,20 @@ def survival(cell: Cell, last: bool, digits: int) -> Survival:
 def _local(cube: spread.Cube, mass: Floats, enough: float) -> _Visit:
     grids, move = np.zeros((1, len(cube.levels))), kernel(spread.one_operation)
     return _Visit(lambda: move(cube, mass, grids[0], enough * 1e-7), grids, np.zeros(len(mass)))
+
+
+def _by_jumps(
+    cube: spread.Cube, mass: Floats, enough: float, law: tuple[float, ...], pool: Executor
+) -> _Visit:
+    chain, move = jumps.chain_of(cube, law[:25], math.fsum(law[25:])), kernel(jumps.visit)
+    grids = np.zeros((2 * _PARTS, len(cube.levels)))
+    b = cube.places // cube.side % cube.side
+    parts = [np.flatnonzero(b % len(grids) == part) for part in range(len(grids))]
+
+    def move_part(grid: Floats, part: Ints) -> float:
+        return move(chain, part, mass, grid, enough * 2e-9)
+
+    return _Visit(lambda: sum(pool.map(move_part, grids, parts)), grids, np.zeros(len(mass)))
 
 
 def _any_law(

@@ -12,6 +12,9 @@ from scipy import sparse, stats
 from support import assert_follows, operation_law, runtimes
 
 from geonas import Algorithm, InputError, Mcc, Problem, exact_runtime, lemma
+from geonas.theory import jumps
+from geonas.theory.cell import cell_of
+from geonas.theory.chain import survival
 from geonas.theory.distribution import Distribution, Survival
 from geonas.theory.runtime import has_exact_runtime
 
@@ -94,6 +97,15 @@ def test_what_has_no_exact_runtime_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         exact_runtime(2, 2, **options)
     assert not has_exact_runtime(Mcc(2, 2), Algorithm(**options))
+
+
+@pytest.mark.parametrize("selection", ["best", "strict"])
+def test_the_tables_of_jumps_agree_with_spreading(monkeypatch, selection):
+    cell = cell_of(2, "global", selection, None)
+    by_jumps = survival(cell, True, 9)
+    monkeypatch.setattr(jumps, "REACH", 0)  # so that no law is short enough
+    spread = survival.__wrapped__(cell, True, 9)
+    assert 0 < abs(spread.alive[:99] - by_jumps.alive[:99]).max() <= max(spread.lost, by_jumps.lost)
 
 
 def geometric(cells, chance, at_start=0.0):
