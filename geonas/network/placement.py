@@ -101,28 +101,44 @@ def _wedges_by_class(problem: Problem) -> dict[tuple[int, str], tuple[int, ...]]
     return {key: tuple(wedges) for key, wedges in found.items()}
 
 
+def _with_spares(
+    problem: Problem, cell: int, counts: Counts, wedges: dict[str, list[int]]
+) -> dict[str, list[int]]:
+    """The wedges given for each type, and those of the blocks left over.
+
+    They double up on the first of their type. If there is none they take a face of the cell's own
+    class, where they can spoil nothing, and if their shape fits none they are left out.
+    """
+    seated = {}
+    for kind, count in zip(KINDS, counts, strict=True):
+        own = class_wedges(problem, cell, "sectors") or class_wedges(problem, cell, _SHAPE[kind])
+        taken = wedges[kind]
+        seated[kind] = taken + list(taken[:1] or own[:1]) * (count - len(taken))
+    return seated
+
+
+def _blocks(problem: Problem, wedges: dict[str, list[int]]) -> list[Block]:
+    made = {(k, w): Block(k, problem.bisector(w)) for k in KINDS for w in set(wedges[k])}
+    return [made[kind, wedge] for kind in KINDS for wedge in wedges[kind]]
+
+
 def seat_cell(
     problem: Problem, cell: int, counts: Counts, wedges: dict[str, list[int]]
 ) -> list[Block]:
-    """A cell's blocks on the bisectors of the wedges given for each type.
-
-    Blocks left over double up on the first of their type. If there is none they take a face of the
-    cell's own class, where they can spoil nothing, and if their shape fits none they are left out.
-    """
-    blocks = []
-    for kind, count in zip(KINDS, counts, strict=True):
-        taken = [Block(kind, problem.bisector(wedge)) for wedge in wedges[kind]]
-        own = class_wedges(problem, cell, "sectors") or class_wedges(problem, cell, _SHAPE[kind])
-        spare = taken[:1] or [Block(kind, problem.bisector(wedge)) for wedge in own[:1]]
-        blocks += taken + spare * (count - len(taken))
-    return blocks
+    """A cell's blocks on the bisectors of the wedges given for each type, and the spare ones."""
+    return _blocks(problem, _with_spares(problem, cell, counts, wedges))
 
 
-def paper_cell(problem: Problem, cell: int, counts: Counts) -> list[Block]:
-    """The blocks of one cell, from 1, under the paper placement."""
+def paper_wedges(problem: Problem, cell: int, counts: Counts) -> dict[str, list[int]]:
+    """The wedge of each block of one cell, from 1, under the paper placement, by type."""
     own = {faces: class_wedges(problem, cell, faces) for faces in FACES}
     spans = paper_seats(*counts, *map(len, own.values()))
     wedges: dict[str, list[int]] = {kind: [] for kind in KINDS}
     for (kind, faces), (first, last) in zip(ROWS, spans, strict=True):
         wedges[kind] += own[faces][first:last]
-    return seat_cell(problem, cell, counts, wedges)
+    return _with_spares(problem, cell, counts, wedges)
+
+
+def paper_cell(problem: Problem, cell: int, counts: Counts) -> list[Block]:
+    """The blocks of one cell, from 1, under the paper placement."""
+    return _blocks(problem, paper_wedges(problem, cell, counts))

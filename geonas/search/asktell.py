@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from operator import ne
 from typing import Any
 
 from geonas.base import limits
@@ -12,7 +13,6 @@ from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.problem.size import size_of
 from geonas.search.algorithm import Algorithm
-from geonas.search.engine.breeding import first_best
 from geonas.search.evaluators.judge import Judge
 from geonas.search.gauge import Fitness, PlainGauge
 from geonas.search.job import Job
@@ -112,7 +112,7 @@ class Search:
         told, asked = list(fitnesses), self._asked
         if not asked:
             raise InputError("tell needs an ask before it")
-        if len(told) != len(asked) or any([value != value for value in told]):  # noqa: C419
+        if len(told) != len(asked) or any(map(ne, told, told)):
             raise InputError(f"fitnesses must be {len(asked)} values, none NaN, not {quote(told)}")
         later = bool(self.parents)
         if self.job.size is not None:
@@ -179,6 +179,6 @@ class Search:
             self.best, self.best_fitness = self.parents[-1], self.fitnesses[-1]
 
     def _crown(self, members: list[Architecture], fitnesses: list[Any]) -> None:
-        top = first_best(fitnesses, 0, len(fitnesses))
-        if self.best_fitness is None or fitnesses[top] >= self.best_fitness:
-            self.best, self.best_fitness = members[top], fitnesses[top]
+        top = max(fitnesses)
+        if self.best_fitness is None or top >= self.best_fitness:
+            self.best, self.best_fitness = members[fitnesses.index(top)], top

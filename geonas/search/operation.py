@@ -28,11 +28,8 @@ def pick_move(word: int) -> int:
 @rule
 def apply_move(move: int, a: int, b: int, c: int) -> tuple[int, int, int]:
     """A cell's counts after a move. Deleting or modifying at count 0 does nothing."""
-    x, y, z = (
-        a + (_A >> 2 * move & 3) - 1,
-        b + (_B >> 2 * move & 3) - 1,
-        c + (_C >> 2 * move & 3) - 1,
-    )
+    shift = 2 * move & 63  # the mask changes nothing, but spares a kernel its checks
+    x, y, z = a + (_A >> shift & 3) - 1, b + (_B >> shift & 3) - 1, c + (_C >> shift & 3) - 1
     possible = (x | y | z) >= 0
     return x if possible else a, y if possible else b, z if possible else c
 

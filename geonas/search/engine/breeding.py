@@ -48,6 +48,10 @@ class Population(NamedTuple):
     def promote(self) -> None:
         """Make the survivors the parents, and give the others' rows to the next offspring."""
         rows, scores, members = self.rows, self.scores, len(self.rows)
+        if members == 2:  # the same for (1+1), at a fraction of the cost
+            kept = self.survivors[0]
+            rows[0], rows[1], scores[1] = rows[1 - kept], rows[kept], scores[kept]
+            return
         old_rows, old_scores, taken, free = (
             self.spare[0],
             self.spare[1],

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import compress, count
+from operator import ne
 from typing import Any
 
 from geonas.base.rules import plain
@@ -78,8 +80,7 @@ class Incremental:
         self._held: tuple[Any, ...] = ((0, 0, 0),) * (problem.classes - 1)
 
     def __call__(self, architecture: Architecture) -> Score:
-        for cell, held in enumerate(self._held):
-            if architecture[cell] != held:
-                self.scorer.put(cell, *architecture[cell])
+        for cell in compress(count(), map(ne, architecture, self._held)):
+            self.scorer.put(cell, *architecture[cell])
         self._held = architecture
         return unpack(self._problem, self.scorer.total[0])

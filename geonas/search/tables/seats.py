@@ -63,15 +63,15 @@ class TableScorer(NamedTuple):
             if first != old_first or last != old_last:
                 if first < last or old_first < old_last:
                     base = starts[row]
-                    self.move_end(base + old_last, base + last, 1)
-                    self.move_end(base + old_first, base + first, -1)
+                    if last != old_last:
+                        self.move_end(base + old_last, base + last, 1)
+                    if first != old_first:
+                        self.move_end(base + old_first, base + first, -1)
                 spans[2 * row], spans[2 * row + 1] = first, last
             row += 1
 
     def move_end(self, old: int, new: int, sign: int) -> None:
         """Move the upper (sign 1) or the lower (sign −1) end of a span of filled seats."""
-        if old == new:
-            return
         change = sign if new > old else -sign
         for k in range(self.seat_start[min(old, new)], self.seat_start[max(old, new)]):
             link = self.seat_links[k]
