@@ -1,0 +1,92 @@
+"""The evaluator forward, and the audit of network's tables against it."""
+
+import numpy as np
+import pytest
+import torch
+
+import geonas
+from geonas import (
+    Algorithm,
+    CheckFailed,
+    InputError,
+    Mcc,
+    NetworkEvaluator,
+    Note,
+    Objective,
+    evolve,
+)
+from geonas.network import layers
+from geonas.search.tables.audit import standard_tables
+
+
+@pytest.fixture
+def dead_gates(monkeypatch):
+    standard_tables(Mcc(3, 2))  # these were made and audited while all was well
+    monkeypatch.setattr(layers.OrNeuron, "forward", lambda self, *groups: 0 * groups[0].sum(1))
+
+
+def test_forward_runs_every_layer(monkeypatch):
+    calls, modules = (
+        {},
+        (layers.StepNeurons, layers.Cell, layers.OrNeuron, layers.HiddenLayer, torch.nn.Softmax),
+    )
+    hook = torch.nn.modules.module.register_module_forward_hook(
+        lambda module, *_: calls.update({type(module): calls.get(type(module), 0) + 1})
+    )
+    monkeypatch.setattr("geonas.problem.formula.cell_terms", None)
+    with hook:
+        result = evolve(Mcc(4, 2), Algorithm(evaluator="forward"), seed=1)
+    assert all(calls[kind] > 10 for kind in modules)
+    assert calls[layers.HiddenLayer] == calls[torch.nn.Softmax] == result.evaluations
+
+
+def test_forward_shows_a_broken_network(dead_gates):
+    result = evolve(Mcc(6, 2), Algorithm(evaluator="forward", max_generations=30), seed=1)
+    assert result.accuracy == pytest.approx(1 / 6) and not result.reached_optimum
+
+
+def test_tables_that_the_network_denies_are_a_failed_check(dead_gates, cli, tmp_path):
+    for problem in (Mcc(3, 2), Mcc(7, 5)):  # found on the result, and when the tables are made
+        with pytest.raises(CheckFailed, match=r"give \{\(\d+,\d+,\d+\),.*forward pass gives"):
+            evolve(problem, seed=1)
+    for line in ("search -M 3 -r 2", "sweep -M 3 -r 2 --evaluator network --runs 5 -o r"):
+        outcome = cli(line)
+        assert (outcome.code, outcome.err.count("\n")) == (1, 1) and "forward pass" in outcome.err
+    assert not geonas.report(tmp_path / "r").settings
+
+
+def hook_a_gate(network):
+    network.cells[0].gate.register_forward_hook(lambda module, given, fired: 0 * fired)
+
+
+def silence_the_first_block(network):
+    network.cells[0].a.neurons.bias[:1] = 1
+
+
+def weigh_by_size(network):
+    network.hidden.weight[0] *= network.architecture.blocks % 2
+
+
+@pytest.mark.parametrize("edit", [hook_a_gate, silence_the_first_block, weigh_by_size])
+def test_an_edit_that_tables_cannot_express_is_run_by_forward(edit):
+    with pytest.warns(Note, match="forward pass"):
+        objective = Objective(Mcc(4, 2), evaluator=NetworkEvaluator(edit))
+    for vector in np.random.default_rng(0).integers(0, 6, (25, 9)):
+        network = geonas.build_network(objective.architecture(vector), 2)
+        edit(network)
+        assert objective.fitness(vector) == geonas.measure_probes(network).score
+
+
+def test_a_hooked_gate_caps_the_search(tmp_path):
+    algorithm = Algorithm(evaluator=NetworkEvaluator(hook_a_gate), init_max=9, max_generations=60)
+    with pytest.warns(Note):
+        (summary,) = geonas.sweep(Mcc(4, 2), algorithm, tmp_path / "r", runs=1, seed=1).settings
+    assert summary.accuracy == pytest.approx(0.75) and not summary.successes
+
+
+def test_an_index_that_a_candidate_lacks_is_refused():
+    def first(network):
+        network.cells[0].a.neurons.bias[0] = 1
+
+    with pytest.warns(Note), pytest.raises(InputError, match=r"\{\(0,.*each candidate's blocks"):
+        Objective(Mcc(3, 2), evaluator=NetworkEvaluator(first))([0, 1, 1, 1, 1, 1])

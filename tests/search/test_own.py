@@ -1,0 +1,160 @@
+"""A user's own parts, compiled and uncompiled."""
+
+import math
+import random
+from dataclasses import replace
+
+import pytest
+from support import assert_mean
+
+import geonas
+from geonas import Algorithm, InputError, Mcc, evolve
+from geonas.search.engine.compiled import compile_job
+from geonas.search.job import Job
+
+FORMULA = Algorithm(evaluator="formula")
+
+
+def half(value):
+    return value / 2
+
+
+@geonas.mutation
+def varied(x, rng, *, way=0):
+    """One compilation for many behaviours: the paper's, one with all the rest, and faults."""
+    cell = rng.randrange(x.cells)
+    if way == 0:
+        x.operate(cell, rng)
+    elif way == 1:
+        x.memory[0] = 1.0 if x.improved else half(x.memory[0]) + rng.random()
+        for _ in range(rng.poisson(x.memory[0]) + rng.binomial(2, 0.3) + rng.power_law(2.0, x.r)):
+            a, b, c = x.get(cell)
+            x.set(cell, c, b, a + x.generation % 2)
+            x.operate(rng.randrange(x.cells), rng)
+    elif way == 2:
+        x.set(cell, int(random.random() * 3), 1, 1)
+    elif x.generation == 600:  # too late for the rehearsal to see
+        x.set(
+            x.cells if way == 3 else -1 if way == 4 else 0,
+            -1 if way == 5 else 1,
+            0.5 if way == 6 else 1,
+            1,
+        )
+        x.memory[99 if way == 7 else 0] = rng.randrange(way - 8 if way == 8 else 1) / (way - 9)
+
+
+@geonas.crossover
+def richer(x, mate, rng):
+    x.memory[0] += 1
+    for cell in range(x.cells):
+        a, b, c = mate.get(cell)
+        if b > x.get(cell)[1] or rng.random() < 1 / x.memory[0]:
+            x.set(cell, a, b, c)
+
+
+@geonas.selection
+def annealing(pool, rng, heat=0.05, short=0):
+    pool.memory[0] += 1
+    for _ in range(pool.parents - short):
+        child, parent = rng.randrange(pool.offspring), pool.offspring + rng.randrange(pool.parents)
+        loss = (pool.fitness(parent) - pool.fitness(child)) * pool.memory[0] / heat
+        pool.keep(child if pool.better(child, parent) or rng.random() < math.exp(-loss) else parent)
+
+
+def test_the_papers_mutation_rewritten_has_its_exact_runtime(tmp_path):
+    algorithms = [replace(FORMULA, mutation=part) for part in (varied, varied(way=1), varied(0))]
+    result = geonas.sweep(Mcc(4, 4), algorithms, tmp_path / "r", runs=20_000, seed=1)
+    assert [s.outer for s in result.settings] == ["custom:varied(way=0)", "custom:varied(way=1)"]
+    assert_mean(result.runs[0].records["generations"], 93.9614)
+    for run in (0, 19_999):  # memory starts at 0 in every run
+        again = evolve(Mcc(4, 4), algorithms[1], seed=1, run=run, loop="plain")
+        assert again.generations == result.runs[1].records["generations"][run]
+
+
+def test_a_crossover_and_a_selection_run_draw_for_draw(tmp_path):
+    algorithm = replace(
+        FORMULA, crossover=richer, selection=annealing, population=4, parents=3, max_generations=80
+    )
+    (runs,) = geonas.sweep(Mcc(5, 2), algorithm, tmp_path / "r", runs=4, seed=1).runs
+    for run in range(4):
+        plain, compiled = (
+            evolve(Mcc(5, 2), algorithm, seed=1, run=run, loop=x) for x in ("plain", "compiled")
+        )
+        assert plain == compiled and plain.generations == runs.records["generations"][run]
+    for short, named in ((1, "keep 3 members, but this one kept 2"), (-1, "kept 4")):
+        with pytest.raises(InputError, match=named):
+            evolve(Mcc(5, 2), replace(algorithm, selection=annealing(short=short)), seed=1)
+
+
+@pytest.mark.parametrize("loop", ["plain", "compiled"])
+@pytest.mark.parametrize(
+    ("way", "named"),
+    [
+        (3, "no cell 3"),
+        (4, "no cell -1"),
+        (5, "count -1"),
+        (6, "count 0.5"),
+        (7, "index"),
+        (8, "randrange needs"),
+        (9, "division by zero"),
+    ],
+)
+def test_a_fault_is_named_in_either_loop(way, named, loop):
+    with pytest.raises(InputError, match=rf"varied\(way={way}\) failed.*{named}"):
+        evolve(Mcc(4, 9), replace(FORMULA, mutation=varied(way=way)), seed=1, loop=loop)
+
+
+def test_another_source_of_chance_is_refused():
+    with pytest.raises(InputError, match="Draw only from rng"):
+        compile_job(Job(Mcc(4, 9), replace(FORMULA, mutation=varied(way=2))), 1)
+
+
+def test_code_that_numba_cannot_compile_is_named():
+    @geonas.mutation
+    def wordy(x, rng):
+        x.operate(len(repr(object())) % x.cells, rng)
+
+    with pytest.raises(InputError, match="Numba cannot compile mutation wordy: .*object") as caught:
+        evolve(Mcc(4, 2), replace(FORMULA, mutation=wordy), seed=1, loop="compiled")
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("make", "named"),
+    [
+        (lambda: varied(k=3), "no parameter k"),
+        (lambda: geonas.mutation(lambda x: None), r"\(x, rng\)"),
+        (lambda: Algorithm(mutation=geonas.mutation(lambda x, rng, k: None)), "needs its k"),
+        (lambda: Algorithm(selection=varied), "cannot be the mutation"),
+        (
+            lambda: evolve(Mcc(3, 9), Algorithm(mutation=geonas.mutation(lambda x, rng: 1))),
+            "in place",
+        ),
+    ],
+)
+def test_a_misused_decorator_is_named(make, named):
+    with pytest.raises(InputError, match=named):
+        make()
+
+
+def test_every_run_starts_from_a_fresh_operator(tmp_path):
+    class Counting:
+        calls = 0
+
+        def __call__(self, x, rng):
+            self.calls += 1
+            return [geonas.operate(c, rng) if k == self.calls % 2 else c for k, c in enumerate(x)]
+
+    def closure(state):
+        return lambda x, rng: state(x, rng)
+
+    for name, make in (("object", Counting), ("closure", lambda: closure(Counting()))):
+        algorithm = replace(FORMULA, mutation=make())
+        (runs,) = geonas.sweep(
+            Mcc(3, 2), algorithm, tmp_path / name, runs=20, seed=1, workers=1
+        ).runs
+        again = (
+            algorithm if name == "object" else replace(FORMULA, mutation=make()) for _ in range(20)
+        )
+        replays = [evolve(Mcc(3, 2), a, seed=1, run=run).generations for run, a in enumerate(again)]
+        assert runs.records["generations"].tolist() == replays
