@@ -10,6 +10,8 @@ import pytest
 from matplotlib import pyplot
 
 SCRIPTS = {
+    "self_adjusting": "self_adjusting(grow=1.5)",
+    "two_objectives": "of the 31 points",
     "train_on_points": "after: 0.92 of the disk",
     "decision_regions": "accuracy 0.825822",
     "validate_lemma": "paper placement: 0 mismatches in 200",

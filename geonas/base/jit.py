@@ -25,8 +25,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _INLINED = {"forceinline": True, **_OPTIONS}
 
-_PREAMBLE = r"Failed in|- Resolution|No implementation|There are|- Of which|Overload|With arg|Rej"
-
 DISABLED = bool(numba.config.DISABLE_JIT)
 """Whether NUMBA_DISABLE_JIT is set. Kernels then run as Python."""
 
@@ -80,11 +78,12 @@ def guarded(function: Callable[..., Any]) -> Any:
 
 
 def reason(error: Exception) -> str:
-    """The cause in one of Numba's long messages, and the last place that it names."""
-    lines = [line.strip(" >") for line in re.sub(r"\x1b\[\d*m", "", str(error)).splitlines()]
-    causes = [line for line in lines if line and not re.match(_PREAMBLE, line)]
-    places = [line for line in lines if line.startswith("File ") and "geonas" not in line]
-    return " ".join([*causes[:1], *(f"({place.rstrip(':')})" for place in places[:1])])[:400]
+    """The innermost cause in one of Numba's long messages, and its place in a user's file."""
+    text = re.sub(r"\x1b\[\d*m", "", str(error))
+    place = re.search(r'File "(?![^"]*(?:geonas.(?:search|base)|numba)[/\\])[^"]*", line \d+', text)
+    inner = re.split(r"Failed in nopython mode.*", text[: place.start() if place else None])[-1]
+    cause = next((line.strip() for line in inner.splitlines() if line.strip()), "")
+    return cause[:200].rstrip(":.") + (f" ({place.group()})" if place else "")
 
 
 def for_kernel(*records: Any) -> tuple[Any, ...]:

@@ -60,8 +60,9 @@ def test_trajectories_are_those_of_the_runs(tmp_path, options):
     algorithm, problem = replace(FORMULA, **options), Mcc(4, 2)
     (traced,) = sweep(problem, algorithm, tmp_path / "r", runs=9, seed=1, workers=1).trajectories(6)
     marks, accuracies, sizes, spent = traced.fixed_budget["generations"], [], [], 0
+    blocks = []
     for run in range(6):
-        blocks = []
+        blocks.clear()
         result = evolve(
             problem, algorithm, seed=1, run=run, observe=lambda s: blocks.append(leader(s).blocks)
         )
@@ -158,7 +159,5 @@ def test_the_command_writes_it_all(cli, root, tmp_path):
     assert [s["validation"] for s in shown["settings"]] == [30, 300] and len(shown["tests"]) == 1
     assert r"a\_b \& \$c" in (tmp_path / "t.tex").read_text()
     assert (tmp_path / "r.csv").read_text().splitlines()[0].endswith("validated_accuracy,blocks")
-    replay = cli(
-        "search --problem p.json --validation 30 --seed 1 --run 19 --animate a.gif --rim --json"
-    ).json
+    replay = cli("search --problem p.json --validation 30 --seed 1 --run 19 --json").json
     assert str(replay["blocks"]) == (tmp_path / "r.csv").read_text().splitlines()[20].split(",")[-1]

@@ -118,7 +118,7 @@ def test_parts_that_do_not_go_together_are_named(options, named):
 )
 def test_other_labellings_match_the_reference_values(problem, mean, error):
     assert_mean(runtimes(problem, 20_000, evaluator="network"), mean, error)
-    with pytest.raises(InputError, match="needs Lemma 3.2.*evaluator network"):
+    with pytest.raises(InputError, match=r"needs Lemma 3\.2.*evaluator network"):
         evolve(problem, Algorithm(evaluator="formula"))
 
 
@@ -155,11 +155,11 @@ def test_a_new_mutation_is_one_file(root, tmp_path):
         "from geonas.search.parts import OUTERS, Outer\n"
         "@OUTERS.register\n"
         "class Two(Outer):\n"
-        "    name = 'two-bit'\n"
+        "    name = 'pair'\n"
         "    def chances(self, cells):\n"
         "        return [0, 0, 1]\n"
     )
-    search = "search -M 4 -r 2 --evaluator formula --outer two-bit"
-    for line, expected in (("sweep --help", "two-bit"), (search, "Reached the optimum")):
+    search = "search -M 4 -r 2 --evaluator formula --outer pair"
+    for line, expected in (("sweep --help", "pair"), (search, "Reached the optimum")):
         with start(sys.executable, "-m", "geonas", *line.split(), cwd=tmp_path, env={}) as process:
             assert expected in process.stdout.read(), process.stderr.read()

@@ -78,7 +78,7 @@ def test_an_edit_that_tables_cannot_express_is_run_by_forward(edit):
 
 
 def test_a_hooked_gate_caps_the_search(tmp_path):
-    algorithm = Algorithm(evaluator=NetworkEvaluator(hook_a_gate), init_max=9, max_generations=60)
+    algorithm = Algorithm(evaluator=NetworkEvaluator(hook_a_gate), init_max=20, max_generations=150)
     with pytest.warns(Note):
         (summary,) = geonas.sweep(Mcc(4, 2), algorithm, tmp_path / "r", runs=1, seed=1).settings
     assert summary.accuracy == pytest.approx(0.75) and not summary.successes

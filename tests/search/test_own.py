@@ -4,6 +4,7 @@ import math
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support import assert_mean
 
@@ -32,7 +33,7 @@ def varied(x, rng, *, way=0):
             x.set(cell, c, b, a + x.generation % 2)
             x.operate(rng.randrange(x.cells), rng)
     elif way == 2:
-        x.set(cell, int(random.random() * 3), 1, 1)
+        x.operate((x.generation + 2**62) * 4 % x.cells, rng)
     elif x.generation == 600:  # too late for the rehearsal to see
         x.set(
             x.cells if way == 3 else -1 if way == 4 else 0,
@@ -104,9 +105,22 @@ def test_a_fault_is_named_in_either_loop(way, named, loop):
         evolve(Mcc(4, 9), replace(FORMULA, mutation=varied(way=way)), seed=1, loop=loop)
 
 
-def test_another_source_of_chance_is_refused():
-    with pytest.raises(InputError, match="Draw only from rng"):
+def test_code_that_would_give_another_run_compiled_is_refused():
+    with pytest.raises(InputError, match="within 64 bits"):
         compile_job(Job(Mcc(4, 9), replace(FORMULA, mutation=varied(way=2))), 1)
+
+
+@pytest.mark.parametrize("loop", ["plain", "compiled"])
+def test_another_source_of_chance_is_refused(loop):
+    def coin():
+        return np.random.default_rng().random()
+
+    for function in (
+        lambda x, rng: x.set(0, int(random.random()), 1, 1),
+        lambda x, rng: x.get(int(coin())) and None,
+    ):
+        with pytest.raises(InputError, match="Draw only from rng"):
+            evolve(Mcc(4, 9), replace(FORMULA, mutation=geonas.mutation(function)), loop=loop)
 
 
 def test_code_that_numba_cannot_compile_is_named():
@@ -114,7 +128,9 @@ def test_code_that_numba_cannot_compile_is_named():
     def wordy(x, rng):
         x.operate(len(repr(object())) % x.cells, rng)
 
-    with pytest.raises(InputError, match="Numba cannot compile mutation wordy: .*object") as caught:
+    with pytest.raises(
+        InputError, match=r"Numba cannot compile mutation wordy: .*object"
+    ) as caught:
         evolve(Mcc(4, 2), replace(FORMULA, mutation=wordy), seed=1, loop="compiled")
     assert "\n" not in str(caught.value)
 

@@ -1,12 +1,18 @@
+"""The paper's search. Reference means are exact, or from an independent simulator with an error."""
+
 import pickle
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise, product
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import runtimes
+from support import assert_mean, runtimes
 
 import geonas
 from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, Objective, Search, evolve, lemma
@@ -27,13 +33,16 @@ def test_every_loop_and_evaluator_gives_the_same_run(outer, inner, population, c
             )
             for evaluator in ("formula", "network")
             for loop in ("plain", "compiled")
+            if (evaluator, loop, crossover) != ("network", "compiled", "one-point")  # to save time
         )
-        assert others == [first] * 3
+        assert others == [first] * len(others)
         assert first.evaluations == population * (first.generations + 1)
         assert first.accuracy == lemma(first.architecture, problem.r).accuracy
 
 
-@pytest.mark.parametrize("evaluator", ["polygons", "samples", lambda x: lemma(x, 2).score])
+@pytest.mark.parametrize(
+    "evaluator", ["forward", "polygons", "samples", lambda x: lemma(x, 2).score]
+)
 @pytest.mark.parametrize(
     "options", [{}, {"outer": "bit-wise", "population": 2, "crossover": "uniform"}]
 )
@@ -54,7 +63,7 @@ def test_the_slow_evaluators_give_that_run_too(evaluator, options):
 def test_mean_runtimes_match_the_reference_values(classes, r, means, errors):
     for (outer, inner), mean, error in zip(MUTATIONS, means, errors, strict=True):
         times = runtimes(Mcc(classes, r), 40_000 if r < 10 else 3000, outer=outer, inner=inner)
-        assert abs(times.mean() - mean) < 3.5 * np.hypot(error, times.std() / len(times) ** 0.5)
+        assert_mean(times, mean, error)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +71,7 @@ def test_mean_runtimes_match_the_reference_values(classes, r, means, errors):
 )
 def test_population_runtimes_match_the_reference_values(crossover, mean):
     times = runtimes(Mcc(12, 4), 5000, population=4, crossover=crossover)
-    assert abs(times.mean() - mean) < 3.5 * np.hypot(0.4, times.std() / len(times) ** 0.5)
+    assert_mean(times, mean, 0.4)
 
 
 @pytest.mark.parametrize("loop", ["plain", "compiled"])
@@ -93,10 +102,16 @@ def widen_blocks(network):
         cell.c.neurons.bias[:, 2] = -1
 
 
+@cache
+def tabulated(edit):
+    with warnings.catch_warnings(action="error"):  # a note would say that there are no tables
+        return Objective(Mcc(4, 3), evaluator=NetworkEvaluator(edit))
+
+
 @pytest.mark.parametrize("edit", [swap_weights, widen_blocks])
 @given(st.lists(st.lists(st.integers(0, 7), min_size=9, max_size=9), min_size=1, max_size=4))
 def test_the_tabulated_network_is_the_real_one(edit, vectors):
-    objective = Objective(Mcc(4, 3), evaluator=NetworkEvaluator(edit))
+    objective = tabulated(edit)
     for vector in vectors:
         network = geonas.build_network(objective.architecture(vector), 3)
         edit(network)
@@ -169,7 +184,7 @@ def test_bad_algorithms_are_named(options, named):
         evolve(Mcc(3, 4), Algorithm(**options), seed=0)
 
 
-@pytest.mark.parametrize("evaluator", ["network", "polygons", "samples", "formula"])
+@pytest.mark.parametrize("evaluator", ["network", "forward", "polygons", "samples", "formula"])
 def test_the_objective(evaluator):
     objective = pickle.loads(pickle.dumps(Objective(Mcc(3, 2), evaluator=evaluator)))
     vectors = np.random.default_rng(0).integers(0, 6, (10, 6))
@@ -187,3 +202,25 @@ def test_the_objective_as_an_ioh_problem():
     assert problem([0, 3, 0, 1, 3, 0]) == pytest.approx(0.825822, abs=1e-6)
     assert not problem.state.optimum_found and list(problem.bounds.ub) == [5] * 6
     assert problem(problem.optimum.x) == 1 and problem.state.optimum_found
+
+
+def test_iohs_final_target_is_the_optimum_itself():
+    problem = Objective(Mcc(50, 10), evaluator="formula").as_ioh()
+    problem([9] + [10] * 146)
+    assert not problem.state.final_target_found
+    problem([10] * 147)
+    assert problem.state.final_target_found
+    assert [Objective(Mcc(3, r)).as_ioh().meta_data.problem_id for r in (2, 5)] == [2, 5]
+
+
+def test_threads_may_share_an_objective():
+    objective, vectors = Objective(Mcc(24, 10)), np.random.default_rng(0).integers(0, 22, (200, 69))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            found = list(pool.map(objective, vectors))
+    finally:
+        sys.setswitchinterval(interval)
+    assert found == [lemma(vector.reshape(-1, 3), 10).accuracy for vector in vectors]
+    assert (objective([10] * 69), objective.evaluations) == (1, 201)

@@ -116,8 +116,8 @@ class CompiledRuns:
     def _compare(self, rehearsal: SearchResult) -> None:
         if self._replay(0, None, rehearsal.generations, np.zeros(1, bool)) != rehearsal:
             raise InputError(
-                f"{self._own} gives one run compiled and another uncompiled. Draw only from rng, "
-                "keep state only in memory, and keep integers within 64 bits"
+                f"{self._own} gives one run compiled and another uncompiled. Keep its state in "
+                "memory alone, and its integers within 64 bits"
             )
 
     def log(self, runs: int, **room: Any) -> Log:

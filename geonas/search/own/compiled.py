@@ -1,7 +1,10 @@
 """The decorators that let a user's function run in the compiled loop."""
 
+import dis
 import inspect
+import random
 from collections.abc import Callable
+from itertools import pairwise
 from types import CellType, FunctionType
 from typing import Any
 
@@ -15,6 +18,7 @@ _RECEIVES = {
     "crossover": ("x", "mate", "rng"),
     "selection": ("pool", "rng"),
 }
+_GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 _compiled: dict[tuple[Any, str], Any] = {}
 
 
@@ -84,6 +88,7 @@ class OwnPart:
 
     def callee(self, compiled: bool) -> Any:
         """The function for one of the loops. It takes all its arguments by position."""
+        _check_chance(repr(self), self.function, set())
         if not compiled:
             function = _positional(self.function, self.function.__globals__, lambda value: value)
             return _explained(repr(self), function)
@@ -91,6 +96,28 @@ class OwnPart:
         if key not in _compiled:
             _compiled[key] = _with_helpers(self.function, ())
         return _compiled[key]
+
+
+def _check_chance(name: str, function: Any, seen: set[Any]) -> None:
+    """Refuse other generators in a function or its helpers: no run's seed sets them."""
+    seen.add(function)
+    held = inspect.getclosurevars(function)
+    known, steps = {**held.globals, **held.nonlocals}, list(dis.get_instructions(function))
+    for step, following in pairwise(steps):
+        value: Any = (
+            known.get(step.argval) if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") else None
+        )
+        if value is np and following.argval == "random":
+            value = np.random
+        owner = getattr(value, "__self__", value)
+        if owner is random or owner is np.random or isinstance(owner, _GENERATORS):
+            raise InputError(f"{name} uses a generator of its own. Draw only from rng")
+        if _is_helper(value, function) and value not in seen:
+            _check_chance(name, value, seen)
+
+
+def _is_helper(value: Any, function: Any) -> bool:
+    return inspect.isfunction(value) and value.__module__ == function.__module__
 
 
 def _positional(function: Any, names: dict[str, Any], swap: Callable[[Any], Any]) -> Any:
@@ -107,8 +134,7 @@ def _with_helpers(function: Any, callers: tuple[Any, ...]) -> Any:
     from geonas.base.jit import guarded
 
     def swap(value: Any) -> Any:
-        helper = inspect.isfunction(value) and value.__module__ == function.__module__
-        fresh = helper and value not in (function, *callers)
+        fresh = _is_helper(value, function) and value not in (function, *callers)
         return _with_helpers(value, (function, *callers)) if fresh else value
 
     used = set(function.__code__.co_names) & set(function.__globals__)

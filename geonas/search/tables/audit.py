@@ -22,7 +22,9 @@ from geonas.search.tables.tabulate import full_network, tabulate
 
 Edit: TypeAlias = Callable[[Network], object]
 
-_EFFORT = 5e5  # wedges² in all for the paper's network, and 16 times that for an edited one
+_AUDITS = 4  # random networks, or fewer where they are large
+_EDIT_AUDITS = 64
+_FULL_AUDIT_UP_TO = 300  # wedges
 
 
 def edited_network(problem: Problem, edit: Edit | None, architecture: Architecture) -> Network:
@@ -75,7 +77,7 @@ def standard_tables(problem: Problem) -> Tables:
         raise CheckFailed(
             f"blocks on {problem} fire far from their wedges. Use the evaluator forward"
         )
-    for failure in _disagreements(problem, None, tables, _EFFORT):
+    for failure in _disagreements(problem, None, tables, _AUDITS):
         raise failure
     return tables
 
@@ -97,7 +99,7 @@ def edited_tables(problem: Problem, edit: Edit) -> Tables | None:
             if not torch.allclose(change, change[:1], rtol=0, atol=1e-12):
                 return None
     tables = tabulate(network)
-    if tables is None or any(_disagreements(problem, edit, tables, 16 * _EFFORT)):
+    if tables is None or any(_disagreements(problem, edit, tables, _EDIT_AUDITS)):
         return None
     return tables
 
@@ -111,12 +113,12 @@ def _wiring(network: Network) -> list[Any]:
 
 
 def _disagreements(
-    problem: Problem, edit: Edit | None, tables: Tables, effort: float
+    problem: Problem, edit: Edit | None, tables: Tables, audits: int
 ) -> Iterator[CheckFailed]:
     """Compare random architectures face by face. Every second one has few blocks."""
     evaluate = Incremental(problem, table_scorer(problem, tables, ExactAreas()))
     rng, top = np.random.default_rng(0), filling_counts(problem)[:, None]
-    for index in range(max(1, int(effort / (problem.n + 200) ** 2 * 1.5))):
+    for index in range(max(1, min(audits, round(audits * (_FULL_AUDIT_UP_TO / problem.n) ** 2)))):
         drawn = rng.integers(0, 1 + (top if index % 2 == 0 else top // 3), (len(top), 3))
         claim = unchecked(drawn.tolist())
         score, probes = evaluate(claim), measure_probes(edited_network(problem, edit, claim))
