@@ -1,10 +1,6 @@
 """The pictures of the README and of docs/pictures.md."""
 
-import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import idea
@@ -40,21 +36,3 @@ def views(out: Path, scratch: Path) -> None:
     problem, algorithm = Mcc(4, 2), Algorithm(init_max=1)
     result = geonas.evolve(problem, algorithm, seed=1)
     plots.animate_search(problem, algorithm, result, out / "search.gif", rim=True)
-
-
-def explorer(out: Path, scratch: Path) -> None:
-    from playwright.sync_api import sync_playwright
-
-    command = [sys.executable, "-m", "geonas", "explore", "--port", "0", "--no-browser", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server, sync_playwright() as driver:
-        try:
-            url = json.loads(server.stdout.readline())["url"]
-            chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-            browser = driver.chromium.launch(executable_path=chromium)
-            page = browser.new_page(viewport={"width": 1280, "height": 660})
-            page.goto(f"{url}#r=3&architecture=1,1,1;1,1,1;1,1,1&seed=1&step=3")
-            page.wait_for_selector("#curve circle")
-            page.wait_for_load_state("networkidle")
-            page.screenshot(path=out / "explorer.png")
-        finally:
-            server.kill()

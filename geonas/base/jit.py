@@ -33,12 +33,6 @@ _kernels: dict[Any, Any] = {}
 _lock = threading.RLock()
 
 
-def share(*functions: Callable[..., Any]) -> None:
-    """Make rules of functions that were written without `rule`."""
-    for function in functions:
-        rules.rule(function)
-
-
 def kernel(function: Function, *uses: Callable[..., Any] | ModuleType) -> Function:
     """The compiled form of a function, which releases the GIL.
 

@@ -9,14 +9,16 @@ from typing import NamedTuple, TypeAlias
 from geonas.base import limits
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
+from geonas.base.rules import Vector, rule
 from geonas.search.mutation.bit_wise import BitWise
 from geonas.search.mutation.counted import table_of
-from geonas.search.stream import Vector, below, draw_count, other_than
+from geonas.search.stream import below, draw_count, other_than
 
 Genotype: TypeAlias = tuple[int, ...]
 GenotypeLike: TypeAlias = str | Iterable[int]
 
 
+@rule
 class Operator(NamedTuple):
     """A mutation on an encoding, as plain numbers."""
 
@@ -154,6 +156,7 @@ def make_operator(encoding: Encoding, mutation: int, q: int | None) -> Operator:
     return Operator(encoding.bits, encoding.L, mutation, changed, picks)
 
 
+@rule
 def change(state: Vector, operator: Operator, genotype: Vector, position: int) -> None:
     """Give a position one of its other values, uniformly."""
     if position < operator.bits:
@@ -162,6 +165,7 @@ def change(state: Vector, operator: Operator, genotype: Vector, position: int) -
         genotype[position] = other_than(state, genotype[position], operator.L + 1)
 
 
+@rule
 def mutate_genotype(state: Vector, operator: Operator, genotype: Vector, order: Vector) -> None:
     """Mutate in place. `order` is any permutation of the positions, and gets shuffled."""
     n, bits = len(genotype), operator.bits

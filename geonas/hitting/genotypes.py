@@ -8,13 +8,11 @@ import geonas.search
 from geonas.base import jit
 from geonas.base.arrays import Bools, Floats
 from geonas.base.rules import Vector, copy, rule, zeros
-from geonas.hitting.encoding import Genotype, Operator, change, mutate_genotype
+from geonas.hitting.encoding import Genotype, Operator, mutate_genotype
 from geonas.search.draws import Rng
 from geonas.search.engine.breeding import Population, new_population
 from geonas.search.selection.truncation import Truncation
 from geonas.search.stream import below, run_state
-
-jit.share(Operator, change, mutate_genotype)
 
 
 @rule

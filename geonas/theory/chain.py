@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base.arrays import Bools, Floats, Ints
-from geonas.base.jit import kernel, share
+from geonas.base.jit import kernel
+from geonas.base.rules import rule
 from geonas.base.workers import count_workers, thread_pool
 from geonas.problem.formula import cell_score, cell_terms
 from geonas.theory import jumps, spread
@@ -24,7 +25,8 @@ from geonas.theory.distribution import Survival
 
 _PARTS = 2  # shares for threads; fixed, so that rounding is too
 
-share(cell_terms, cell_score)
+rule(cell_terms)
+rule(cell_score)
 
 
 class _Visit(NamedTuple):

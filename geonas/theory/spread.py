@@ -11,7 +11,7 @@ from numpy import uint64 as u
 from numpy.typing import NDArray
 
 from geonas.base.arrays import Floats, Ints
-from geonas.base.jit import share
+from geonas.base.rules import rule
 
 _IDLE = 2 / 9  # the share of operations that do nothing, for each count that is 0
 
@@ -52,6 +52,7 @@ def one_operation(cube: Cube, mass: Floats, grid: Floats, least: float) -> float
     return lost
 
 
+@rule
 def _operated(before: Floats, side: int, p: int, stays: float) -> float:
     """A state's value after one operation. Its matrix is symmetric, so this also looks backward."""
     plane = side * side
@@ -63,15 +64,18 @@ def _operated(before: Floats, side: int, p: int, stays: float) -> float:
     return float(resized * (1 / 9) + modified * (1 / 18) + stays * before[u(p)])
 
 
+@rule
 def _span(spans: Ints, side: int, row: int) -> tuple[int, int]:
     return side - spans[u(2 * row)], spans[u(2 * row + 1)]
 
 
+@rule
 def _widen(spans: Ints, side: int, row: int, low: int, high: int) -> None:
     was = _span(spans, side, row)
     spans[u(2 * row)], spans[u(2 * row + 1)] = side - min(low, was[0]), max(high, was[1])
 
 
+@rule
 def _clear(values: Floats, spans: Ints, side: int, row: int) -> None:
     low, high = _span(spans, side, row)
     if high:
@@ -210,6 +214,3 @@ def collect(grids: Floats, places: Ints, stays: Floats, mass: Floats) -> float:
             grids[part, places[i]] = 0.0
         alive += mass[i]
     return alive
-
-
-share(_operated, _span, _widen, _clear)

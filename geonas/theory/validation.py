@@ -20,7 +20,7 @@ from geonas.network.placement import PLACEMENTS
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import Mcc, need_formula
-from geonas.search.evaluators import check_fits
+from geonas.search.evaluators.polygons import ByPolygons
 from geonas.theory.job import Job
 from geonas.theory.sharing import in_order
 
@@ -150,7 +150,7 @@ def validate(
     top = 2 * problem.r + 1 if max_count is None else whole("max_count", max_count)
     placement = choice("placement", placement, PLACEMENTS)
     total = _count(problem, top, random)
-    check_fits(problem, "polygons", placement, 3 * (problem.classes - 1) * top)
+    ByPolygons().check(problem, placement, 3 * (problem.classes - 1) * top)
     job = Job(problem, top, random is not None, placement, seed_or_draw(seed))
     seconds = {"paper": 2e-3, "best": 2e-2, "trained": 0.3}[placement] * (1 + problem.n / 40)
     tasks = (partial(_check, job, share) for share in job.shares(total, seconds))
