@@ -19,9 +19,9 @@ import torch
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
+from geonas.base import limits
 from geonas.base.arrays import Ints
 from geonas.base.checks import positive
-from geonas.base.limits import Limit
 from geonas.base.workers import interruptibly
 from geonas.measure.probes import measure_probes
 from geonas.network.classifier import Network, paper_network
@@ -30,8 +30,6 @@ from geonas.network.placement import KINDS, check_size, seat_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import problem_for
-
-WEDGE_KINDS = Limit("distinct pairs of labels (triangle, segment) in a best placement", 10_000)
 
 # What one cell can put on a wedge, as (nA, nB, nC). More blocks would cover nothing new.
 _CHOICES = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1)])
@@ -112,7 +110,7 @@ def _program(problem: Problem) -> _Program:
     wedges = defaultdict(list)
     for wedge, (inner, outer) in enumerate(problem.face_labels.reshape(2, -1).T.tolist(), 1):
         wedges[inner, outer].append(wedge)
-    WEDGE_KINDS.check(len(wedges))
+    limits.WEDGE_KINDS.check(len(wedges))
     kinds = sorted(wedges, key=lambda pair: (pair[0], pair[0] != pair[1], pair[1]))
     columns = [
         (index, outfit)

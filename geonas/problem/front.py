@@ -11,17 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geonas.base import limits
 from geonas.base.arrays import Ints
-from geonas.base.limits import Limit
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.problem.formula import cell_terms
 from geonas.problem.mcc import Mcc, need_formula
 from geonas.problem.notation import Counts
 from geonas.problem.size import SIZES, check_measure
-
-FRONT_R = Limit("r of an exact front", 100)
-FRONT_CELLS = Limit("sizes × cells of an exact front", 5_000_000)
 
 
 class FrontPoint(NamedTuple):
@@ -86,8 +83,8 @@ def pareto_front(problem: Problem, size: str = "blocks") -> Front:
     size = check_measure(size)
     mcc = need_formula(problem, "the exact front", "Search for it with the selection gsemo")
     weights, cells = SIZES[size], mcc.classes - 1
-    FRONT_R.check(mcc.r)
-    FRONT_CELLS.check((mcc.r * sum(weights) * cells + 1) * cells)
+    limits.FRONT_R.check(mcc.r)
+    limits.FRONT_CELLS.check((mcc.r * sum(weights) * cells + 1) * cells)
     inner, last = _menus(mcc, weights)
     menus = [inner] * (cells - 1) + [last]
 

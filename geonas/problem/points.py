@@ -9,15 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geonas.base import limits
 from geonas.base.arrays import Floats, Ints
 from geonas.base.errors import InputError, quote
-from geonas.base.limits import Limit
 from geonas.base.notes import note
 from geonas.base.rows import lines
 from geonas.base.table import SUMMARY, Table, find_table
 from geonas.base.text import PathLike, located, parse_number, read_text, tidy
-
-POINT_BYTES = Limit("bytes in an input file of points", 128 * 2**20)
 
 _LAYOUTS = [{x: (), y: ()} for x, y in (("x", "y"), ("x1", "x2"), ("x0", "x1"))]
 _LABELS = ("label", "class", "target", "labels", "y")
@@ -91,7 +89,7 @@ def read_point_table(path: PathLike) -> PointTable:
 
 
 def _table(path: PathLike) -> Table:
-    table = find_table(read_text(path, POINT_BYTES), *_LAYOUTS)
+    table = find_table(read_text(path, limits.POINT_BYTES), *_LAYOUTS)
     if table.header.place("x") is None and table.header.place("x3") is not None:
         note("a point has two coordinates, so the column x3 is left out")
     return table

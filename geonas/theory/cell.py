@@ -9,11 +9,7 @@ from typing import NamedTuple
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
-from geonas.base.limits import Limit
 from geonas.search.parts import INNERS, OUTERS, SELECTIONS
-
-OPERATIONS = Limit("mean operations in a mutation of an exact runtime", 25)
-IDLE = Limit("mutations for each that has an operation, in an exact runtime", 20)
 
 _INSTEAD = "Simulate it with geonas sweep"
 
@@ -52,13 +48,13 @@ def cell_of(r: int, inner: str, selection: str, init_max: int | None) -> Cell:
     cell = Cell(r, init_max, law, survival.accepts_ties, mutation.spelled, survival.spelled)
     size = limits.RUNTIME_LOCAL if cell.is_local else limits.RUNTIME_GLOBAL
     size.check(max(r, init_max), _INSTEAD)
-    OPERATIONS.check(math.ceil(cell.operations), _INSTEAD)
+    limits.RUNTIME_OPERATIONS.check(math.ceil(cell.operations), _INSTEAD)
     if len(law) < 2 or not law[1]:
         raise InputError(
             f"there is no exact method for inner {cell.inner}: the bound on its error needs "
             f"mutations of a single operation. {_INSTEAD}"
         )
-    IDLE.check(round(1 / math.fsum(law[1:])), _INSTEAD)
+    limits.RUNTIME_IDLE.check(round(1 / math.fsum(law[1:])), _INSTEAD)
     return cell
 
 

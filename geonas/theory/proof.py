@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from geonas.base import limits
 from geonas.base.checks import finite, seed_or_draw, whole
 from geonas.base.errors import InputError, quote
-from geonas.base.limits import Limit
 from geonas.base.workers import Progress, count_workers
 from geonas.network.placement import check_size
 from geonas.problem.disk import Problem
@@ -16,11 +16,6 @@ from geonas.theory.sharing import can_be_sent
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
-
-PROOF_CLASSES = Limit("classes M in a proof", 500)  # so that Python prints the count of networks
-PROOF_WORK = Limit("cells × choices of a cell's counts × wedges in a proof", 2_000_000_000)
-PROOF_CHOICES = Limit("choices of a cell's counts in a proof", 1_000_000)
-AUDITS = Limit("networks × cells in a proof's audit", 2_000_000)
 
 
 def prove(
@@ -78,7 +73,7 @@ def prove(
     weights = None if hidden is None else _check_hidden(hidden)
     default = 100 if edit is None else 500
     count = default if audits is None else whole("audits", audits, 1)
-    AUDITS.check(count * (problem.classes - 1))
+    limits.PROOF_AUDITS.check(count * (problem.classes - 1))
     seed, processes = seed_or_draw(seed), count_workers(workers)
     if edit is not None and not can_be_sent(edit):
         processes = 1
@@ -91,12 +86,12 @@ def prove(
 
 def check_box(problem: Problem, max_count: int | None) -> int:
     """The highest count that a proof goes through, if the proof is within the limits."""
-    PROOF_CLASSES.check(problem.classes)
+    limits.PROOF_CLASSES.check(problem.classes)
     check_size(problem)
     top = full_count(problem) if max_count is None else whole("max_count", max_count)
     advice = "Lower --max-count, or on Mcc check a sample with --random 1000"
-    PROOF_CHOICES.check((top + 1) ** 3, advice)
-    PROOF_WORK.check((problem.classes - 1) * (top + 1) ** 3 * problem.n, advice)
+    limits.PROOF_CHOICES.check((top + 1) ** 3, advice)
+    limits.PROOF_WORK.check((problem.classes - 1) * (top + 1) ** 3 * problem.n, advice)
     check_size(problem, 9 * top * (problem.classes - 1))
     return top
 

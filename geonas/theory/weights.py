@@ -6,15 +6,13 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
+from geonas.base import limits
 from geonas.base.arrays import Bools, Floats
 from geonas.base.errors import InputError, quote
-from geonas.base.limits import Limit
 from geonas.base.workers import Progress, count_workers
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import Mcc, need_formula
 from geonas.theory.proof import check_box
-
-WEIGHT_POINTS = Limit("points in a map of hidden weights", 5_000_000)
 
 _AUDITS = 32
 
@@ -68,7 +66,7 @@ def map_weights(
     problem = need_formula(problem, "map_weights", "Ask prove whether its score is a sum")
     top, processes = check_box(problem, None), count_workers(workers)
     axes = _axis("below", below), _axis("above", above), _axis("bias", bias)
-    points = WEIGHT_POINTS.check(len(axes[0]) * len(axes[1]) * len(axes[2]))
+    points = limits.WEIGHT_POINTS.check(len(axes[0]) * len(axes[1]) * len(axes[2]))
 
     import torch
 
