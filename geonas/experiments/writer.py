@@ -57,7 +57,7 @@ class Writer(Store):
                 name = next(f.name for f in FIRST if vars(old)[f.name] != vars(setting)[f.name])
                 held = f"{name} = {vars(old)[name]}, not {vars(setting)[name]}"
                 raise InputError(
-                    f"it holds runs of {old.problem} made with "
+                    f"it holds runs of {old.label} on {old.problem} made with "
                     f"{'another version of your function' if name == 'code' else held}. Ask for "
                     "the same, or write to another file"
                 )

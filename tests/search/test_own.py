@@ -4,6 +4,7 @@ import math
 import random
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from support import assert_mean
@@ -20,10 +21,15 @@ def half(value):
     return value / 2
 
 
+@numba.njit
+def any_cell(x, rng):
+    return rng.randrange(x.cells)
+
+
 @geonas.mutation
 def varied(x, rng, *, way=0):
     """One compilation for many behaviours: the paper's, one with all the rest, and faults."""
-    cell = rng.randrange(x.cells)
+    cell = any_cell(x, rng)
     if way == 0:
         x.operate(cell, rng)
     elif way == 1:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from geonas.base.errors import InputError, quote
-from geonas.search.own.identity import digest, shown
+from geonas.search.own.identity import digest, is_users, shown
 
 _RECEIVES = {
     "mutation": ("x", "rng"),
@@ -90,11 +90,12 @@ class OwnPart:
         """The function for one of the loops. It takes all its arguments by position."""
         _check_chance(repr(self), self.function, set())
         if not compiled:
-            function = _positional(self.function, self.function.__globals__, lambda value: value)
-            return _explained(repr(self), function)
+            return _explained(repr(self), _with_helpers(self.function, lambda plain: plain))
+        from geonas.base.jit import guarded
+
         key = (self.function.__code__, digest(self.function))  # Numba freezes what it reads
         if key not in _compiled:
-            _compiled[key] = _with_helpers(self.function, ())
+            _compiled[key] = _with_helpers(self.function, guarded)
         return _compiled[key]
 
 
@@ -112,34 +113,30 @@ def _check_chance(name: str, function: Any, seen: set[Any]) -> None:
         owner = getattr(value, "__self__", value)
         if owner is random or owner is np.random or isinstance(owner, _GENERATORS):
             raise InputError(f"{name} uses a generator of its own. Draw only from rng")
-        if _is_helper(value, function) and value not in seen:
-            _check_chance(name, value, seen)
+        if (helper := _helper(value)) and helper not in seen:
+            _check_chance(name, helper, seen)
 
 
-def _is_helper(value: Any, function: Any) -> bool:
-    return inspect.isfunction(value) and value.__module__ == function.__module__
+def _helper(value: Any) -> Any:
+    """The Python function, if this is one of the user's, be it under `numba.njit` or not."""
+    function = getattr(value, "py_func", value)
+    return function if inspect.isfunction(function) and is_users(function) else None
 
 
-def _positional(function: Any, names: dict[str, Any], swap: Callable[[Any], Any]) -> Any:
-    code = function.__code__
+def _with_helpers(function: Any, form: Callable[[Any], Any], callers: tuple[Any, ...] = ()) -> Any:
+    """A copy of a function in some `form`, whose helpers are in that form too."""
+
+    def swap(value: Any) -> Any:
+        helper, chain = _helper(value), (function, *callers)
+        return _with_helpers(helper, form, chain) if helper and helper not in chain else value
+
+    code, known = function.__code__, function.__globals__
     code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+    names = known | {name: swap(known[name]) for name in code.co_names if name in known}
     cells = tuple(CellType(swap(cell.cell_contents)) for cell in function.__closure__ or ())
     signature = inspect.signature(function).parameters.values()
     defaults = tuple(p.default for p in signature if p.default is not p.empty)
-    return FunctionType(code, names, function.__name__, defaults, cells)
-
-
-def _with_helpers(function: Any, callers: tuple[Any, ...]) -> Any:
-    """Compile a function, and the plain functions of its own module that it calls."""
-    from geonas.base.jit import guarded
-
-    def swap(value: Any) -> Any:
-        fresh = _is_helper(value, function) and value not in (function, *callers)
-        return _with_helpers(value, (function, *callers)) if fresh else value
-
-    used = set(function.__code__.co_names) & set(function.__globals__)
-    names = function.__globals__ | {name: swap(function.__globals__[name]) for name in used}
-    return guarded(_positional(function, names, swap))
+    return form(FunctionType(code, names, function.__name__, defaults, cells))
 
 
 def _explained(name: str, function: Callable[..., Any]) -> Callable[..., None]:
@@ -159,7 +156,7 @@ def mutation(function: Callable[..., None]) -> OwnPart:
 
     Args:
         function: `function(x, rng, **parameters)`, which changes the `Offspring` x in place and
-            draws from the `Rng`. It may use what Numba compiles, and helpers of its own module.
+            draws from the `Rng`. It may use what Numba compiles, and helpers of your own.
 
     Returns:
         The value for `Algorithm(mutation=...)`.

@@ -1,5 +1,6 @@
 """A user's evaluator as a part. Where it is noisy, the truth says when the optimum is reached."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
@@ -57,6 +58,15 @@ class OwnEvaluator(Own, Evaluator):
     def bind(self, problem: Problem, placement: str) -> Callable[[Architecture], Fitness]:
         if isinstance(self.source, NoisyEvaluator):
             raise InputError("a NoisyEvaluator needs a run's noise: use evolve, Search or sweep")
+        try:
+            inspect.signature(self.source).bind(None)
+        except TypeError:
+            raise InputError(
+                f"evaluator {name_of(self.source)} must take (architecture). For (architecture, "
+                "rng), wrap it in geonas.NoisyEvaluator"
+            ) from None
+        except ValueError:  # a built-in does not tell
+            pass
         return lambda architecture: _bounded(self.source(architecture))
 
     def judge(self, problem: Problem, placement: str, validation: Any) -> Watchful:

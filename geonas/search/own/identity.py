@@ -65,7 +65,7 @@ class _Reader:
         )
         if isinstance(value, np.ndarray) or tensor:
             return hashlib.sha256(repr(value.tolist()).encode()).hexdigest()
-        opened = self._deep and inspect.isclass(value) and _is_users(value)
+        opened = self._deep and inspect.isclass(value) and is_users(value)
         if (
             inspect.ismodule(value) or inspect.isclass(value) or inspect.isbuiltin(value)
         ) and not opened:
@@ -103,7 +103,7 @@ class _Reader:
             text = inspect.getsource(function)
         read = [function.__globals__[name] for name in names if name in function.__globals__]
         if self._deep:  # settings.RATE
-            modules = [vars(m) for m in read if inspect.ismodule(m) and _is_users(m)]
+            modules = [vars(m) for m in read if inspect.ismodule(m) and is_users(m)]
             read += [module[name] for module in modules for name in names if name in module]
         # Helpers beside the function count as part of it. A library's functions do not.
         own = [
@@ -111,7 +111,7 @@ class _Reader:
             for value in read
             if not callable(value)
             or getattr(value, "__module__", "") == function.__module__
-            or (self._deep and (_is_users(value) or not inspect.isroutine(value)))
+            or (self._deep and (is_users(value) or not inspect.isroutine(value)))
         ]
         held = [cell.cell_contents for cell in function.__closure__ or ()]
         return [text, function.__defaults__, function.__kwdefaults__, *held, *own]
@@ -119,7 +119,7 @@ class _Reader:
 
 def _deep_parts(value: Any) -> list[Any]:
     if inspect.isclass(value):
-        bases = [vars(base) for base in value.__mro__ if _is_users(base)]
+        bases = [vars(base) for base in value.__mro__ if is_users(base)]
         members = [item for base in bases for item in base.items()]
         kept = [m for m in members if m[0] == "__call__" or not m[0].startswith(("__", "_abc"))]
         return [value.__name__, *kept]
@@ -151,7 +151,7 @@ def _attributes(value: Any) -> dict[str, Any]:
     return held | dict(getattr(value, "__dict__", {}))
 
 
-def _is_users(code: Any) -> bool:
+def is_users(code: Any) -> bool:
     """Whether a module, or that of a class or function, is neither a library's nor Python's own."""
     name = code.__name__ if inspect.ismodule(code) else getattr(code, "__module__", None) or ""
     if name.partition(".")[0] in (*sys.stdlib_module_names, "geonas"):

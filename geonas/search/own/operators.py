@@ -1,7 +1,7 @@
 """A user's mutation, crossover or selection as a part, be it decorated or a plain function."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
@@ -126,17 +126,23 @@ class _Plain:
         self._fill(x, "crossover's child", child)
 
     def survive(self, scores: Vector, survivors: Vector, rng: Rng) -> None:
-        chosen = [whole("a survivor", i) for i in self._call(rng, scores[:])]
+        given = self._call(rng, scores[:])
+        chosen = [whole("a survivor", i) for i in given] if isinstance(given, Iterable) else []
         if len(chosen) != len(survivors) or max(chosen) >= len(scores):
             raise InputError(
                 f"selection must return {len(survivors)} indices below {len(scores)}, "
-                f"not {quote(chosen)}"
+                f"not {quote(chosen or given)}"
             )
         survivors[:] = chosen
 
     def _call(self, rng: Rng, *arguments: Any) -> Any:
         self._stream.state = rng.state
-        return self._function(*arguments, self._stream)
+        try:
+            return self._function(*arguments, self._stream)
+        except AttributeError as error:
+            if isinstance(error.obj, Architecture):
+                error.add_note("For x.operate, x.get and the like, decorate it: @geonas.mutation")
+            raise
 
     def _fill(self, x: Offspring, name: str, child: ArchitectureLike) -> None:
         x.genes[:] = chain(*sized(x.cells + 1, name, child))
@@ -144,7 +150,10 @@ class _Plain:
 
 def sized(classes: int, name: str, architecture: ArchitectureLike) -> Architecture:
     """An architecture that has the problem's number of cells."""
-    cells = Architecture(architecture)
+    try:
+        cells = Architecture(architecture)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
     if cells.classes != classes:
         raise InputError(f"{name} has {len(cells)} cells, but M = {classes} needs {classes - 1}")
     return cells
