@@ -23,7 +23,9 @@ class Setting:
     Attributes:
         classes: M.
         r: that of Mcc, or for another problem ⌈n / 2M⌉.
-        outer: this and the fields down to `size` are those of `Algorithm`, defaults filled in.
+        outer: as in `Algorithm`, with defaults filled in. So are `inner`, `population`, `parents`,
+            `crossover`, `selection`, `evaluator`, `placement`, `validation`, `size`, `init_max` and
+            `max_generations`.
         code: a digest of a user's functions, so that results of two versions of one never mix.
         resample: for a `NoisyEvaluator`, "evaluation" if it scores parents again, else "never".
         labelling: the name of a problem other than Mcc.

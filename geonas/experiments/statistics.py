@@ -31,7 +31,8 @@ class Summary(Setting):
         sd: its standard deviation.
         median: one of the `quantiles`.
         quantiles: by level, from "0.05" to "0.95".
-        ert: the expected running time with restarts: all generations spent, per success.
+        ert: the expected running time with restarts: all generations spent, per success. It lies
+            between `ert_low` and `ert_high`.
         first_phase: the mean time until every triangle is right (proof of Theorem 4.1).
         second_phase: the mean time from then until the optimum.
         evaluations: the mean runtime in evaluations.

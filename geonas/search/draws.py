@@ -24,13 +24,13 @@ class Rng(NamedTuple):
         return uniform(self.state)
 
     def randrange(self, n: int) -> int:
-        """A uniform integer in 0..n − 1."""
+        """A uniform integer from 0 up to, but not including, `n`."""
         if not (1 <= n < 2**62 and n == int(n)):
             _refuse("randrange", "a whole number of at least 1", float(n))
         return below(self.state, int(n))
 
     def poisson(self, mean: float) -> int:
-        """A Poisson number with this mean, which may be up to a million."""
+        """A Poisson number with this `mean`, which may be up to a million."""
         if not 0 <= mean <= 1e6:
             _refuse("poisson", "a mean between 0 and a million", float(mean))
         count, left = 0, float(mean)
@@ -44,7 +44,7 @@ class Rng(NamedTuple):
         return count
 
     def binomial(self, n: int, p: float) -> int:
-        """The successes in n trials with chance p. The cost does not grow with n."""
+        """The successes in `n` trials with chance `p`. The cost does not grow with n."""
         if not (0 <= n < 2**53 and n == int(n)):
             _refuse("binomial", "a whole number of trials", float(n))
         if not 0 <= p <= 1:
@@ -52,7 +52,7 @@ class Rng(NamedTuple):
         return binomial(self.state, int(n), float(p))
 
     def power_law(self, beta: float, n: int) -> int:
-        """An integer k in 1..n, with weight k^−β."""
+        """An integer k from 1 to `n`, with weight k^−β, where β is `beta`."""
         if not (1 <= n < 2**53 and n == int(n)):
             _refuse("power_law", "a whole n of at least 1", float(n))
         if not 0 <= beta <= 100:

@@ -71,19 +71,19 @@ class Objective:
         self._evaluate, self._turn = self._part.bind(self._clean, placement), threading.RLock()
 
     def __call__(self, vector: ArrayLike) -> float:
-        """The accuracy of one vector, [dimension]. Equal scores give the very same float."""
+        """The accuracy of one `vector`, [dimension]. Equal scores give the very same float."""
         return accuracy_of(self._clean, self.fitness(vector))
 
     def batch(self, vectors: ArrayLike) -> Floats:
-        """The accuracy of each row: [rows, dimension] → [rows]."""
+        """The accuracy of each row of `vectors`: [rows, dimension] → [rows]."""
         return np.array([self(row) for row in np.atleast_2d(np.asarray(vectors, dtype=object))])
 
     def both(self, vector: ArrayLike) -> tuple[float, int]:
-        """A vector's accuracy, to be maximised, and its size, to be minimised."""
+        """The accuracy of `vector`, to be maximised, and its size, to be minimised."""
         return self(vector), size_of(self.architecture(vector), self.size)
 
     def fitness(self, vector: ArrayLike) -> Fitness:
-        """A vector's `Score` where the evaluator has one, which tells apart what floats cannot."""
+        """The `Score` of `vector`, if the evaluator has one. It tells apart what floats cannot."""
         architecture = self.architecture(vector)
         with self._turn:  # an incremental evaluator holds the last architecture
             fitness = self._evaluate(architecture)
@@ -91,7 +91,7 @@ class Objective:
         return fitness
 
     def architecture(self, vector: ArrayLike) -> Architecture:
-        """The architecture that a vector stands for."""
+        """The architecture that `vector` stands for."""
         counts = np.asarray(vector, dtype=object)
         if counts.shape != (self.dimension,):
             raise InputError(

@@ -83,16 +83,16 @@ class Offspring(NamedTuple):
         return int(self.status[GENERATION])
 
     def get(self, cell: int) -> tuple[int, int, int]:
-        """A cell's counts (nA, nB, nC)."""
+        """The counts (nA, nB, nC) of `cell`."""
         return counts_of(self.genes, _checked_cell(cell, self.cells))
 
     def set(self, cell: int, a: int, b: int, c: int) -> None:
-        """Give a cell the counts a, b and c, none of which may be negative."""
+        """Give `cell` the counts `a`, `b` and `c`, none of which may be negative."""
         k = _checked_cell(cell, self.cells)
         write(self, k, _checked_count(k, a), _checked_count(k, b), _checked_count(k, c))
 
     def operate(self, cell: int, rng: Rng) -> None:
-        """Apply one operation of Definition 2.1 to a cell."""
+        """Apply one operation of Definition 2.1, drawn from `rng`, to `cell`."""
         k = _checked_cell(cell, self.cells)
         a, b, c = counts_of(self.genes, k)
         a, b, c = apply_move(pick_move(draw(rng.state)), a, b, c)
@@ -111,7 +111,7 @@ class Mate(NamedTuple):
     cells: int
 
     def get(self, cell: int) -> tuple[int, int, int]:
-        """A cell's counts (nA, nB, nC)."""
+        """The counts (nA, nB, nC) of `cell`."""
         return counts_of(self.genes, _checked_cell(cell, self.cells))
 
 

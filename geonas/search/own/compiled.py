@@ -49,7 +49,7 @@ class OwnPart:
         self.__doc__ = function.__doc__
 
     def __call__(self, /, *values: Any, **parameters: Any) -> "OwnPart":
-        """The same part with other parameters, given by position or by name."""
+        """The same part with other `values` by position, or `parameters` by name."""
         if len(values) > len(self.parameters):
             raise InputError(f"{self!r} is called with its parameters alone. Give it to Algorithm")
         named = dict(zip(self.parameters, values, strict=False))

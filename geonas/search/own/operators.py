@@ -63,16 +63,16 @@ class Pool(NamedTuple):
         return int(self.status[GENERATION])
 
     def fitness(self, member: int) -> float:
-        """A member's accuracy, as the evaluator gave it."""
+        """The accuracy of `member`, as the evaluator gave it."""
         return float(self.gauge.accuracy(self.scores[_checked(member, len(self.scores))]))
 
     def better(self, one: int, other: int) -> bool:
-        """Whether one member is strictly fitter than another. It is exact where floats tie."""
+        """Whether member `one` is strictly fitter than `other`. It is exact where floats tie."""
         members = len(self.scores)
         return bool(self.scores[_checked(one, members)] > self.scores[_checked(other, members)])
 
     def keep(self, member: int) -> None:
-        """Make a member the next of the μ next parents. It may be kept more than once."""
+        """Make `member` the next of the μ next parents. It may be kept more than once."""
         if self.kept[0] == self.parents:
             _refuse_kept(self.parents + 1, self.parents)
         self.chosen[self.kept[0]] = _checked(member, len(self.scores))
