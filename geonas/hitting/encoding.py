@@ -33,7 +33,7 @@ class Operator(NamedTuple):
 class Encoding:
     """Genotypes of `bits` binary positions, followed by `genes` positions with values 0..L.
 
-    Attributes:
+    Args:
         bits: The binary positions, n1.
         genes: The other positions, n2.
         L: A gene's highest value.

@@ -58,7 +58,16 @@ def plot_fixed_budget(
 def plot_sizes(
     trajectories: Iterable[Trajectory], ax: Axes | None = None, *, problem: Problem | None = None
 ) -> Axes:
-    """The blocks of the best parent over time. Arguments and result as in `plot_fixed_budget`."""
+    """The blocks of the best parent over time.
+
+    Args:
+        trajectories: from `Report.trajectories`.
+        ax: where to draw; by default on new axes.
+        problem: by default the largest.
+
+    Returns:
+        The axes.
+    """
     chosen = _on(trajectories, problem)
     return _bands(axes_row(ax, 1, (6, 4))[0], chosen, "sizes", "blocks")
 
