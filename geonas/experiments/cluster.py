@@ -1,15 +1,17 @@
 """Dask distributed as an executor."""
 
+import asyncio
 import logging
 import time
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from geonas.base.errors import InputError, import_extra, quote
 from geonas.base.notes import note
+from geonas.base.workers import interruptibly
 
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 60
@@ -75,23 +77,36 @@ def cluster_pool(address: str) -> Iterator[Cluster]:
 
 
 def _connect(distributed: Any, address: str) -> Any:
-    ours = distributed.__version__
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of other versions, which is checked below
-            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        versions = client.get_versions()
-    except Exception as error:  # a scheduler of another version fails in any way at all
-        raise InputError(
-            f"no Dask scheduler of version {ours} answers at {quote(address)} ({_brief(error)}). "
-            "Start one with 'dask scheduler', and give its address, such as tcp://127.0.0.1:8786"
-        ) from error
-    for peer in (versions["scheduler"], *versions["workers"].values()):
-        if (theirs := peer["packages"]["distributed"]) != ours:
-            client.close(timeout=1)
+    async def ask_version() -> Any:  # a client of another version fails half built, and noisily
+        security = distributed.Security().get_connection_args("client")
+        async with distributed.rpc(
+            address, timeout=_CONNECT_SECONDS, connection_args=security
+        ) as scheduler:
+            return await scheduler.versions()
+
+    def check(peer: dict[str, Any]) -> None:
+        if (theirs := peer["packages"]["distributed"]) != distributed.__version__:
             raise InputError(
-                f"the cluster at {address} runs Dask {theirs}, but this machine has {ours}. "
-                "Install one version everywhere"
+                f"the cluster at {address} runs Dask {theirs}, but this machine has "
+                f"{distributed.__version__}. Install one version everywhere"
             )
+
+    with ExitStack() as unless_sound:
+        try:
+            check(interruptibly(lambda: asyncio.run(ask_version())))
+            with warnings.catch_warnings(action="ignore"):  # of workers' versions, checked below
+                client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            unless_sound.callback(client.close, timeout=1)
+            for worker in client.get_versions()["workers"].values():
+                check(worker)
+        except InputError:
+            raise
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(
+                f"no Dask scheduler answers at {quote(address)} ({_brief(error)}). Start one with "
+                "'dask scheduler', and give its address, such as tcp://127.0.0.1:8786"
+            ) from error
+        unless_sound.pop_all()
     return client
 
 

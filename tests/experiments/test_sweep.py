@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from support import GEONAS, start, wait_until
 
+import geonas
 from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, evolve, report, sweep
 from geonas.experiments import sweeps, writer
 from geonas.search.own.identity import digest
@@ -206,7 +207,7 @@ def test_a_full_disk_loses_nothing(tmp_path, uninterrupted):
     assert content(sweep(Mcc(20, 10), FORMULA, tmp_path / "r", runs=100_000)) == uninterrupted
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, uninterrupted):
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, uninterrupted, monkeypatch):
     import json
 
     import distributed
@@ -221,7 +222,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, uninterr
             stack.callback(process.kill)
             return process
 
-        launch(
+        scheduler = launch(
             "scheduler",
             "--port",
             "0",
@@ -253,4 +254,26 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, uninterr
             progress=kill_one,
         )
         assert workers[0].wait(5) == -9
+
+        @geonas.mutation
+        def twice(x, rng):
+            x.operate(rng.randrange(x.cells), rng)
+            x.operate(rng.randrange(x.cells), rng)
+
+        own, remote = replace(FORMULA, mutation=twice), partial(sweep, seed=1, scheduler=address)
+        (summary,) = remote(Mcc(4, 2), own, tmp_path / "own", runs=1).settings
+        assert summary.mean == evolve(Mcc(4, 2), own, seed=1, loop="plain").generations
+
+        with monkeypatch.context() as patch, pytest.raises(InputError, match="one version"):
+            patch.setattr(distributed, "__version__", "2025.1.0")
+            remote(Mcc(4, 2), FORMULA, tmp_path / "s", runs=1)
+
+        monkeypatch.setattr("geonas.experiments.cluster._WORKER_SECONDS", 1)
+        monkeypatch.setattr("geonas.experiments.cluster._LOOK_EVERY", 0.1)
+        long = partial(remote, Mcc(20, 10), FORMULA, tmp_path / "s", runs=10**7)
+        with pytest.warns(geonas.Note), pytest.raises(InputError, match="no worker for 1 s"):
+            long(progress=lambda done, total: workers[1].kill())
+        monkeypatch.setattr("geonas.experiments.cluster.note", lambda _: scheduler.kill())
+        with pytest.raises(InputError, match="the same command resumes"):
+            long()
     assert content(result) == uninterrupted
