@@ -14,7 +14,7 @@ from geonas.fitting.build import build_network
 from geonas.measure.polygons import Polygons, measure_polygons
 from geonas.plots.front import front_figure
 from geonas.plots.regions import draw_decisions, draw_labels, percent
-from geonas.plots.style import ALERT, SERIES, axes_row, chart, new_figure
+from geonas.plots.style import ALERT, SERIES, axes_row, chart, error_axis, new_figure
 from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.problem.front import pareto_front
@@ -22,7 +22,7 @@ from geonas.search.algorithm import Algorithm
 from geonas.search.evaluators.network import NetworkEvaluator
 from geonas.search.evolve import snapshots
 from geonas.search.job import Job
-from geonas.search.result import ArchiveResult, SearchResult
+from geonas.search.result import ArchiveResult, NoisyResult, SearchResult
 
 _MOST_FRAMES = 48
 
@@ -50,8 +50,15 @@ def result_figure(problem: Problem, algorithm: Algorithm, result: SearchResult) 
     if isinstance(result, ArchiveResult):
         front = pareto_front(problem, result.size) if Job(problem, algorithm).is_standard else None
         return front_figure(front, archive=result.archive, size=result.size)
-    figure = new_figure(6, 4)
-    plot_history(result, figure.subplots())
+    figure = new_figure(10, 4)
+    whole, fine = figure.subplots(1, 2)
+    (curve,) = plot_history(result, whole).get_lines()
+    fine.step(curve.get_xdata(), 1 - np.asarray(curve.get_ydata()), where="post", color=SERIES[0])
+    chart(fine, "generation", "1 − accuracy", str(problem))
+    error_axis(fine, problem)
+    if isinstance(result, NoisyResult) and result.validated_at is not None:
+        fine.axvline(result.validated_at, color=ALERT, linestyle=":", label="validation first at 1")
+        fine.legend(frameon=False)
     return figure
 
 

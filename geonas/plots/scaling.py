@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from geonas.base.checks import choice
 from geonas.base.errors import InputError
+from geonas.base.notes import note
 from geonas.experiments.ranks import UNITS
 from geonas.experiments.reports import Report
 from geonas.experiments.setting import job_of
@@ -32,6 +34,7 @@ _LETTERS = {
 }
 _SPELLED = {"lambda": "λ", "mu": "μ", "beta": "β"}
 _MOST_PANELS = 8
+_WIDE = 100  # a range of runtimes that a linear axis would flatten
 
 
 def _value(summary: Summary, along: str) -> float | None:
@@ -93,6 +96,11 @@ def plot_scaling(
     """
     summaries = report.settings if isinstance(report, Report) else list(report)
     along, unit = _field(summaries, along), choice("unit", unit, UNITS)
+    if along == "population" and any(s.parents == 1 for s in summaries):  # (1+λ) begins at (1+1)
+        summaries = [
+            *summaries,
+            *(replace(s, parents=1) for s in summaries if s.population == 1 and not s.parents),
+        ]
     (ax,) = axes_row(ax, 1, (6, 4))
     sizes = [name for name in ("classes", "r") if name != along]
     where = [
@@ -110,16 +118,19 @@ def plot_scaling(
     )
     for label, curve in curves.items():
         style: dict[str, Any] = series_style(order.index(label)) | {"label": label}
+        curve.sort(key=lambda s: _value(s, along) or 0)
+        laws = [(s, law.mean) for s in curve if exact and (law := _exact(s))]
+        known = [(_value(s, along), t if unit == UNITS[0] else s.cost(t)) for s, t in laws]
         if _value(curve[0], along) is None:
             style.update(linewidth=1.1, linestyle="--")
             ax.axhline(getattr(curve[0], columns[0]) or math.nan, **style)
+            for _, mean in known:
+                ax.axhline(mean, color="k", linestyle=":", linewidth=1, label="exact")
             continue
-        curve.sort(key=lambda s: _value(s, along) or 0)
         rows = [(_value(s, along), *(getattr(s, name) for name in columns)) for s in curve]
         with_intervals(ax, rows, marker=MARKERS[order.index(label) % len(MARKERS)], **style)
-        if exact and (known := [(s, law.mean) for s in curve if (law := _exact(s))]):
-            x = [_value(s, along) or 0 for s, _ in known]
-            means = [mean if unit == UNITS[0] else s.cost(mean) for s, mean in known]
+        if known:
+            x, means = np.array(known).T
             ax.plot(x, means, "k:", marker="_", markersize=11, linewidth=1, label="exact", zorder=3)
     censored = any(summary.successes < summary.runs for summary in summaries)
     name = (
@@ -176,7 +187,14 @@ def plot_ecdf(
         if exact and (law := _exact(summary)):
             x = np.unique(np.linspace(0, x[-1], 400).round())
             ax.step(spent(x), law.cdf(x), "k:", where="post", linewidth=1, label="exact", zorder=3)
-    chart(ax, unit, "share of runs at the optimum", str(problem))
+    chart(
+        ax,
+        unit,
+        "share of runs at their goal"
+        if any(s.size for s in report.settings)
+        else "share of runs at the optimum",
+        str(problem),
+    )
     ax.set_ylim(-0.02, 1.02)
     return ax
 
@@ -210,7 +228,13 @@ def report_figure(
     for index, (axis, line) in enumerate(panels, 1):
         ax = figure.add_subplot(rows, columns, index)
         plot_scaling(line, ax, along=axis, exact=exact, labels=labels, unit=unit)
+        times = [s.ert for s in line if s.ert]
+        if times and max(times) > _WIDE * min(times):
+            ax.set_yscale("log")
+            ax.autoscale(axis="y")
     if name is None:
         plot_ecdf(report, figure.add_subplot(rows, columns, count), exact=exact, unit=unit)
+    if exact and not any(line.get_label() == "exact" for ax in figure.axes for line in ax.lines):
+        note("no setting in the plot has an exact runtime: see geonas runtime --help")
     shared_legend(figure, columns)
     return figure

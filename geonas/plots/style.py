@@ -17,6 +17,7 @@ from geonas.base.arrays import Floats
 from geonas.base.errors import InputError
 from geonas.base.output import check_picture, replacing
 from geonas.base.text import PathLike
+from geonas.problem.disk import Problem
 
 INK, MUTED, FAINT, PALE, ALERT = "#22252a", "#555555", "#9aa0a8", "#eef0f2", "#c1272d"
 WRONG: dict[str, Any] = {"facecolor": "#fbd9d6", "edgecolor": ALERT, "hatch": "/////"}
@@ -89,6 +90,13 @@ def chart(ax: Axes, x_label: str, y_label: str, title: str = "") -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color=PALE)
     ax.set_axisbelow(True)
+
+
+def error_axis(ax: Axes, problem: Problem) -> None:
+    """Make y an error on a logarithmic scale, which turns linear below one segment to show 0."""
+    segment = problem.segment_area / np.pi
+    ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(segment)), linscale=0.5)
+    ax.set_ylim(0, 1)
 
 
 def shared_legend(figure: Figure, columns: int) -> None:
