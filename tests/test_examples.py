@@ -67,6 +67,8 @@ def test_readme_commands(root, cli):
         "docs/torch.md",
         "docs/problems.md",
         "docs/front.md",
+        "docs/extending.md",
+        "docs/runtime.md",
     ],
 )
 def test_python_blocks(root, page):

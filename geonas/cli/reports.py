@@ -117,7 +117,7 @@ def report_lines(report: "Report") -> list[str]:
                 ],
             )
             for s in settings
-            if s.hypervolume is not None
+            if s.hypervolume is not None and s.successes < s.runs
         ],
     )
     lines += _section(

@@ -19,7 +19,7 @@ from geonas.problem.architecture import abbreviate
 if TYPE_CHECKING:
     from geonas.search.result import SearchResult
 
-_MOST_MEMBERS = 40
+_MOST_MEMBERS = 50
 
 
 def _search_data(result: "SearchResult") -> dict[str, Any]:
@@ -28,11 +28,13 @@ def _search_data(result: "SearchResult") -> dict[str, Any]:
 
 def _search_line(result: "SearchResult") -> str:
     outcome = "Reached the optimum" if result.reached_optimum else "Cut off short of the optimum"
+    gains = f", {len(result.history) - 1:,} improvements"
     if isinstance(result, geonas.ArchiveResult):
         outcome = "Found the whole exact front" if result.reached_optimum else "Spent the budget"
+        gains = ""
     return (
-        f"{outcome} after {result.generations:,} generations ({result.evaluations:,} evaluations, "
-        f"{len(result.history) - 1:,} improvements). Seed {result.seed}, run {result.run}"
+        f"{outcome} after {result.generations:,} generations ({result.evaluations:,} evaluations"
+        f"{gains}). Seed {result.seed}, run {result.run}"
     )
 
 
@@ -78,7 +80,7 @@ def _further_lines(result: "SearchResult") -> list[str]:
         "",
         f"The archive has {len(members):,} members, and a hypervolume of {result.hypervolume:.6f} "
         f"up to {result.reference:,} {result.size}."
-        + " --json lists all."
+        + f" Here are {len(rows)}; --json lists all."
         * (len(rows) < len(members)),
         *table((result.size, "accuracy", "score", "architecture"), rows, left=(3,)),
     ]

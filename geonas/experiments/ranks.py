@@ -1,15 +1,16 @@
 """Rank tests between the algorithms on each problem, with effect sizes and Holm's correction."""
 
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import combinations
 
 import numpy as np
 
 from geonas.base.arrays import Floats
-from geonas.experiments.setting import Setting
+from geonas.experiments.setting import Setting, rivals
 from geonas.experiments.statistics import Tally
 
 UNITS = ("generations", "evaluations")
+_NEVER = 2**62
 
 
 @dataclass(frozen=True)
@@ -43,38 +44,32 @@ class RankTest:
 
 
 def rank_tests(tallies: dict[Setting, Tally], unit: str) -> list[RankTest]:
-    """Every pair of settings on one problem. The settings are in order of their problems."""
+    """Every pair of settings that have one goal."""
+    tests = []
+    for settings in rivals(tallies):
+        pairs = list(combinations(settings, 2))
+        found = [_test(unit, *((s, tallies[s]) for s in pair)) for pair in pairs]
+        adjusted = holm([p for _, p in found]).tolist()
+        for (base, other), (faster, p), corrected in zip(pairs, found, adjusted, strict=True):
+            names = (base.classes, base.r, base.labelling, other.label, base.label, unit)
+            tests.append(RankTest(*names, faster, p, corrected))
+    return tests
+
+
+def _test(unit: str, *pair: tuple[Setting, Tally]) -> tuple[float, float]:
+    """The chance that the second is faster, and the p-value."""
     from scipy.stats import mannwhitneyu
 
-    tests = []
-    for _, settings in groupby(tallies, lambda setting: setting.problem):
-        pairs, effects, chances = list(combinations(settings, 2)), [], []
-        for pair in pairs:
-            times = [
-                s.cost(tallies[s].times) if unit == "evaluations" else tallies[s].times
-                for s in pair
-            ]
-            sides = [(time, tallies[s]) for time, s in zip(times, pair, strict=True)]
-            cut = min(time[~tally.reached].min(initial=2**62) for time, tally in sides)
-            slow, fast = (
-                np.repeat(np.where(tally.reached & (time <= cut), time, 2**62), tally.counts)
-                for time, tally in sides
-            )
-            tied = min(slow.min(), fast.min()) == max(slow.max(), fast.max())
-            result = None if tied else mannwhitneyu(slow, fast)
-            effects.append(
-                0.5 if result is None else float(result.statistic) / len(slow) / len(fast)
-            )
-            chances.append(1.0 if result is None else float(result.pvalue))
-        for (base, other), *numbers in zip(
-            pairs, effects, chances, holm(chances).tolist(), strict=True
-        ):
-            tests.append(
-                RankTest(
-                    base.classes, base.r, base.labelling, other.label, base.label, unit, *numbers
-                )
-            )
-    return tests
+    sides = [(s.cost(t.times) if unit == "evaluations" else t.times, t) for s, t in pair]
+    cut = min(times[~tally.reached].min(initial=_NEVER) for times, tally in sides)
+    first, second = (
+        np.repeat(np.where(tally.reached & (times <= cut), times, _NEVER), tally.counts)
+        for times, tally in sides
+    )
+    if min(first.min(), second.min()) == max(first.max(), second.max()):
+        return 0.5, 1.0
+    result = mannwhitneyu(first, second)
+    return float(result.statistic) / len(first) / len(second), float(result.pvalue)
 
 
 def holm(chances: list[float]) -> Floats:

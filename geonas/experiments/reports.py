@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
 
 from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
@@ -14,7 +13,7 @@ from geonas.base.workers import Progress
 from geonas.experiments import ioh_export, ranks, store, tables
 from geonas.experiments.groups import Collector, Group, Runs, by_setting
 from geonas.experiments.replays import job_or_note
-from geonas.experiments.setting import Setting, arranged
+from geonas.experiments.setting import Setting, arranged, rivals
 from geonas.experiments.statistics import Ratio, Summary, Tally, compare, summarise
 from geonas.experiments.trajectories import Trajectories, trace
 from geonas.search.algorithm import Algorithm
@@ -148,7 +147,7 @@ def build_report(found: Collector, at_hand: Iterable[Algorithm] = ()) -> Report:
     ]
     summaries = [summarise(*pair) for pair in _pooled(groups).items()]
     ratios = []
-    for _, (baseline, *others) in groupby(summaries, lambda summary: summary.problem):
+    for baseline, *others in rivals(summaries):
         ratios += [ratio for other in others if (ratio := compare(other, baseline))]
     return Report(
         summaries, ratios, sorted({group.seed for group in groups}), groups, list(at_hand)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from geonas.base.errors import InputError
 from geonas.problem.disk import Problem
@@ -84,7 +84,7 @@ class Setting:
         words += ["drawn parents"] * (self.parents is not None and parents == offspring)
         words += [self.size or "", spelled["evaluator"] * (self.evaluator != "formula")]
         points = "N" if "validation" in hidden else f"N={self.validation}"
-        words += [f"{points} {self.resample}"] * (self.validation is not None)
+        words += [f"{points} resample={self.resample}"] * (self.validation is not None)
         words += [self.placement] * (self.placement != "paper")
         words += [f"s={self.init_max}"] * (self.init_max != self.r and "init_max" not in hidden)
         beyond = self.selection != SELECTIONS.default or self.resample or self.labels
@@ -112,6 +112,8 @@ class Setting:
         """The NumPy type of its runs' records."""
         return run_record(noisy=self.resample is not None, archives=self.size is not None)
 
+
+Kind = TypeVar("Kind", bound=Setting)
 
 COLUMNS = [column.name for column in fields(Setting) if column.repr and column.name != "code"]
 """The fields that tables show."""
@@ -160,6 +162,14 @@ def job_of(setting: Setting, at_hand: Iterable[Algorithm] = ()) -> Job | None:
         if setting in (describe(job), describe(job, deep=False)):
             return job
     return None
+
+
+def rivals(settings: Iterable[Kind]) -> list[list[Kind]]:
+    """The settings that have one goal: the same problem, and for GSEMO the same measure of size."""
+    found = defaultdict(list)
+    for setting in settings:
+        found[setting.problem, setting.size].append(setting)
+    return list(found.values())
 
 
 def grid_point(setting: Setting) -> Setting:

@@ -161,3 +161,17 @@ def test_the_command_writes_it_all(cli, root, tmp_path):
     assert (tmp_path / "r.csv").read_text().splitlines()[0].endswith("validated_accuracy,blocks")
     replay = cli("search --problem p.json --validation 30 --seed 1 --run 19 --json").json
     assert str(replay["blocks"]) == (tmp_path / "r.csv").read_text().splitlines()[20].split(",")[-1]
+
+
+def test_only_settings_with_one_goal_are_compared(tmp_path):
+    algorithms = [
+        replace(FORMULA, selection="gsemo", size=size, outer=outer)
+        for outer in ("one-bit", "bit-wise")
+        for size in ("blocks", "neurons")
+    ]
+    result = sweep(Mcc(3, 2), [FORMULA, *algorithms], tmp_path / "r", runs=5, seed=1)
+    for pairs in (result.ratios, result.rank_tests()):
+        assert [(x.algorithm.split()[-1], x.baseline.split()[-1]) for x in pairs] == [
+            ("blocks", "blocks"),
+            ("neurons", "neurons"),
+        ]

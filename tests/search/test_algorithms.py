@@ -79,12 +79,9 @@ def test_a_parameter_of_1_is_the_papers_operator():
 
 
 def test_a_search_that_may_never_finish_has_a_budget(tmp_path):
-    walk = Algorithm(evaluator="formula", selection="comma", max_generations=3)
-    algorithms = [
-        replace(walk, max_generations=None),
-        Algorithm(evaluator="formula", selection="strict"),
-    ]
-    strict, comma = geonas.sweep(Mcc(2, 2), algorithms, tmp_path / "r", runs=2).settings
+    with pytest.warns(geonas.Note, match="blind walk"):
+        algorithms = [Algorithm(evaluator="formula", selection=x) for x in ("comma", "strict")]
+        strict, comma = geonas.sweep(Mcc(2, 2), algorithms, tmp_path / "r", runs=2).settings
     assert (strict.max_generations, comma.max_generations) == (None, 1_000_000)
     assert (strict.label, comma.label) == ("(1+1) one-bit local strict", "(1,1) one-bit local")
 

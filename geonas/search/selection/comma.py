@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from geonas.base.errors import InputError
+from geonas.base.notes import note
 from geonas.search.parts import SELECTIONS, Context, Selection
 from geonas.search.selection.truncation import Truncation
 
@@ -23,6 +24,8 @@ class Comma(Selection):
                 f"selection comma takes its {parents} parents from the offspring, so population "
                 f"must be at least {parents}, not {offspring}"
             )
+        if offspring == parents:
+            note("comma selection with as many parents as offspring keeps them all: a blind walk")
 
     def rule(self, context: Context) -> Truncation:
         return Truncation(keeps_parents=False, offspring_first=True)
