@@ -39,7 +39,7 @@ def plot_history(result: SearchResult, ax: Axes | None = None) -> Axes:
     """
     (ax,) = axes_row(ax, 1, (6, 4))
     generations = [step.generation for step in result.history] + [result.generations]
-    accuracies = [step.accuracy for step in result.history] + [result.accuracy]
+    accuracies = [step.accuracy for step in (*result.history, result.history[-1])]
     ax.step(generations, accuracies, where="post", color=SERIES[0])
     chart(ax, "generation", "accuracy", "Fitness")
     return ax
