@@ -1,12 +1,10 @@
 """A sweep's unit of work: consecutive runs of one setting, wherever they are run."""
 
 import math
-import pickle
 import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +17,7 @@ from geonas.search.asktell import Search
 from geonas.search.engine.plain import drive
 from geonas.search.evolve import audit
 from geonas.search.job import Job
+from geonas.search.own.fresh import fresh_everything
 from geonas.search.own.operators import Own
 from geonas.search.result import record_of
 
@@ -91,14 +90,10 @@ def _remembered(task: Task) -> "CompiledRuns | None":
 
 def searches(job: Job, seed: int, runs: range | list[int]) -> Iterator[Search]:
     """A plain search for each run, with a fresh copy of all that a user's code holds."""
-    try:
-        frozen = cloudpickle.dumps(job.algorithm) if job.own else None
-    except (TypeError, pickle.PicklingError):  # it holds a file or a lock
-        frozen = None
+    copied = fresh_everything(job.algorithm) if job.own else lambda: job.algorithm
     judge = None if isinstance(job.parts.evaluator, Own) else job.judge()
     for run in runs:
-        algorithm = job.algorithm if frozen is None else pickle.loads(frozen)
-        search = Search(job.problem, algorithm, seed=seed, run=run)
+        search = Search(job.problem, copied(), seed=seed, run=run)
         search.judge(judge)
         yield search
 

@@ -6,7 +6,7 @@ from operator import ne
 from typing import Any
 
 from geonas.base import limits
-from geonas.base.checks import seed_or_draw, whole
+from geonas.base.checks import expect, seed_or_draw, whole
 from geonas.base.errors import InputError, quote
 from geonas.base.rules import plain
 from geonas.problem.architecture import Architecture, ArchitectureLike
@@ -17,6 +17,7 @@ from geonas.search.evaluators.judge import Judge
 from geonas.search.gauge import Fitness, PlainGauge
 from geonas.search.job import Job
 from geonas.search.offspring import GENERATION, IMPROVED, from_genes
+from geonas.search.own.fresh import fresh_objects
 from geonas.search.own.operators import sized
 from geonas.search.stream import Stream, below, run_state
 
@@ -36,7 +37,9 @@ class Search:
         start: an architecture that fills the initial population.
 
     Attributes:
-        parents: the population, or GSEMO's archive by rising size.
+        algorithm: the run's own, whose operator objects are copies of the ones given.
+        parents: the population, or GSEMO's archive by rising size. In a population, you may replace
+            members, together with their `fitnesses`.
         fitnesses: the parents'.
         best: the best architecture so far by what was told. None before a `tell`.
         best_fitness: its fitness.
@@ -61,7 +64,8 @@ class Search:
         run: int = 0,
         start: ArchitectureLike | None = None,
     ) -> None:
-        self.problem, self.algorithm = problem, algorithm or Algorithm()
+        expect("algorithm", algorithm or Algorithm(), Algorithm, "Algorithm()")
+        self.problem, self.algorithm = problem, fresh_objects(algorithm or Algorithm())
         self.job = job = Job(problem, self.algorithm)
         self.seed, self.run = seed_or_draw(seed), limits.RUNS.check(whole("run", run))
         self.start = None if start is None else sized(problem.classes, "start", start)
@@ -76,6 +80,7 @@ class Search:
         self._breeder.restart(word)
         (self._population,) = plain(job.population())
         self._asked: list[Architecture] = []
+        self._in_genes: list[Architecture] = []
         self._judge: Judge | None = None
 
     def ask(self) -> list[Architecture]:
@@ -120,8 +125,7 @@ class Search:
         elif later:
             self._select(told)
         else:
-            self._population.scores[self.job.offspring :] = told
-            self.parents, self.fitnesses = asked, told
+            self.parents, self.fitnesses, self._in_genes = asked, told, asked[:]
             self._crown(asked, told)
         self.generations += later
         self.evaluations += len(told)
@@ -144,6 +148,7 @@ class Search:
         if self.job.size is not None:
             parent = self.parents[below(breeder.rng.state, len(self.parents))]
             return [from_genes(breeder.mutate(list(chain(*parent))).genes)]
+        self._take_parents()
         children = []
         for child in range(population.size):
             breeder.conceive(population, child)
@@ -152,14 +157,28 @@ class Search:
             )
         return children + self.parents if self.job.rescores else children
 
+    def _take_parents(self) -> None:
+        """Bring the population in line with `parents` and `fitnesses`, which a caller may edit."""
+        population, count = self._population, self.job.parents
+        if len(self.parents) != count or len(self.fitnesses) != count:
+            raise InputError(f"parents and fitnesses must each keep {count} members")
+        population.scores[population.size :] = self.fitnesses
+        if self.parents != self._in_genes:
+            self.parents = [sized(self.problem.classes, "a parent", x) for x in self.parents]
+            self._in_genes = self.parents[:]
+            for row, parent in zip(population.rows[population.size :], self.parents, strict=True):
+                population.genes[row][:] = chain(*parent)
+
     def _select(self, told: list[Any]) -> None:
         population, size = self._population, self.job.offspring
+        self._take_parents()
         pool, scores = self._asked[:size] + self.parents, population.scores
         scores[: len(told)] = told
         self._breeder.x.status[IMPROVED] = max(told[:size]) > max(scores[size:])
         self.selection.survive(scores, population.survivors, self._breeder.rng)
         population.promote()
         self.parents, self.fitnesses = [pool[i] for i in population.survivors], scores[size:]
+        self._in_genes = self.parents[:]
         if self.job.parts.selection.accepts_ties is None:  # it may have dropped the best
             self._crown(pool, told[:size])
         self._crown(self.parents, self.fitnesses)

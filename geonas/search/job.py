@@ -29,7 +29,7 @@ from geonas.search.extent import plainest_optimum
 from geonas.search.offspring import MEMORY, Mate, new_offspring
 from geonas.search.own.operators import Own
 from geonas.search.parts import SELECTIONS, Context
-from geonas.search.stream import setting_key
+from geonas.search.stream import Stream, setting_key
 
 DEFAULT_BUDGET = 1_000_000
 """Generations, where the optimum may be out of reach."""
@@ -129,7 +129,9 @@ class Job:
     def records(self, gauge: Any, *, compiled: bool, room: int = 0) -> tuple[Breeder, Any]:
         """A breeder and a selection's record, on arrays. `room` is that of an archive."""
         x, parts = new_offspring(self.problem), self.parts
-        context = Context(self.problem, room or self.parents, self.offspring, x, gauge, compiled)
+        context = Context(
+            self.problem, room or self.parents, self.offspring, x, gauge, compiled, Stream()
+        )
         breeder = Breeder(
             x,
             x._replace(memory=np.zeros(MEMORY)),

@@ -23,6 +23,7 @@ from geonas.problem.disk import Problem, Score
 from geonas.search.draws import Rng
 from geonas.search.gauge import Fitness
 from geonas.search.offspring import Mate, Offspring
+from geonas.search.stream import Stream
 
 if TYPE_CHECKING:
     from geonas.search.evaluators.judge import Judge
@@ -38,6 +39,7 @@ class Context(NamedTuple):
     x: Offspring  # whose status tells the generation
     gauge: Any  # `gauge.accuracy(fitness)` is a float
     compiled: bool
+    stream: Stream  # what plain functions share, with the state of their `Rng`
 
 
 @dataclass(frozen=True)

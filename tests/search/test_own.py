@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 from dataclasses import replace
 
 import numba
@@ -10,7 +11,7 @@ import pytest
 from support import assert_mean
 
 import geonas
-from geonas import Algorithm, InputError, Mcc, evolve
+from geonas import Algorithm, InputError, Mcc, Search, evolve
 from geonas.search.engine.compiled import compile_job
 from geonas.search.job import Job
 
@@ -144,6 +145,17 @@ def test_code_that_numba_cannot_compile_is_named():
 @pytest.mark.parametrize(
     ("make", "named"),
     [
+        (
+            lambda: Search(Mcc(3, 2), Algorithm(mutation=geonas.mutation(lambda x, rng: x.genes))),
+            "loop's own",
+        ),
+        (
+            lambda: evolve(
+                Mcc(3, 9),
+                Algorithm(mutation=geonas.mutation(lambda x, rng, w: w[0].fill(1))(w=([0],))),
+            ),
+            "read-only",
+        ),
         (lambda: varied(k=3), "no parameter k"),
         (lambda: geonas.mutation(lambda x: None), r"\(x, rng\)"),
         (lambda: Algorithm(mutation=geonas.mutation(lambda x, rng, k: None)), "needs its k"),
@@ -161,7 +173,8 @@ def test_a_misused_decorator_is_named(make, named):
 
 def test_every_run_starts_from_a_fresh_operator(tmp_path):
     class Counting:
-        calls = 0
+        def __init__(self):
+            self.calls, self.log = 0, sys.stdout
 
         def __call__(self, x, rng):
             self.calls += 1
@@ -180,3 +193,43 @@ def test_every_run_starts_from_a_fresh_operator(tmp_path):
         )
         replays = [evolve(Mcc(3, 2), a, seed=1, run=run).generations for run, a in enumerate(again)]
         assert runs.records["generations"].tolist() == replays
+
+
+class Adapting:
+    def __init__(self):
+        self.k = 1
+
+    def mutate(self, x, rng):
+        cells = [list(cell) for cell in x]
+        rng.choice(cells)[rng.randrange(3)] += self.k + (rng.gauss() > 1)
+        return cells
+
+    def cross(self, x, mate, rng):
+        return mate if rng.gauss() > 0 else x
+
+    def select(self, fitnesses, rng):
+        self.k = 1 + (max(fitnesses[:2]) <= max(fitnesses[2:]))
+        return sorted(range(4), key=fitnesses.__getitem__)[2:]
+
+
+def test_parts_of_one_object_share_its_state_and_the_stream():
+    """The runtimes are those that 1.0.0 gives with a new object for each run."""
+    one = Adapting()
+    algorithm = replace(
+        FORMULA, mutation=one.mutate, crossover=one.cross, selection=one.select, population=2
+    )
+    assert [evolve(Mcc(5, 3), algorithm, seed=seed).generations for seed in range(4)] == [
+        19,
+        13,
+        31,
+        22,
+    ]
+
+
+def test_a_caller_may_replace_parents():
+    search = Search(Mcc(3, 2), Algorithm(population=2), seed=1)
+    search.tell(range(len(search.ask())))
+    search.parents[0], search.fitnesses[0] = geonas.Architecture("9,9,9;9,9,9"), 5
+    assert search.ask()[0].blocks >= 53
+    search.tell([2, 0])
+    assert (search.fitnesses, search.parents[1].blocks) == ([2, 5], 54)

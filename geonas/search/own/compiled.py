@@ -19,6 +19,7 @@ _RECEIVES = {
     "selection": ("pool", "rng"),
 }
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
+_INTERNALS = ("genes", "status", "undo", "stamps", "state", "scores", "chosen", "kept")
 _compiled: dict[tuple[Any, str], Any] = {}
 
 
@@ -80,15 +81,12 @@ class OwnPart:
             if value is inspect.Parameter.empty:
                 called = self.function.__name__
                 raise InputError(f"{self.kind} {called} needs its {name}: {called}({name}=...)")
-            if isinstance(value, list | np.ndarray):
-                value = np.array(value)
-                value.flags.writeable = False
-            values.append(value)
+            values.append(_frozen(value))
         return tuple(values)
 
     def callee(self, compiled: bool) -> Any:
         """The function for one of the loops. It takes all its arguments by position."""
-        _check_chance(repr(self), self.function, set())
+        _check_code(self, self.function, set())
         if not compiled:
             return _explained(repr(self), _with_helpers(self.function, lambda plain: plain))
         from geonas.base.jit import guarded
@@ -99,8 +97,17 @@ class OwnPart:
         return _compiled[key]
 
 
-def _check_chance(name: str, function: Any, seen: set[Any]) -> None:
-    """Refuse other generators in a function or its helpers: no run's seed sets them."""
+def _frozen(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(_frozen, value))
+    if isinstance(value, list | np.ndarray):
+        value = np.array(value)
+        value.flags.writeable = False
+    return value
+
+
+def _check_code(part: OwnPart, function: Any, seen: set[Any]) -> None:
+    """Refuse, in a function or its helpers, what would go round the run's seed or the checks."""
     seen.add(function)
     held = inspect.getclosurevars(function)
     known, steps = {**held.globals, **held.nonlocals}, list(dis.get_instructions(function))
@@ -112,9 +119,12 @@ def _check_chance(name: str, function: Any, seen: set[Any]) -> None:
             value = np.random
         owner = getattr(value, "__self__", value)
         if owner is random or owner is np.random or isinstance(owner, _GENERATORS):
-            raise InputError(f"{name} uses a generator of its own. Draw only from rng")
+            raise InputError(f"{part!r} uses a generator of its own. Draw only from rng")
+        inside = following.opname == "LOAD_ATTR" and following.argval in _INTERNALS
+        if inside and step.opname.startswith("LOAD_FAST") and step.argval not in part.parameters:
+            raise InputError(f"{part!r} uses .{following.argval}, which is the loop's own")
         if (helper := _helper(value)) and helper not in seen:
-            _check_chance(name, helper, seen)
+            _check_code(part, helper, seen)
 
 
 def _helper(value: Any) -> Any:

@@ -16,7 +16,7 @@ from geonas.search.evaluators.judge import Watchful
 from geonas.search.evaluators.network import Tabulated
 from geonas.search.gauge import Fitness, is_optimum
 from geonas.search.own.identity import name_of
-from geonas.search.own.operators import Own, fresh
+from geonas.search.own.operators import Own
 from geonas.search.parts import Evaluator
 from geonas.search.stream import Stream
 
@@ -81,12 +81,8 @@ class _Declared(Watchful):
         super().__init__(problem, truth)
         self._source = function
 
-    def restart(self, noise: Stream) -> None:
-        super().restart(noise)
-        self._function = fresh(self._source)
-
     def observe(self, architecture: Architecture, truth: Fitness) -> Fitness:
-        return _fitness(self._function(architecture, self.noise))
+        return _fitness(self._source(architecture, self.noise))
 
 
 class _Suspected(_Declared):

@@ -1,6 +1,5 @@
 """A user's mutation, crossover or selection as a part, be it decorated or a plain function."""
 
-import copy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain
@@ -115,8 +114,8 @@ class Choosing(NamedTuple):
 class _Plain:
     """In place of a record: a plain function, which gets architectures and a `random.Random`."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function, self._stream = fresh(function), Stream()
+    def __init__(self, function: Callable[..., Any], stream: Stream) -> None:
+        self._function, self._stream = function, stream
 
     def mutate(self, x: Offspring, rng: Rng) -> None:
         self._fill(x, "mutation's child", self._call(rng, from_genes(x.genes)))
@@ -159,14 +158,6 @@ def sized(classes: int, name: str, architecture: ArchitectureLike) -> Architectu
     return cells
 
 
-def fresh(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A copy of a callable object, so that what one run does to it reaches no other."""
-    try:
-        return copy.deepcopy(function)
-    except (TypeError, copy.Error):  # it holds a file or a lock, which the runs then share
-        return function
-
-
 @dataclass(frozen=True)
 class Own(Part):
     """A part whose `source` is the user's."""
@@ -186,7 +177,7 @@ class Own(Part):
     def record(self, context: Context, kind: Callable[..., Any], *more: Any) -> Any:
         """A record of this kind around a decorated function, or what stands for one."""
         if not self.compiles:
-            return _Plain(self.source)
+            return _Plain(self.source, context.stream)
         return kind(self.source.callee(context.compiled), self.source.arguments(), *more)
 
 
