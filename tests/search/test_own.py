@@ -40,7 +40,7 @@ def varied(x, rng, *, way=0):
             x.set(cell, c, b, a + x.generation % 2)
             x.operate(rng.randrange(x.cells), rng)
     elif way == 2:
-        x.operate((x.generation + 2**62) * 4 % x.cells, rng)
+        x.operate(cell if 2 ** -(x.generation // 600) > 0 else 0, rng)
     elif x.generation == 600:  # too late for the rehearsal to see
         x.set(
             x.cells if way == 3 else -1 if way == 4 else 0,
@@ -107,14 +107,17 @@ def test_a_crossover_and_a_selection_run_draw_for_draw(tmp_path):
         (9, "division by zero"),
     ],
 )
-def test_a_fault_is_named_in_either_loop(way, named, loop):
+def test_a_fault_is_named_in_either_loop(way, named, loop, monkeypatch):
+    monkeypatch.setattr("geonas.search.engine.compiled._REHEARSED", 100)
     with pytest.raises(InputError, match=rf"varied\(way={way}\) failed.*{named}"):
         evolve(Mcc(4, 9), replace(FORMULA, mutation=varied(way=way)), seed=1, loop=loop)
 
 
 def test_code_that_would_give_another_run_compiled_is_refused():
     with pytest.raises(InputError, match="within 64 bits"):
-        compile_job(Job(Mcc(4, 9), replace(FORMULA, mutation=varied(way=2))), 1)
+        compile_job(
+            Job(Mcc(12, 9), replace(FORMULA, mutation=varied(way=2), max_generations=3000)), 1
+        )
 
 
 @pytest.mark.parametrize("loop", ["plain", "compiled"])

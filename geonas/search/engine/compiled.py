@@ -42,7 +42,7 @@ from geonas.search.result import (
 )
 
 _SLICE = 1 << 20  # cell updates between two looks at the stop flag
-_REHEARSED = 20_000  # cells in all the evaluations of a rehearsal
+_REHEARSED = 30_000  # the most evaluations of a rehearsal, which take about a second
 
 
 def compile_job(job: Job, seed: int) -> "CompiledRuns | None":
@@ -107,17 +107,17 @@ class CompiledRuns:
         return loop(zeros(length), selection, optimum, zeros(2, 64))
 
     def _rehearse(self) -> SearchResult:
-        """The beginning of a run with the user's code uncompiled, which shows its errors best."""
+        """The first run, or its beginning, with the user's code uncompiled."""
         job = self.job
-        budget = max(3, _REHEARSED // (job.problem.classes * job.offspring))
-        short = replace(job.algorithm, max_generations=min(budget, 500, self._plan.budget))
+        budget = max(3, _REHEARSED // (job.offspring * (1 + job.problem.classes // 50)))
+        short = replace(job.algorithm, max_generations=min(budget, self._plan.budget))
         return drive(Search(job.problem, short, seed=self._seed))
 
     def _compare(self, rehearsal: SearchResult) -> None:
         if self._replay(0, None, rehearsal.generations, np.zeros(1, bool)) != rehearsal:
             raise InputError(
                 f"{self._own} gives one run compiled and another uncompiled. Keep its state in "
-                "memory alone, and its integers within 64 bits"
+                "memory alone, and its integers within 64 bits. Compiled, 2 ** -1 is 0: write 2.0"
             )
 
     def log(self, runs: int, **room: Any) -> Log:
