@@ -1,6 +1,6 @@
 """Regenerates everything in this folder: `python figures/regenerate.py`.
 
-It takes about 25 minutes on two cores, and needs the `test` extra and Chromium. Name parts to
+It takes about 35 minutes on two cores, and needs the `test` extra and Chromium. Name parts to
 redo only those. The NAS-Bench-Macro figure also needs `--macro FILE`; see docs/hitting-times.md.
 """
 
@@ -10,9 +10,14 @@ from functools import partial
 from pathlib import Path
 
 import gallery
+import gsemo_study
+import labelling_study
 import lemma_study
+import population_study
+import rate_study
 import runtime_study
 import screenshot
+import validation_study
 
 HERE = Path(__file__).parent
 
@@ -34,6 +39,12 @@ def main() -> None:
         "paper": runtime_study.paper,
         "theorems": runtime_study.theorems,
         "hitting": partial(runtime_study.hitting, macro=arguments.macro),
+        "rates": rate_study.rates,
+        "populations": population_study.populations,
+        "validation": validation_study.validation,
+        "gsemo": gsemo_study.gsemo,
+        "reach": gsemo_study.reach,
+        "shifts": labelling_study.shifts,
     }
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no part {', '.join(unknown)}. The parts are {', '.join(parts)}")

@@ -1,0 +1,84 @@
+"""What the studies of docs/findings.md share: one seed, one kind of table, one kind of curve."""
+
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+from PIL import Image
+
+import geonas
+from geonas import Algorithm, Problem, Report, Summary
+from geonas.base.intervals import Estimate, mean_estimate
+from geonas.base.output import write_csv
+from geonas.plots.charts import series_style, with_intervals
+from geonas.plots.style import MARKERS, render
+
+SEED = 1
+
+
+def sweep(scratch: Path, problem: Problem, runs: int, **options: Any) -> Report:
+    """Sweep one setting, with the evaluator that `geonas sweep` would choose."""
+    real = "validation" in options or not problem.has_formula
+    algorithm = Algorithm(evaluator="network" if real else "formula", **options)
+    path = scratch / f"budget-{algorithm.max_generations}.sqlite"
+    return geonas.sweep(problem, algorithm, path, runs=runs, seed=SEED)
+
+
+def measure(scratch: Path, problem: Problem, runs: int, **options: Any) -> Summary:
+    """The statistics of one setting."""
+    return sweep(scratch, problem, runs, **options).settings[0]
+
+
+def blocks(report: Report) -> Estimate:
+    """The mean blocks at the end, which runs on a validation set record."""
+    return mean_estimate(report.runs[0].records["blocks"])
+
+
+def generations(summary: Summary) -> Estimate:
+    """The mean runtime. A setting with a cut-off run has none, and stops the study."""
+    if summary.mean is None:
+        raise RuntimeError(f"{summary.label} on {summary.problem} has runs that were cut off")
+    return Estimate(summary.mean, summary.low, summary.high)
+
+
+def evaluations(summary: Summary) -> Estimate:
+    """The same in evaluations."""
+    return Estimate(*map(summary.cost, generations(summary)))
+
+
+def write_table(path: Path, header: str, rows: Iterable[Iterable[object]]) -> None:
+    """A CSV file whose columns `header` names, with measurements to five digits."""
+    write_csv(path, header.split(), (map(_short, row) for row in rows))
+
+
+def _short(value: object) -> object:
+    if not isinstance(value, float):
+        return value
+    return round(value) if value >= 10_000 else float(f"{value:.5g}")
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write a PNG with a palette, which takes a third of the room."""
+    picture = Image.open(io.BytesIO(render(figure, "png"))).convert("RGB")
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
+
+
+def curve(
+    ax: Axes, index: int, points: Iterable[tuple[float, Estimate]], label: str, **style: Any
+) -> None:
+    """A chart's nth series, with its 95% intervals."""
+    look = series_style(index) | {"marker": MARKERS[index], "label": label} | style
+    with_intervals(ax, [(x, *estimate) for x, estimate in points], **look)
+
+
+def ticks(axis: Axis, values: Sequence[float]) -> None:
+    """Plain numbers on an axis, and no others."""
+    axis.set_ticks(values, [f"{value:,g}" for value in values])
+    axis.set_minor_locator(NullLocator())
