@@ -83,6 +83,10 @@ class Search:
         self._in_genes: list[Architecture] = []
         self._judge: Judge | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """An exact judge holds only what can be made again, and may not pickle."""
+        return vars(self) | ({"_judge": None} if type(self._judge) is Judge else {})
+
     def ask(self) -> list[Architecture]:
         """The architectures to score next. Until `tell`, it gives the same ones again."""
         if not self._asked:

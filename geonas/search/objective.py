@@ -19,6 +19,8 @@ from geonas.search.algorithm import EvaluatorLike, evaluator_part
 from geonas.search.extent import filling_counts, plainest_optimum
 from geonas.search.gauge import Fitness, accuracy_of
 
+_AUDITED_UP_TO = 2000  # wedges
+
 
 def ioh_function(problem: Problem) -> tuple[int, str]:
     """The id and the name by which IOHprofiler knows a problem. Its dimension tells M."""
@@ -30,7 +32,8 @@ def ioh_function(problem: Problem) -> tuple[int, str]:
 class Objective:
     """The accuracy, to be maximised, of a vector of counts: nA, nB, nC of each cell in turn.
 
-    Threads may share one, and take turns in it.
+    Threads may share one, and take turns in it. On tables, the 1st, 2nd, 4th, 8th… answer is
+    audited by a forward pass, up to 2,000 wedges.
 
     Args:
         problem: an `Mcc` or any `Problem`.
@@ -68,6 +71,7 @@ class Objective:
         self._clean, placement = check_problem(self.problem), self._choice[1]
         self._part = evaluator_part(*self._choice)
         self._part.check(self._clean, placement, 0)
+        self._audits = self._part.stands_in(placement) and self._clean.n <= _AUDITED_UP_TO
         self._evaluate, self._turn = self._part.bind(self._clean, placement), threading.RLock()
 
     def __call__(self, vector: ArrayLike) -> float:
@@ -88,6 +92,8 @@ class Objective:
         with self._turn:  # an incremental evaluator holds the last architecture
             fitness = self._evaluate(architecture)
             self.evaluations += 1
+            if self._audits and self.evaluations.bit_count() == 1:
+                self._part.audit(self._clean, architecture, fitness)  # type: ignore[arg-type]
         return fitness
 
     def architecture(self, vector: ArrayLike) -> Architecture:
@@ -130,7 +136,7 @@ class Objective:
         return wrapped
 
     def __getstate__(self) -> dict[str, Any]:
-        made = ("_clean", "_part", "_evaluate", "_turn")
+        made = ("_clean", "_part", "_audits", "_evaluate", "_turn")
         return {name: value for name, value in vars(self).items() if name not in made}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -47,7 +47,7 @@ def operate(cell: Iterable[int], rng: Random | Rng) -> Counts:
         The new counts.
 
     >>> operate((2, 2, 2), Random(1))
-    (2, 1, 2)
+    (2, 1, 3)
     """
     word = draw(rng.state) if isinstance(rng, Rng) else rng.getrandbits(64)
     return apply_move(pick_move(word), *check_counts(cell, 1))

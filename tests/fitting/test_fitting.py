@@ -136,12 +136,12 @@ def test_a_search_under_best_stops_at_a_measured_optimum():
 @pytest.mark.parametrize("placement", ["best", "trained"])
 def test_a_search_fits_each_architecture_once(placement, monkeypatch):
     from geonas.fitting import build
-    from geonas.search import evaluators
+    from geonas.search.evaluators import measured
 
     fitted, fit = [], build.build_network
-    evaluators._measured.cache_clear()
+    measured._measuring.cache_clear()
     monkeypatch.setattr(build, "build_network", lambda x, *rest: fitted.append(x) or fit(x, *rest))
     result = geonas.evolve(Mcc(2, 2), Algorithm(placement=placement, inner="global"), seed=3)
-    evaluators._measured.cache_clear()
+    measured._measuring.cache_clear()
     assert result.reached_optimum and result.accuracy == 1
     assert len(set(fitted)) == len(fitted) < result.evaluations

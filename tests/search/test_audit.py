@@ -67,7 +67,13 @@ def weigh_by_size(network):
     network.hidden.weight[0] *= network.architecture.blocks % 2
 
 
-@pytest.mark.parametrize("edit", [hook_a_gate, silence_the_first_block, weigh_by_size])
+def punish_bloat(network):
+    network.hidden.weight[0] *= network.architecture[0][0] <= 5
+
+
+@pytest.mark.parametrize(
+    "edit", [hook_a_gate, silence_the_first_block, weigh_by_size, punish_bloat]
+)
 def test_an_edit_that_tables_cannot_express_is_run_by_forward(edit):
     with pytest.warns(Note, match="forward pass"):
         objective = Objective(Mcc(4, 2), evaluator=NetworkEvaluator(edit))

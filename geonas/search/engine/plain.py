@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from geonas.base.errors import InputError
 from geonas.problem.architecture import Architecture
 from geonas.search.asktell import Search
 from geonas.search.engine.breeding import first_best
@@ -37,12 +38,16 @@ def drive(search: Search, observe: Callable[[Search], object] | None = None) -> 
             observe(search)
         if job.size is not None:
             reached = _holds_front(search)
+            if watch and watch.noisy:
+                raise InputError(
+                    "selection gsemo compares exact scores, but the evaluator is noisy"
+                )
         elif watch and watch.noisy:
             reached = watch.optimum is not None
         if reached or search.generations == budget:
             break
 
-    noisy = watch if watch and watch.noisy and job.size is None else None
+    noisy = watch if watch and watch.noisy else None
     best, fitness = search.best, search.best_fitness
     if noisy:
         best = noisy.optimum or leader(search)

@@ -106,6 +106,10 @@ class _Suspected(_Declared):
                     "the evaluator is noisy, so runs go on to the true optimum. Wrap it in "
                     "geonas.NoisyEvaluator for a noise stream that replays"
                 )
+            elif is_optimum(self.problem, fitness):
+                note(
+                    "the evaluator's optimum is not a perfect network. Its own values are reported"
+                )
         return fitness
 
 

@@ -19,7 +19,7 @@ from geonas.search.own.compiled import OwnPart
 from geonas.search.own.evaluators import NoisyEvaluator
 
 _SHARED = (io.IOBase, type(threading.Lock()), type(threading.RLock()))
-_FAILURES = (TypeError, RuntimeError, copy.Error, pickle.PicklingError)
+_FAILURES = (TypeError, AttributeError, RuntimeError, copy.Error, pickle.PickleError)
 
 
 def fresh_objects(algorithm: Algorithm) -> Algorithm:
@@ -50,16 +50,20 @@ def fresh_objects(algorithm: Algorithm) -> Algorithm:
 
 def fresh_everything(algorithm: Algorithm) -> Callable[[], Algorithm]:
     """A maker of copies with all that a worker would be sent, closures and evaluators too."""
-    try:
-        data, shared = _pickled(algorithm)
-    except _FAILURES:
-        return lambda: algorithm
 
-    class Reader(pickle.Unpickler):  # of what was pickled just above, never of a file
+    class Reader(pickle.Unpickler):  # of what is pickled just below, never of a file
         def persistent_load(self, key: Any) -> Any:
             return shared[key]
 
-    return lambda: Reader(io.BytesIO(data)).load()
+    def load() -> Any:
+        return Reader(io.BytesIO(data)).load()
+
+    try:
+        data, shared = _pickled(algorithm)
+        load()
+    except _FAILURES:  # its objects are still copied, by each search
+        return lambda: algorithm
+    return load
 
 
 def _pickled(value: object) -> tuple[bytes, dict[int, Any]]:

@@ -115,11 +115,11 @@ def _wiring(network: Network) -> list[Any]:
 def _disagreements(
     problem: Problem, edit: Edit | None, tables: Tables, audits: int
 ) -> Iterator[CheckFailed]:
-    """Compare random architectures face by face. Every second one has few blocks."""
+    """Compare random architectures face by face. Some have few blocks, and some many."""
     evaluate = Incremental(problem, table_scorer(problem, tables, ExactAreas()))
     rng, top = np.random.default_rng(0), filling_counts(problem)[:, None]
     for index in range(max(1, min(audits, round(audits * (_FULL_AUDIT_UP_TO / problem.n) ** 2)))):
-        drawn = rng.integers(0, 1 + (top if index % 2 == 0 else top // 3), (len(top), 3))
+        drawn = rng.integers(0, 1 + (top, top // 3, 4 * top)[index % 3], (len(top), 3))
         claim = unchecked(drawn.tolist())
         score, probes = evaluate(claim), measure_probes(edited_network(problem, edit, claim))
         if (tables.right[evaluate.scorer.entry] != (probes.predicted == problem.face_labels)).any():
