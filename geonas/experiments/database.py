@@ -31,6 +31,10 @@ def connected(path: PathLike, mode: str) -> Iterator[sqlite3.Connection]:
     try:
         uri = uri_of(Path(path).resolve(), mode)
         with closing(sqlite3.connect(uri, uri=True, timeout=_PATIENCE)) as connection:
+            try:
+                connection.execute("SELECT 1 FROM sqlite_master").fetchall()
+            except UnicodeDecodeError as error:  # in SQLite's own words on a broken definition
+                raise sqlite3.DatabaseError("its tables' definitions are damaged") from error
             yield connection
     except sqlite3.Error as error:
         advice = "Is it a whole geonas result file?"
@@ -46,6 +50,8 @@ def only_writer(path: Path) -> Iterator[None]:
     """Hold a lock that the system frees when the process dies, wherever it has `flock`."""
     lock = FileLock(f"{path}.lock", timeout=0)
     try:
+        if Path(lock.lock_file).is_file() and Path(lock.lock_file).stat().st_size:
+            raise Timeout(lock.lock_file)  # a lock without `flock`, or someone's own file
         lock.acquire()
     except Timeout:
         raise InputError(

@@ -9,18 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from geonas.base import limits
-from geonas.base.checks import squeeze, whole
+from geonas.base.checks import choice, squeeze, whole
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
 from geonas.base.text import PathLike, check_nesting, located, read_text, tidy
 from geonas.problem.file import load_problem
 from geonas.problem.mcc import Mcc
+from geonas.problem.size import SIZES
 from geonas.search.algorithm import Algorithm
+from geonas.search.evaluators.validation import RESAMPLES
 from geonas.search.parts import REGISTRIES
 
 FORMAT = 1
 _NUMBERS = ("population", "parents", "validation")
-_LISTS = (*REGISTRIES, *_NUMBERS, "resample", "size")
+_NAMES = {"resample": RESAMPLES, "size": tuple(SIZES)}
+_LISTS = (*REGISTRIES, *_NUMBERS, *_NAMES)
 _SINGLE = ("placement", "init_max", "max_generations")
 _RUNNING = ("runs", "seed", "workers", "scheduler")
 _KEYS = ("format", "classes", "r", "problem", *_LISTS, *_SINGLE, *_RUNNING, "output")
@@ -130,7 +133,7 @@ def _axis(name: str, value: object) -> list[Any]:
     if name in REGISTRIES:
         return [REGISTRIES[name].parse(item).spelled for item in _items(value)]
     if name not in _NUMBERS:
-        return _items(value)
+        return [choice(name, item, _NAMES[name]) for item in _items(value)]
     if name == "population":
         return parse_list(name, value)
     lists = ([None] if squeeze(str(i)) in _UNSET else parse_list(name, i) for i in _items(value))
@@ -143,12 +146,12 @@ def _algorithms(axes: dict[str, list[Any]], single: dict[str, Any]) -> list[Algo
     A value that is in no algorithm at all is refused, with the reason.
     """
     algorithms, used, refusals = [], set(), {}
+    sized = [x for x in axes.get("selection", ()) if REGISTRIES["selection"].parse(x).archives]
     for values in product(*axes.values()):
         chosen = dict(zip(axes, values, strict=True))
-        if chosen.get("validation", 0) is None:
+        if chosen.get("validation") is None and any(axes.get("validation", ())):
             chosen.pop("resample", None)
-        selection = REGISTRIES["selection"]
-        if len(axes.get("selection", ())) > 1 and not selection.parse(chosen["selection"]).archives:
+        if sized and chosen["selection"] not in sized:
             chosen.pop("size", None)
         pairs = [(name, str(value)) for name, value in chosen.items()]
         try:

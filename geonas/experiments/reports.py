@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
@@ -35,6 +36,9 @@ class Report:
     seeds: list[int]
     _groups: list[Group] = field(repr=False, compare=False)
     _at_hand: list[Algorithm] = field(repr=False, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_at_hand": []}  # a user's functions may not pickle
 
     @cached_property
     def runs(self) -> list[Runs]:

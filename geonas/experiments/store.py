@@ -4,8 +4,9 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import fields
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,38 @@ FIRST = [column for column in fields(Setting) if not column.kw_only]  # format 1
 _OPTIONS = ("parents", "validation", "resample", "size")
 ORPHANS = "FROM batches WHERE setting NOT IN (SELECT id FROM settings)"
 COLUMNS = ", ".join(f'"{column.name}"' for column in FIRST)
+
+_FORMAT_1 = (
+    f"PRAGMA application_id = {RESULT_FILE_ID}",
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    f"CREATE TABLE settings (id INTEGER PRIMARY KEY, {COLUMNS})",
+    """CREATE TABLE batches (
+        setting INTEGER NOT NULL REFERENCES settings, first_run INTEGER NOT NULL,
+        runs INTEGER NOT NULL, geonas TEXT NOT NULL, crc32 INTEGER NOT NULL, records BLOB NOT NULL,
+        PRIMARY KEY (setting, first_run))""",
+)
+_TO_FORMAT_2 = (
+    "ALTER TABLE settings ADD COLUMN options",
+    "ALTER TABLE settings ADD COLUMN crc32",
+    "PRAGMA user_version = 2",
+)
+SCHEMA = (_FORMAT_1, _TO_FORMAT_2)
+"""The statements that lead to each format from the one before."""
+
+
+def _layout(connection: sqlite3.Connection) -> list[Any]:
+    tables = ("meta", "settings", "batches")
+    return [connection.execute(f"PRAGMA table_info({name})").fetchall() for name in tables]
+
+
+def _check_structure(connection: sqlite3.Connection, version: int) -> None:
+    """No checksum covers SQLite's own pages, nor the tables' definitions."""
+    with closing(sqlite3.connect(":memory:")) as model:
+        for statement in chain(*SCHEMA[:version]):
+            model.execute(statement)
+        sound = version > 0 and _layout(connection) == _layout(model)
+    if not sound or connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+        raise InputError("it is damaged: its tables are not those of a result file")
 
 
 def crc_of(*values: Any) -> int:
@@ -71,6 +104,7 @@ class Store:
             raise InputError("it is not a geonas result file")
         if self._format > FORMAT:
             raise InputError(f"its format {self._format} is newer than this geonas. Upgrade it")
+        _check_structure(connection, self._format)
         meta, old = dict(connection.execute("SELECT key, value FROM meta")), self._format == 1
         seed = str(meta.get("seed"))
         if not seed.isdecimal() or not (old or meta.get("crc32") == str(crc_of(seed))):

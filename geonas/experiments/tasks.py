@@ -61,12 +61,13 @@ def run_cost(job: Job) -> float:
 def split(task: Task, cost: float) -> Iterator[Task]:
     """Cut a task at fixed run indices, so that an interrupted sweep stores the same batches.
 
-    The first run of the first part is the setting's sample for the audit.
+    The first run of the first part is the setting's sample for the audit; with a user's code, that
+    of every part.
     """
     size, runs = min(_MOST_RUNS, math.ceil(_TASK_SECONDS / cost)), task.runs
     for edge in range(runs.start // size * size, runs.stop, size):
         part = range(max(edge, runs.start), min(edge + size, runs.stop))
-        yield task._replace(runs=part, audit=part.start == runs.start)
+        yield task._replace(runs=part, audit=part.start == runs.start or bool(task.setting.code))
 
 
 def compiled_runs(job: Job, seed: int) -> "CompiledRuns | None":

@@ -12,27 +12,13 @@ from numpy.typing import NDArray
 from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError
 from geonas.base.notes import note
-from geonas.base.output import RESULT_FILE_ID, check_writable
+from geonas.base.output import check_writable
 from geonas.base.text import PathLike, located
 from geonas.base.version import __version__
 from geonas.experiments.database import connected, is_busy, only_writer
 from geonas.experiments.setting import Setting, grid_point
-from geonas.experiments.store import COLUMNS, FIRST, ORPHANS, Store, crc_of, row_of
+from geonas.experiments.store import FIRST, ORPHANS, SCHEMA, Store, crc_of, row_of
 
-_FORMAT_1 = (
-    f"PRAGMA application_id = {RESULT_FILE_ID}",
-    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    f"CREATE TABLE settings (id INTEGER PRIMARY KEY, {COLUMNS})",
-    """CREATE TABLE batches (
-        setting INTEGER NOT NULL REFERENCES settings, first_run INTEGER NOT NULL,
-        runs INTEGER NOT NULL, geonas TEXT NOT NULL, crc32 INTEGER NOT NULL, records BLOB NOT NULL,
-        PRIMARY KEY (setting, first_run))""",
-)
-_TO_FORMAT_2 = (
-    "ALTER TABLE settings ADD COLUMN options",
-    "ALTER TABLE settings ADD COLUMN crc32",
-    "PRAGMA user_version = 2",
-)
 _COMMIT_EVERY = 0.25  # seconds
 _MOST_PENDING = 2**26  # bytes
 
@@ -137,7 +123,7 @@ class Writer(Store):
 
 
 def _to_format_2(connection: sqlite3.Connection, seed: int) -> None:
-    for statement in _TO_FORMAT_2:
+    for statement in SCHEMA[1]:
         connection.execute(statement)
     meta = [("format", "2"), ("crc32", str(crc_of(str(seed))))]
     connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta)
@@ -168,7 +154,7 @@ def writing(path: PathLike, seed: int | None) -> Iterator[Writer]:
 def _create(connection: sqlite3.Connection, seed: int) -> None:
     with connection:
         connection.execute("BEGIN")
-        for statement in _FORMAT_1:
+        for statement in SCHEMA[0]:
             connection.execute(statement)
         meta = [("seed", str(seed)), ("geonas", __version__)]
         connection.executemany("INSERT INTO meta VALUES (?, ?)", meta)

@@ -2,15 +2,17 @@
 
 import csv
 import os
+import pickle
+import random
 import shutil
 import signal
 import sqlite3
 import sys
 import threading
 import tracemalloc
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import PureWindowsPath
 
 import pytest
@@ -259,3 +261,26 @@ def test_sweeps_are_the_same_without_the_compiler(tmp_path):
     slow = report(tmp_path / "a")
     algorithms = [job_of(setting).algorithm for setting in slow.settings]
     assert content(slow) == content(sweep(Mcc(3, 2), algorithms, tmp_path / "b", runs=5, seed=1))
+
+
+def test_no_flipped_bit_changes_a_report_in_silence(tmp_path):
+    whole = sweep([Mcc(2, 2), Mcc(3, 3)], FORMULA, tmp_path / "r", runs=3, seed=1)
+    data, rng = (tmp_path / "r").read_bytes(), random.Random(1)
+    for place in rng.sample([place for place, byte in enumerate(data) if byte], 400):
+        flipped = bytes([data[place] ^ 1 << rng.randrange(8)])
+        (tmp_path / "f").write_bytes(data[:place] + flipped + data[place + 1 :])
+        with suppress(InputError):
+            assert content(report(tmp_path / "f")) == content(whole), place
+
+
+def test_someones_file_under_the_locks_name_is_left_alone(tmp_path):
+    (tmp_path / "r.lock").write_text("mine")
+    with pytest.raises(InputError, match=r"r\.lock"):
+        sweep(Mcc(2, 2), FORMULA, tmp_path / "r", runs=1)
+    assert (tmp_path / "r.lock").read_text() == "mine"
+
+
+def test_what_cannot_be_pickled_still_sweeps_on_one_worker(tmp_path):
+    evaluator = cache(lambda x: geonas.lemma(x, 2).score)
+    result = sweep(Mcc(3, 2), Algorithm(evaluator=evaluator), tmp_path / "r", runs=2, workers=1)
+    assert pickle.loads(pickle.dumps(result)) == result and result.settings[0].successes == 2
