@@ -14,6 +14,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
+from numba.core.compiler import Compiler
 from numba.core.errors import NumbaError as NumbaError
 from numpy.typing import NDArray
 
@@ -21,9 +22,27 @@ from geonas.base import rules
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+
+class _RuleCompiler(Compiler):  # type: ignore[misc]
+    """Only inlines what a rule calls. The kernel is optimised as a whole, which is quicker."""
+
+    def compile_extra(self, function: Any) -> Any:
+        codegen = self.state.targetctx.codegen()
+        library = self.state.library = codegen.create_library(function.__qualname__)
+
+        def inline() -> None:
+            passes, builder = codegen._module_pass_manager(
+                loop_vectorize=False, slp_vectorize=False, opt=0, cost="cheap"
+            )
+            passes.run(library._final_module, builder)
+
+        library._optimize_final_module = inline
+        return super().compile_extra(function)
+
+
 # No reference counting: kernels work in arrays that their callers own.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_INLINED = {"forceinline": True, **_OPTIONS}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = {"forceinline": True, "pipeline_class": _RuleCompiler, **_OPTIONS}
 
 DISABLED = bool(numba.config.DISABLE_JIT)
 """Whether NUMBA_DISABLE_JIT is set. Kernels then run as Python."""
@@ -67,7 +86,7 @@ def specialised(
 
 def guarded(function: Callable[..., Any]) -> Any:
     """A user's function for kernels to call. It checks indices and divisions as Python does."""
-    options = {"boundscheck": True, "error_model": "python", "_nrt": True, "forceinline": True}
+    options = _INLINED | {"boundscheck": True, "error_model": "python", "_nrt": True}
     return function if DISABLED else numba.njit(nogil=True, **options)(function)
 
 
@@ -155,13 +174,31 @@ def _introduce() -> None:
                 extending.register_jitable(**_INLINED | rules.RULES[code])(code)
 
 
+class _RecordModel(extending.models.TupleModel):  # type: ignore[misc]
+    """A record is passed as one value, not as hundreds, and its arrays are never counted.
+
+    The first saves time in the compiler, and the second in a user's function, which may allocate.
+    """
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    from_argument = as_argument
+
+    def traverse(self, builder: Any) -> list[Any]:
+        return []
+
+
 def _introduce_record(record: Any) -> None:
     """Give a record a type of its own, to which its methods and properties belong."""
     home = {"__module__": record.__module__, "__qualname__": f"{record.__qualname__}.compiled"}
     truthy = {"__bool__": lambda _: True}  # Numba takes an empty receiver for none at all
     kind = type(record.__name__, (types.NamedTuple,), home | truthy)
     record.compiled = kind  # so that it pickles into the cache's index
-    extending.register_model(kind)(extending.models.TupleModel)
+    extending.register_model(kind)(_RecordModel)
     extending.typeof_impl.register(record)(
         lambda value, _: kind(tuple(map(numba.typeof, value)), record)
     )

@@ -25,7 +25,7 @@ def note(message: str) -> None:
         message: One line. Within `geonas.base.text.located`, the file's name goes before it.
     """
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame.f_back and frame.f_code.co_filename.startswith((_PACKAGE, "<string>")):
         frame, level = frame.f_back, level + 1
     warnings.warn(": ".join(map(str, (*_places.get(), message))), Note, stacklevel=level)
 
