@@ -152,7 +152,8 @@ class Search:
         if self.job.size is not None:
             parent = self.parents[below(breeder.rng.state, len(self.parents))]
             return [from_genes(breeder.mutate(list(chain(*parent))).genes)]
-        self._take_parents()
+        if population.contestants or self.parents != self._in_genes:
+            self._take_parents()
         children = []
         for child in range(population.size):
             breeder.conceive(population, child)

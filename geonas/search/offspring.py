@@ -21,6 +21,7 @@ MEMORY = 16
 """The floats that a part may keep during a run."""
 
 CHANGED, SERIAL, GENERATION, IMPROVED = range(4)  # the places in `Offspring.status`
+INDEX = 2**30 - 1  # a mask that changes no index, but spares a kernel its check for a negative one
 _MOST = limits.COUNT.most
 
 
@@ -51,7 +52,8 @@ def _checked_count(cell: int, count: int) -> int:
 @rule
 def counts_of(genes: Vector, cell: int) -> tuple[int, int, int]:
     """One cell of flat genes."""
-    return genes[3 * cell], genes[3 * cell + 1], genes[3 * cell + 2]
+    k = 3 * cell & INDEX
+    return genes[k], genes[k + 1], genes[k + 2]
 
 
 @rule
@@ -132,20 +134,25 @@ def forget(x: Offspring) -> None:
 @rule
 def is_changed(x: Offspring, cell: int) -> bool:
     """Whether a cell is in the log."""
-    return bool(x.stamps[cell] == x.status[SERIAL])
+    return bool(x.stamps[cell & INDEX] == x.status[SERIAL])
 
 
 @rule
 def write(x: Offspring, cell: int, a: int, b: int, c: int) -> None:
     """Give a cell new counts, unchecked, and log it, so that only changed cells are scored."""
-    genes, k = x.genes, 3 * cell
     if not is_changed(x, cell):
-        undo, place = x.undo, 4 * x.status[CHANGED]
-        undo[place], undo[place + 1] = cell, genes[k]
-        undo[place + 2], undo[place + 3] = genes[k + 1], genes[k + 2]
-        x.stamps[cell] = x.status[SERIAL]
+        log(x, x.status[CHANGED], cell)
         x.status[CHANGED] += 1
-    genes[k], genes[k + 1], genes[k + 2] = a, b, c
+    x.genes[3 * cell], x.genes[3 * cell + 1], x.genes[3 * cell + 2] = a, b, c
+
+
+@rule
+def log(x: Offspring, entry: int, cell: int) -> None:
+    """Note a cell's counts before it changes. The caller counts the entries."""
+    genes, undo, k, place = x.genes, x.undo, 3 * cell & INDEX, 4 * entry & INDEX
+    undo[place], undo[place + 1] = cell, genes[k]
+    undo[place + 2], undo[place + 3] = genes[k + 1], genes[k + 2]
+    x.stamps[cell & INDEX] = x.status[SERIAL]
 
 
 @rule

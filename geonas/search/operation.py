@@ -26,12 +26,18 @@ def pick_move(word: int) -> int:
 
 
 @rule
-def apply_move(move: int, a: int, b: int, c: int) -> tuple[int, int, int]:
-    """A cell's counts after a move. Deleting or modifying at count 0 does nothing."""
-    shift = 2 * move & 63  # the mask changes nothing, but spares a kernel its checks
-    x, y, z = a + (_A >> shift & 3) - 1, b + (_B >> shift & 3) - 1, c + (_C >> shift & 3) - 1
+def shifted(a: int, b: int, c: int, da: int, db: int, dc: int) -> tuple[int, int, int]:
+    """A cell's counts after a row of MOVES. Deleting or modifying at count 0 does nothing."""
+    x, y, z = a + da, b + db, c + dc
     possible = (x | y | z) >= 0
     return x if possible else a, y if possible else b, z if possible else c
+
+
+@rule
+def apply_move(move: int, a: int, b: int, c: int) -> tuple[int, int, int]:
+    """The same for an index into MOVES."""
+    k = 2 * move & 63  # the mask changes nothing, but spares a kernel its checks
+    return shifted(a, b, c, (_A >> k & 3) - 1, (_B >> k & 3) - 1, (_C >> k & 3) - 1)
 
 
 def operate(cell: Iterable[int], rng: Random | Rng) -> Counts:

@@ -29,6 +29,7 @@ from geonas.search.gauge import areas_of, pack, unpack
 from geonas.search.job import Job
 from geonas.search.mutation.counted import Counted
 from geonas.search.offspring import from_genes
+from geonas.search.operation import MOVES
 from geonas.search.own.compiled import OwnPart
 from geonas.search.parts import Scorer
 from geonas.search.result import (
@@ -104,7 +105,7 @@ class CompiledRuns:
         law = breeder.mutation
         one_step = isinstance(law, Counted) and not len(law.picks) and not len(law.steps)
         loop = OneStep if one_step and isinstance(self._scorer, FormulaScorer) else InPlace
-        return loop(zeros(length), selection, optimum, zeros(2, 64))
+        return loop(zeros(length), selection, optimum, zeros(2, 64), np.ravel(MOVES))
 
     def _rehearse(self) -> SearchResult:
         """The first run, or its beginning, with the user's code uncompiled."""

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from geonas.base.rules import Vector, copy, rule
 from geonas.search.engine.breeding import Breeder, Population, first_best
 from geonas.search.mutation.counted import pick
-from geonas.search.offspring import CHANGED, GENERATION, IMPROVED, counts_of, revert
-from geonas.search.operation import apply_move, pick_move
+from geonas.search.offspring import CHANGED, GENERATION, IMPROVED, INDEX, counts_of, revert
+from geonas.search.operation import pick_move, shifted
 from geonas.search.parts import Scorer, SelectionRule
 from geonas.search.stream import put_back
 
@@ -34,6 +34,7 @@ class InPlace(NamedTuple):
     selection: Any
     optimum: int
     ahead: Vector  # [2, any length], for `OneStep`
+    moves: Vector  # MOVES laid flat, likewise
 
     def begin(self, breeder: Breeder, scorer: Scorer, start: Vector) -> int:
         breeder.initialise(self.genes, start)
@@ -46,9 +47,10 @@ class InPlace(NamedTuple):
         while score < target and now < until:
             status[GENERATION] = now = now + 1
             x = breeder.mutate(self.genes)
+            changed = status[CHANGED]
             for undone in (False, True):  # as a loop, so that the scorer's code stands once
-                for entry in range(status[CHANGED]):
-                    cell = x.undo[4 * entry]
+                for entry in range(changed):
+                    cell = x.undo[4 * entry] & INDEX
                     a, b, c = counts_of(self.genes, cell)
                     scorer.put(cell, a, b, c)
                 if undone or self.selection.accepts(scorer.total[0], score):
@@ -82,20 +84,20 @@ class OneStep(InPlace):
     ) -> tuple[int, int]:
         genes, score, state = self.genes, scorer.total[0], breeder.rng.state
         cells, moves = self.ahead[0], self.ahead[1]
-        used = len(cells)
+        used, table = len(cells), self.moves
+        refused = -int(self.selection.accepts(0, 0))  # the highest gain that is
         while score < target and now < until:
             # Not two nested loops: in an innermost loop LLVM makes branches of min and max.
             if used == len(cells):
                 used = 0
                 for i in range(len(cells)):
                     cells[i], word = pick(state, breeder.x.cells)
-                    moves[i] = pick_move(word)
-            # The masks change nothing, but spare Numba its checks for negative indices.
-            cell, move = cells[used] & 0xFFFFFF, moves[used] & 31
-            a, b, c = counts_of(genes, cell)
-            x, y, z = apply_move(move, a, b, c)
+                    moves[i] = 3 * pick_move(word)
+            cell, move = cells[used & INDEX] & INDEX, moves[used & INDEX] & INDEX
+            a, b, c = genes[3 * cell], genes[3 * cell + 1], genes[3 * cell + 2]
+            x, y, z = shifted(a, b, c, table[move], table[move + 1], table[move + 2])
             gain = scorer.part(cell, x, y, z) - scorer.parts[cell]
-            accepted = -int(self.selection.accepts(gain, 0))  # all bits, or none
+            accepted = (refused - gain) >> 63  # all bits, or none
             genes[3 * cell] = a + ((x - a) & accepted)
             genes[3 * cell + 1] = b + ((y - b) & accepted)
             genes[3 * cell + 2] = c + ((z - c) & accepted)
@@ -125,7 +127,7 @@ class Generations(NamedTuple):
         for i in range(population.size, len(population.rows)):
             breeder.initialise(population.genes[population.rows[i]], start)
         self.assess(scorer, population.size, len(population.rows))
-        self.crown(population.size, len(population.rows))
+        self.crown(first_best(population.scores, population.size, len(population.rows)))
         return int(self.best[0])
 
     def advance(
@@ -144,13 +146,15 @@ class Generations(NamedTuple):
                     scores[child] = scores[parent] + scorer.gain(x)
             if not incremental:
                 self.assess(scorer, 0, members if points.rescores else size)
-            young, old = first_best(scores, 0, size), first_best(scores, size, members)
-            status[IMPROVED] = scores[young] > scores[old]
-            self.crown(0, size)
+            young, old = first_best(scores, 0, size), self.best[0]
+            if self.noisy or self.forgets:
+                old = scores[first_best(scores, size, members)]
+            status[IMPROVED] = scores[young] > old
+            self.crown(young)
             self.selection.survive(scores, population.survivors, breeder.rng)
             population.promote()
             if self.forgets:
-                self.crown(size, members)
+                self.crown(first_best(scores, size, members))
         return now, self.best[0]
 
     def assess(self, scorer: Scorer, first: int, last: int) -> None:
@@ -162,9 +166,8 @@ class Generations(NamedTuple):
                 self.best[0] = truth
                 copy(self.population.genes[self.population.rows[i]], self.champion)
 
-    def crown(self, first: int, last: int) -> None:
-        """With exact scores, the first best of these members is the champion, unless worse."""
-        top = first_best(self.population.scores, first, last)
+    def crown(self, top: int) -> None:
+        """With exact scores, a member is the champion unless it is worse."""
         if not self.noisy and self.population.scores[top] >= self.best[0]:
             self.best[0] = self.population.scores[top]
             if self.forgets:

@@ -24,11 +24,12 @@ def drive(search: Search, observe: Callable[[Search], object] | None = None) -> 
     job, judge = search.job, search.judge()
     problem, budget = job.problem, job.budget
     watch = judge if isinstance(judge, Watchful) else None
+    score = watch or judge.evaluate
     told: dict[int, Any] = {}
     reached = False
     while True:
         before = search.best_fitness
-        search.tell(list(map(judge, search.ask())))
+        search.tell(list(map(score, search.ask())))
         if before is None:
             start = (watch and watch.noisy and watch.optimum) or search.best
         if before is None or search.best_fitness > before:

@@ -8,7 +8,7 @@ import numpy as np
 from geonas.base.rules import Vector, rule, scale, wrap
 from geonas.problem.disk import Problem
 from geonas.search.draws import Rng
-from geonas.search.offspring import CHANGED, Offspring, counts_of, is_changed, write
+from geonas.search.offspring import CHANGED, INDEX, Offspring, counts_of, is_changed, log
 from geonas.search.operation import apply_move, pick_move
 from geonas.search.parts import Inner, Outer
 from geonas.search.stream import draw, draw_count, thresholds
@@ -34,22 +34,32 @@ class Counted(NamedTuple):
 
     def mutate(self, x: Offspring, rng: Rng) -> None:
         picks = draw_count(rng.state, self.picks) if len(self.picks) else 1
-        passed = 0
-        while x.status[CHANGED] < picks:
-            place, word = pick(rng.state, x.cells - passed)
-            if picks >= self.crowd:  # selection sampling
-                cell, wanted = passed, place < picks - x.status[CHANGED]
-                passed += 1
-            else:
-                cell, wanted = place, not is_changed(x, place)
-            if wanted:
-                a, b, c = counts_of(x.genes, cell)
-                if len(self.steps) == 0:
-                    a, b, c = apply_move(pick_move(word), a, b, c)
-                else:
-                    for _ in range(draw_count(rng.state, self.steps)):
-                        a, b, c = apply_move(pick_move(draw(rng.state)), a, b, c)
-                write(x, cell, a, b, c)
+        done = 0
+        if picks < self.crowd:
+            while done < picks:
+                cell, word = pick(rng.state, x.cells)
+                if done == 0 or not is_changed(x, cell):
+                    self.change(x, rng, done, cell & INDEX, word)
+                    done += 1
+        else:
+            for cell in range(x.cells):  # selection sampling
+                if done < picks:
+                    place, word = pick(rng.state, x.cells - cell)
+                    if place < picks - done:
+                        self.change(x, rng, done, cell, word)
+                        done += 1
+        x.status[CHANGED] = picks
+
+    def change(self, x: Offspring, rng: Rng, entry: int, cell: int, word: int) -> None:
+        """The inner mutation. A single operation comes from the bits that picking left over."""
+        log(x, entry, cell)
+        a, b, c = counts_of(x.genes, cell)
+        if len(self.steps) == 0:
+            a, b, c = apply_move(pick_move(word), a, b, c)
+        else:
+            for _ in range(draw_count(rng.state, self.steps)):
+                a, b, c = apply_move(pick_move(draw(rng.state)), a, b, c)
+        x.genes[3 * cell], x.genes[3 * cell + 1], x.genes[3 * cell + 2] = a, b, c
 
 
 @lru_cache(maxsize=64)
