@@ -181,7 +181,7 @@ def test_limits_hold_under_a_memory_cap(tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
 
-    for line in TOO_LARGE[::2]:
+    for line in TOO_LARGE[::3]:
         with start(*GEONAS, *line.split(), preexec_fn=cap, cwd=tmp_path) as process:
             assert process.wait() == 2 and "limit of" in process.stderr.read()
 

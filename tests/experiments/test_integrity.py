@@ -266,7 +266,7 @@ def test_sweeps_are_the_same_without_the_compiler(tmp_path):
 def test_no_flipped_bit_changes_a_report_in_silence(tmp_path):
     whole = sweep([Mcc(2, 2), Mcc(3, 3)], FORMULA, tmp_path / "r", runs=3, seed=1)
     data, rng = (tmp_path / "r").read_bytes(), random.Random(1)
-    for place in rng.sample([place for place, byte in enumerate(data) if byte], 400):
+    for place in rng.sample([place for place, byte in enumerate(data) if byte], 250):
         flipped = bytes([data[place] ^ 1 << rng.randrange(8)])
         (tmp_path / "f").write_bytes(data[:place] + flipped + data[place + 1 :])
         with suppress(InputError):

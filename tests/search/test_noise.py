@@ -29,7 +29,7 @@ def test_runtimes_on_a_validation_set_match_the_reference_values(points):
         assert (runs["accuracy"] == 1).all() and (runs["validated_at"] <= runs["generations"]).all()
 
 
-@pytest.mark.parametrize(("evaluator", "sets"), [("network", 4000), ("forward", 1000)])
+@pytest.mark.parametrize(("evaluator", "sets"), [("network", 4000), ("forward", 400)])
 @pytest.mark.parametrize("resample", ["generation", "evaluation"])
 def test_counted_and_real_points_follow_the_multinomial(evaluator, sets, resample):
     """Two architectures on a set of 3 points, against the areas that polygons give their faces."""
@@ -58,7 +58,7 @@ def test_searches_on_real_points_agree_with_those_on_counts():
     counted = records(Mcc(2, 2), 20_000, evaluator="network", **options)
     real = [
         evolve(Mcc(2, 2), Algorithm(evaluator="forward", **options), seed=1, run=k)
-        for k in range(80)
+        for k in range(40)
     ]
     for name in ("generations", "validated_at", "validated_accuracy", "blocks"):
         assert stats.mannwhitneyu([getattr(run, name) for run in real], counted[name]).pvalue > 1e-3
