@@ -35,6 +35,7 @@ def fenced(path, language):
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
+@pytest.mark.slow
 def test_script(root, capsys, name):
     assert {path.stem for path in (root / "examples").glob("*.py")} == set(SCRIPTS)
     runpy.run_path(f"examples/{name}.py", run_name="__main__")

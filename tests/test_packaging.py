@@ -20,6 +20,7 @@ def run(*command, **options):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_an_install_runs_the_demo_and_the_explorer(root, tmp_path, source):
     project, site = tmp_path / "project", tmp_path / "site"
     shutil.copytree(root / "geonas", project / "geonas")

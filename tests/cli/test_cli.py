@@ -98,6 +98,7 @@ def test_search_replays_a_sweep(cli, tmp_path):
     assert "no mean" in cli("sweep -M 9 -r 2 --runs 3 --max-generations 2 -o cut.sqlite").out
 
 
+@pytest.mark.slow
 def test_reproduce(cli, tmp_path):
     shown = cli("reproduce --runs 2 --figures 3,3-network,7 -o out --json").json
     formula, network, seven = (
@@ -177,6 +178,7 @@ def test_bad_input_gets_one_message(cli, tmp_path, line, named):
     assert named in outcome.err and not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_limits_hold_under_a_memory_cap(tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
@@ -202,6 +204,7 @@ def test_the_docs_state_every_limit(root):
         "hitting-time --bits 9 --mutation 3 -q 2 --max-generations 1000000000000",
     ],
 )
+@pytest.mark.slow
 def test_ctrl_c_stops_work_that_would_take_hours(tmp_path, line):
     with start(*GEONAS, *line.split(), cwd=tmp_path) as process:
         watched = psutil.Process(process.pid)
@@ -230,6 +233,7 @@ def test_a_missing_extra_gives_its_install_line(cli, monkeypatch, module, line, 
     assert outcome.code == 2 and f'".[{extra}]"' in outcome.err
 
 
+@pytest.mark.slow
 def test_a_read_only_install_still_compiles(root, tmp_path):
     """Files stand where each cache folder would go, which stops even a superuser."""
     shutil.copytree(

@@ -212,6 +212,7 @@ def test_paths_of_windows_and_stale_locks(tmp_path):
         sweep(Mcc(2, 2), FORMULA, tmp_path / "r", runs=1)
 
 
+@pytest.mark.slow
 def test_a_killed_workers_runs_are_made_again(tmp_path):
     mark = str(tmp_path / "killed")
 
@@ -238,6 +239,7 @@ def test_many_runs_stay_in_their_file(tmp_path, monkeypatch):
     assert lazy.runs[0].records.tobytes() == held.runs[0].records.tobytes()
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_only_costs_a_compilation(tmp_path):
     (tmp_path / "k.py").write_text(
         "from geonas.base.jit import kernel\ndef f(x): return x + 1\nprint(kernel(f)(1))"

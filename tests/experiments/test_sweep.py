@@ -207,6 +207,7 @@ def test_a_full_disk_loses_nothing(tmp_path, uninterrupted):
     assert content(sweep(Mcc(20, 10), FORMULA, tmp_path / "r", runs=40_000)) == uninterrupted
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, uninterrupted, monkeypatch):
     import json
 

@@ -10,6 +10,8 @@ import geonas
 
 TRAINED = "A block off the bisectors wins more"
 
+pytestmark = pytest.mark.slow
+
 
 def lemma(counts, r=2):
     return geonas.lemma(counts, r).accuracy

@@ -13,6 +13,8 @@ from geonas.search.parts import REGISTRIES
 ONE_SHORT = ";".join(["10,10,10"] * 10 + ["9,10,10"] + ["10,10,10"] * 12)
 LABELS = {"triangles": [1, 1, 2, 3, 2, 1, 3, 2, 2, 3], "segments": [1, 2, 2, 1, 3, 3, 3, 1, 2, 2]}
 
+pytestmark = pytest.mark.slow
+
 
 def opens(app, name, text):
     app["file"].set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})

@@ -54,6 +54,7 @@ def test_random_draws_cover_the_hard_cases():
     assert np.max(drawn) == 21
 
 
+@pytest.mark.slow
 def test_gaps_are_findings_whatever_the_workers(cli):
     one, two = (
         validate(Mcc(4, 2), random=240, placement="best", seed=1, workers=w) for w in (1, 2)
