@@ -97,8 +97,8 @@ def setting_key(seed: int, *setting: int | str) -> int:
 class Stream(random.Random):
     """One run's stream as a `random.Random`, which is what a user's plain functions receive."""
 
-    def __init__(self, word: int | list[int] = 0) -> None:
-        self.state = word if isinstance(word, list) else [word]
+    def __init__(self, word: int = 0) -> None:
+        self.state = [word]
         self.gauss_next = None
 
     def seed(self, *_: Any, **__: Any) -> NoReturn:

@@ -1,6 +1,7 @@
 """Results that can never be mixed up, and sweeps that outlive their troubles."""
 
 import csv
+import logging
 import os
 import pickle
 import random
@@ -12,8 +13,10 @@ import threading
 import tracemalloc
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache, partial
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 
 import pytest
 from support import GEONAS, start
@@ -57,6 +60,15 @@ def test_a_rate_is_part_of_a_version_wherever_it_lives():
             def __call__(self, x, rng):
                 return mutated(x, rng, self.value)
 
+        class Wrapper:
+            def __init__(self):
+                self.func, self.options = mutated, SimpleNamespace(rate=Fraction(rate))
+                self.log, self.path = logging.getLogger("mine"), Path("here")
+
+        wrapper = Wrapper()
+        before = digest(wrapper)
+        logging.getLogger(f"another {rate}").isEnabledFor(hash(wrapper.path))
+        assert digest(wrapper) == before
         module = {"__name__": "mine", "partial": partial, "torch": torch}
         exec(
             f"class Method:\n def rate(self): return {rate}\n def __call__(self): self.rate()\n"
@@ -64,7 +76,7 @@ def test_a_rate_is_part_of_a_version_wherever_it_lives():
             "made = [Method(), Method().__call__, lambda: held(), lambda: tensor]",
             module,
         )
-        return list(map(digest, [Attribute(), Slots(rate), *module["made"]]))
+        return list(map(digest, [Attribute(), Slots(rate), wrapper, *module["made"]]))
 
     assert versions(0.9) == versions(0.9) and all(map(str.__ne__, versions(0.9), versions(0.45)))
 

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
+from numbers import Number
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -123,21 +124,23 @@ def _deep_parts(value: Any) -> list[Any]:
         members = [item for base in bases for item in base.items()]
         kept = [m for m in members if m[0] == "__call__" or not m[0].startswith(("__", "_abc"))]
         return [value.__name__, *kept]
+    package = type(value).__module__
+    if hasattr(value, "state_dict") and hasattr(value, "forward"):
+        return [type(value), value.state_dict(), _public(value)]
+    if is_users(type(value)) or package.startswith("geonas.search.own"):
+        return [type(value), _attributes(value)]
     for wrapped in ("py_func", "fget", "__wrapped__", "func"):  # Numba, property, cache
         if inspect.isfunction(inner := getattr(value, wrapped, None)):
             return [inner]
-    package = type(value).__module__
-    if package.startswith("geonas.search.own"):
-        return [vars(value)]
-    if hasattr(value, "state_dict") and hasattr(value, "forward"):
-        return [
-            type(value),
-            value.state_dict(),
-            {k: v for k, v in vars(value).items() if k[0] != "_"},
-        ]
-    if package.startswith("geonas"):
-        return [type(value), repr(value) if package.startswith("geonas.problem") else None]
-    return [type(value), _attributes(value)]
+    if isinstance(value, PurePath | Number) or package.startswith("geonas.problem"):
+        return [repr(value)]
+    # A library's object counts by its settings, and not by its caches or whom it knows.
+    settings = {k: v for k, v in _public(value).items() if not hasattr(v, "__dict__")}
+    return [type(value), None if package.startswith("geonas") else settings]
+
+
+def _public(value: Any) -> dict[str, Any]:
+    return {k: v for k, v in getattr(value, "__dict__", {}).items() if not k.startswith("_")}
 
 
 def _attributes(value: Any) -> dict[str, Any]:
