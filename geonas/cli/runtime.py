@@ -1,17 +1,19 @@
 """The command for exact runtimes."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import geonas
 from geonas.base.text import parse_number
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import plain, progress_bar, show, table
+from geonas.cli.source import read_problem
 
 
 def runtime(
-    classes: o.Classes,
-    r: o.R,
+    classes: o.OptionalClasses = None,
+    r: o.ArchR = None,
+    problem: o.ProblemFile = None,
     inner: o.Inner = None,
     outer: Annotated[
         str, option(text="It must pick one cell: one-bit, or at M = 2 bit-wise.", value="NAME")
@@ -35,13 +37,15 @@ def runtime(
         levels = [parse_number("a quantile's level", level) for level in quantiles.split(",")]
         check_levels(levels)
     options = given(inner=inner, outer=outer, selection=selection, init_max=init_max)
+    numbers = problem is None and classes is not None and r is not None  # M may exceed an Mcc's
+    size: Any = (classes, r) if numbers else (read_problem(classes, r, problem),)
     with progress_bar("Solving the cells' chains"):
-        result = geonas.exact_runtime(classes, r, tolerance=tolerance, **options)
+        result = geonas.exact_runtime(*size, tolerance=tolerance, **options)
     found = dict(zip(levels, result.quantile(levels).tolist(), strict=True))
     rows = [(f"{100 * level:.12g}%", f"{generation:,}") for level, generation in found.items()]
     lines = [
         f"(1+1) one-bit {result.inner}{f' {result.selection}' * bool(selection)} on "
-        f"Mcc(M = {classes}, r = {r}), in generations",
+        f"Mcc(M = {result.classes}, r = {result.r}), in generations",
         f"mean         {result.mean:,.4f}",
         f"sd           {result.sd:,.4f}",
         f"error bound  {result.error_bound:.2g}",

@@ -13,6 +13,7 @@ from geonas.base.arrays import Floats, Ints
 from geonas.base.checks import choice, positive, whole
 from geonas.base.errors import InputError, quote
 from geonas.problem.disk import Problem
+from geonas.problem.mcc import need_formula
 from geonas.search.algorithm import Algorithm
 from geonas.theory.cell import Cell, cell_of, check_outer
 
@@ -113,9 +114,18 @@ def check_levels(levels: ArrayLike) -> Floats:
     return asked
 
 
+def _size(classes: int | Problem, r: int | Problem | None, what: str) -> tuple[int, int]:
+    """M and r, from two numbers or from a problem that has Lemma 3.2."""
+    for given in (classes, r):
+        if isinstance(given, Problem):
+            mcc = need_formula(given, what, "Measure its runtime with sweep")
+            return mcc.classes, mcc.r
+    return whole("classes (M)", classes, 2), whole("r", r, 2)
+
+
 def exact_runtime(
-    classes: int,
-    r: int,
+    classes: int | Problem,
+    r: int | None = None,
     *,
     inner: str = "local",
     outer: str = "one-bit",
@@ -129,7 +139,7 @@ def exact_runtime(
     more than one operation on average, M above 101 and above 10,001 need finer chains.
 
     Args:
-        classes: M.
+        classes: M, or an `Mcc` in place of both.
         r: That of Mcc(M, r).
         inner: Any inner mutation, such as "local", "global:3" or "heavy-tailed:1.5".
         outer: One that always picks exactly one cell: "one-bit", or at M = 2 also "bit-wise".
@@ -143,7 +153,8 @@ def exact_runtime(
     >>> round(exact_runtime(3, 2).mean, 4)
     24.1314
     """
-    cells = limits.RUNTIME_CLASSES.check(whole("classes (M)", classes, 2)) - 1
+    classes, r = _size(classes, r, "an exact runtime")
+    cells = limits.RUNTIME_CLASSES.check(classes) - 1
     cell = cell_of(r, inner, selection, init_max)
     check_outer(outer, cells)
     if not _FINEST <= (tolerance := positive("tolerance", tolerance)) <= 1:
@@ -216,22 +227,19 @@ class Bounds(NamedTuple):
     per_cell: float | None
 
 
-def theorem_bounds(classes: int, r: int, outer: str = "one-bit") -> Bounds:
+def theorem_bounds(classes: int | Problem, r: int | None = None, outer: str = "one-bit") -> Bounds:
     """Theorems 4.1 and 4.2 (one-bit) or 4.3 and 4.4 (bit-wise), as the paper states them.
 
     Args:
-        classes: M.
+        classes: M, or an `Mcc` in place of both.
         r: That of Mcc(M, r).
         outer: "one-bit" or "bit-wise".
 
     Returns:
         The bounds on E[T].
     """
-    classes, r, outer = (
-        whole("classes (M)", classes, 2),
-        whole("r", r, 2),
-        choice("outer", outer, ("one-bit", "bit-wise")),
-    )
+    classes, r = _size(classes, r, "each of the theorems")
+    outer = choice("outer", outer, ("one-bit", "bit-wise"))
     cells, levels = classes - 1, 2 * r * (classes - 1)
     upper = (9 / 2 + 9) * levels * (1 + math.log(levels))  # the two phases
     lower = max(1, classes - 2) * math.log(cells) * r * (1 - 1 / math.e) / 2  # Appendix C.1

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 from support import operation_law, runtimes
 
+import geonas
 from geonas import InputError, Mcc, exact_runtime, lemma, theorem_bounds
 
 
@@ -87,3 +88,12 @@ def test_the_steps_of_the_per_cell_bound():
 def test_bit_wise_is_sent_to_sweep():
     with pytest.raises(InputError, match=r"no exact method.*sweep"):
         exact_runtime(3, 2, outer="bitwise")
+
+
+def test_another_problem_has_no_exact_runtime_and_no_bounds(root, cli):
+    path = root / "examples" / "mirrored.json"
+    for compute in (geonas.exact_runtime, geonas.theorem_bounds):
+        assert compute(geonas.Mcc(3, 2)) == compute(3, 2)
+        with pytest.raises(geonas.InputError, match=r"needs Lemma 3\.2.*with sweep"):
+            compute(geonas.load_problem(path))
+    assert "needs Lemma 3.2" in cli(f"runtime --problem {path}").err
