@@ -1,7 +1,7 @@
 """The heaviest `evaluate` and `classify` within the limits: `python benchmarks/networks.py`.
 
 Each job is a fresh process, so its time and peak memory include importing torch. Name some words of
-the jobs' titles to run only those. Linux only. It takes about three minutes.
+the jobs' titles to run only those. Linux only. It takes about six minutes.
 """
 
 import json

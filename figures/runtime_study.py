@@ -15,7 +15,8 @@ OUTERS = ("one-bit", "bit-wise")
 
 def paper(out: Path, scratch: Path) -> None:
     for path in geonas.reproduce(scratch, seed=1).files:
-        shutil.copy(path, out)
+        if path.suffix != ".pdf":
+            shutil.copy(path, out)
 
 
 def theorems(out: Path, scratch: Path) -> None:

@@ -43,22 +43,26 @@ class InPlace(NamedTuple):
     def advance(
         self, breeder: Breeder, scorer: Any, now: int, until: int, target: int
     ) -> tuple[int, int]:
-        score, status = scorer.total[0], breeder.x.status
+        score, status, least = scorer.total[0], breeder.x.status, self.least_gain()
         while score < target and now < until:
             status[GENERATION] = now = now + 1
             x = breeder.mutate(self.genes)
             changed = status[CHANGED]
-            for undone in (False, True):  # as a loop, so that the scorer's code stands once
+            for undone in range(2):  # as a loop, so that the scorer's code stands once
                 for entry in range(changed):
                     cell = x.undo[4 * entry] & INDEX
                     a, b, c = counts_of(self.genes, cell)
                     scorer.put(cell, a, b, c)
-                if undone or self.selection.accepts(scorer.total[0], score):
+                if undone or scorer.total[0] - score >= least:
                     break
                 revert(x)
             status[IMPROVED] = scorer.total[0] > score
             score = scorer.total[0]
         return now, score
+
+    def least_gain(self) -> int:
+        """The least that the selection accepts. Scores are whole, and it never accepts a loss."""
+        return 1 - int(self.selection.accepts(0, 0))
 
     def is_over(self, score: int) -> bool:
         return score >= self.optimum
@@ -85,7 +89,7 @@ class OneStep(InPlace):
         genes, score, state = self.genes, scorer.total[0], breeder.rng.state
         cells, moves = self.ahead[0], self.ahead[1]
         used, table = len(cells), self.moves
-        refused = -int(self.selection.accepts(0, 0))  # the highest gain that is
+        least = self.least_gain()
         while score < target and now < until:
             # Not two nested loops: in an innermost loop LLVM makes branches of min and max.
             if used == len(cells):
@@ -93,11 +97,12 @@ class OneStep(InPlace):
                 for i in range(len(cells)):
                     cells[i], word = pick(state, breeder.x.cells)
                     moves[i] = 3 * pick_move(word)
-            cell, move = cells[used & INDEX] & INDEX, moves[used & INDEX] & INDEX
+            # The masks change nothing, but spare Numba its checks for negative indices.
+            cell, move = cells[used & INDEX] & 0xFFFFFF, moves[used & INDEX] & 63
             a, b, c = genes[3 * cell], genes[3 * cell + 1], genes[3 * cell + 2]
             x, y, z = shifted(a, b, c, table[move], table[move + 1], table[move + 2])
             gain = scorer.part(cell, x, y, z) - scorer.parts[cell]
-            accepted = (refused - gain) >> 63  # all bits, or none
+            accepted = ~((gain - least) >> 63)  # all bits, or none
             genes[3 * cell] = a + ((x - a) & accepted)
             genes[3 * cell + 1] = b + ((y - b) & accepted)
             genes[3 * cell + 2] = c + ((z - c) & accepted)
