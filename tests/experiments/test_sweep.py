@@ -25,7 +25,7 @@ LONG = (
     "-r",
     "10",
     "--runs",
-    "40000",
+    "10000000",
     "--seed",
     "1",
     "--workers",
@@ -48,7 +48,7 @@ def stored_runs(path):
 @pytest.fixture(scope="module")
 def uninterrupted(tmp_path_factory):
     path = tmp_path_factory.mktemp("sweep") / "whole.sqlite"
-    return content(sweep(Mcc(20, 10), FORMULA, path, runs=40_000, seed=1))
+    return content(sweep(Mcc(20, 10), FORMULA, path, runs=100_000, seed=1))
 
 
 def test_a_run_depends_on_its_seed_setting_and_index_alone(tmp_path, monkeypatch):
@@ -193,8 +193,8 @@ def test_an_interrupted_sweep_resumes_to_the_same_results(tmp_path, uninterrupte
             pass
         process.send_signal(stop)
         assert process.wait() == code and "Traceback" not in process.stderr.read()
-    assert 0 < report(path).settings[0].runs < 40_000
-    assert content(sweep(Mcc(20, 10), FORMULA, path, runs=40_000)) == uninterrupted
+    assert 0 < report(path).settings[0].runs < 10_000_000
+    assert content(sweep(Mcc(20, 10), FORMULA, path, runs=100_000)) == uninterrupted
 
 
 def test_a_full_disk_loses_nothing(tmp_path, uninterrupted):
@@ -203,8 +203,8 @@ def test_a_full_disk_loses_nothing(tmp_path, uninterrupted):
 
     with start(*LONG, "-o", tmp_path / "r", preexec_fn=cap) as process:
         assert process.wait() == 2 and "the same command resumes" in process.stderr.read()
-    assert 0 < stored_runs(tmp_path / "r") < 40_000
-    assert content(sweep(Mcc(20, 10), FORMULA, tmp_path / "r", runs=40_000)) == uninterrupted
+    assert 0 < stored_runs(tmp_path / "r") < 100_000
+    assert content(sweep(Mcc(20, 10), FORMULA, tmp_path / "r", runs=100_000)) == uninterrupted
 
 
 @pytest.mark.slow
@@ -249,7 +249,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, uninterr
             Mcc(20, 10),
             FORMULA,
             tmp_path / "r",
-            runs=40_000,
+            runs=100_000,
             seed=1,
             scheduler=address,
             progress=kill_one,
