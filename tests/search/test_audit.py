@@ -96,3 +96,12 @@ def test_an_index_that_a_candidate_lacks_is_refused():
 
     with pytest.warns(Note), pytest.raises(InputError, match=r"\{\(0,.*each candidate's blocks"):
         Objective(Mcc(3, 2), evaluator=NetworkEvaluator(first))([0, 1, 1, 1, 1, 1])
+
+
+def test_an_edit_object_that_is_falsy_still_edits():
+    class Deafen(list):
+        def __call__(self, network):
+            network.hidden.weight[0] = 0
+
+    score = NetworkEvaluator(Deafen()).bind(Mcc(3, 2))
+    assert score(geonas.Architecture("2,2,2;2,2,2")) == (8, 8)

@@ -77,7 +77,8 @@ class Tabulated(Forward):
     def scorer(self, problem: Problem, points: Any) -> TableScorer | None:
         from geonas.search.tables.audit import edited_tables, standard_tables
 
-        tables = edited_tables(problem, self.edit) if self.edit else standard_tables(problem)
+        edit = self.edit
+        tables = standard_tables(problem) if edit is None else edited_tables(problem, edit)
         if tables is None:
             note("tables cannot express this edit, so each candidate gets a forward pass")
             return None
