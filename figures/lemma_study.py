@@ -8,7 +8,7 @@ from gallery import EXAMPLES
 import geonas
 from geonas import Algorithm, Mcc, build_network, plots
 from geonas.base.intervals import student_quantile
-from geonas.base.output import write_csv
+from geonas.files.output import write_csv
 from geonas.plots.charts import parity_figure
 from geonas.plots.style import FAINT, SERIES, chart, new_figure
 from geonas.plots.weights import weights_figure

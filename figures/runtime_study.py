@@ -6,7 +6,7 @@ from pathlib import Path
 
 import geonas
 from geonas import Algorithm, Encoding, Mcc, exact_runtime, plots, theorem_bounds
-from geonas.base.output import write_csv
+from geonas.files.output import write_csv
 from geonas.plots.charts import hitting_figure
 from geonas.plots.style import SERIES, chart, new_figure, shared_legend
 

@@ -14,7 +14,7 @@ from PIL import Image
 import geonas
 from geonas import Algorithm, Problem, Report, Summary
 from geonas.base.intervals import Estimate, mean_estimate
-from geonas.base.output import write_csv
+from geonas.files.output import write_csv
 from geonas.plots.charts import series_style, with_intervals
 from geonas.plots.style import MARKERS, render
 

@@ -22,7 +22,7 @@ def note(message: str) -> None:
     """Warn with a `Note`, which points at the first caller outside geonas.
 
     Args:
-        message: One line. Within `geonas.base.text.located`, the file's name goes before it.
+        message: One line. Within `geonas.files.text.located`, the file's name goes before it.
     """
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_code.co_filename.startswith((_PACKAGE, "<string>")):

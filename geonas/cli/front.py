@@ -4,11 +4,11 @@ import json
 from typing import TYPE_CHECKING, Annotated
 
 import geonas
-from geonas.base.output import check_outputs, check_picture
 from geonas.cli import options as o
 from geonas.cli.options import option
 from geonas.cli.output import progress_bar, table, wrote
 from geonas.cli.source import read_problem
+from geonas.files.output import check_outputs, check_picture
 
 if TYPE_CHECKING:
     from geonas.problem.front import Front

@@ -8,10 +8,10 @@ import geonas
 from geonas.base import limits
 from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError, quote
-from geonas.base.output import check_outputs, check_picture
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import interval, number, progress_bar, show, table, wrote
+from geonas.files.output import check_outputs, check_picture
 
 if TYPE_CHECKING:
     from geonas.hitting.encoding import Encoding

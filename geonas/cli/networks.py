@@ -12,12 +12,12 @@ from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
 from geonas.base.notes import note
-from geonas.base.output import check_outputs
 from geonas.cli import options as o
 from geonas.cli.listings import point_lines, point_objects, print_json
 from geonas.cli.options import option
 from geonas.cli.output import interval, plain, progress_bar, show, table, wrote
 from geonas.cli.source import Source, seed_line
+from geonas.files.output import check_outputs
 
 if TYPE_CHECKING:
     from geonas.problem.formula import Lemma

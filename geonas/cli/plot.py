@@ -6,11 +6,11 @@ from typing import Annotated
 import geonas
 from geonas.base import limits
 from geonas.base.checks import squeeze
-from geonas.base.output import check_picture
 from geonas.cli import options as o
 from geonas.cli.options import option
 from geonas.cli.output import progress_bar, show, wrote
 from geonas.cli.source import Source, seed_line
+from geonas.files.output import check_picture
 
 
 def plot(

@@ -9,10 +9,10 @@ import typer
 import geonas
 from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
-from geonas.base.output import check_outputs, check_picture
 from geonas.cli import options as o
 from geonas.cli.options import option
 from geonas.cli.output import interval, number, plain, progress_bar, show, table, wrote
+from geonas.files.output import check_outputs, check_picture
 
 if TYPE_CHECKING:
     from geonas.experiments.ranks import RankTest

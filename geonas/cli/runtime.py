@@ -3,11 +3,11 @@
 from typing import Annotated, Any
 
 import geonas
-from geonas.base.text import parse_number
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import plain, progress_bar, show, table
 from geonas.cli.source import read_problem
+from geonas.files.text import parse_number
 
 
 def runtime(

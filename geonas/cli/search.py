@@ -8,12 +8,12 @@ import typer
 import geonas
 from geonas.base import limits
 from geonas.base.errors import InputError
-from geonas.base.output import check_outputs, check_picture, make_folder
 from geonas.cli import options as o
 from geonas.cli.networks import evaluation_data, evaluation_lines
 from geonas.cli.options import given, option
 from geonas.cli.output import plain, progress_bar, show, table, wrote
 from geonas.cli.source import read_architecture, read_problem
+from geonas.files.output import check_outputs, check_picture, make_folder
 from geonas.problem.architecture import abbreviate
 
 if TYPE_CHECKING:

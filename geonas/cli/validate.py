@@ -11,11 +11,11 @@ import typer
 import geonas
 from geonas.base.checks import choice
 from geonas.base.errors import InputError, quote
-from geonas.base.output import check_outputs, check_picture
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import progress_bar, show, table, wrote
 from geonas.cli.source import read_problem
+from geonas.files.output import check_outputs, check_picture
 
 if TYPE_CHECKING:
     from geonas.theory.findings import Interaction, Proof, Witness

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from filelock import FileLock, Timeout
 
 from geonas.base.errors import InputError
-from geonas.base.text import PathLike
+from geonas.files.text import PathLike
 
 _PATIENCE = 30  # seconds
 

@@ -12,7 +12,7 @@ from geonas.base import limits
 from geonas.base.checks import choice, squeeze, whole
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
-from geonas.base.text import PathLike, check_nesting, located, read_text, tidy
+from geonas.files.text import PathLike, check_nesting, located, read_text, tidy
 from geonas.problem.file import load_problem
 from geonas.problem.mcc import Mcc
 from geonas.problem.size import SIZES

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from geonas.base.arrays import Ints
 from geonas.base.errors import InputError
-from geonas.base.text import PathLike
 from geonas.experiments import store
 from geonas.experiments.setting import Setting
 from geonas.experiments.statistics import Tally
+from geonas.files.text import PathLike
 
 _MOST_HELD = 2_000_000  # runs
 

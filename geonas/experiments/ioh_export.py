@@ -11,9 +11,9 @@ from typing import Any, TextIO
 import numpy as np
 
 from geonas.base.errors import InputError
-from geonas.base.output import make_folder, replacing, write_text
 from geonas.experiments.groups import Runs
 from geonas.experiments.replays import replay
+from geonas.files.output import make_folder, replacing, write_text
 from geonas.search.job import Job
 from geonas.search.objective import ioh_function
 

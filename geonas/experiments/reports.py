@@ -8,8 +8,6 @@ from typing import Any
 
 from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
-from geonas.base.output import make_folder
-from geonas.base.text import PathLike
 from geonas.base.workers import Progress
 from geonas.experiments import ioh_export, ranks, store, tables
 from geonas.experiments.groups import Collector, Group, Runs, by_setting
@@ -17,6 +15,8 @@ from geonas.experiments.replays import job_or_note
 from geonas.experiments.setting import Setting, arranged, rivals
 from geonas.experiments.statistics import Ratio, Summary, Tally, compare, summarise
 from geonas.experiments.trajectories import Trajectories, trace
+from geonas.files.output import make_folder
+from geonas.files.text import PathLike
 from geonas.search.algorithm import Algorithm
 
 

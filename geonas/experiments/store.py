@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base.errors import InputError
-from geonas.base.output import RESULT_FILE_ID
-from geonas.base.text import PathLike, located
 from geonas.experiments.database import connected
 from geonas.experiments.setting import Setting
+from geonas.files.output import RESULT_FILE_ID
+from geonas.files.text import PathLike, located
 from geonas.problem.file import problem_data, problem_from
 
 FORMAT = 2

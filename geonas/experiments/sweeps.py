@@ -11,7 +11,6 @@ from typing import Any
 from geonas.base import limits
 from geonas.base.checks import seed_or_draw, whole
 from geonas.base.errors import InputError
-from geonas.base.text import PathLike, located
 from geonas.base.workers import Progress, as_finished, count_workers, process_pool, thread_pool
 from geonas.experiments.cluster import cluster_pool
 from geonas.experiments.groups import Collector
@@ -20,6 +19,7 @@ from geonas.experiments.reports import Report, build_report
 from geonas.experiments.setting import Setting, describe
 from geonas.experiments.tasks import Task, perform, run_cost, split
 from geonas.experiments.writer import Writer, writing
+from geonas.files.text import PathLike, located
 from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.job import Job

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from geonas.base.output import write_csv, write_text
-from geonas.base.text import PathLike
 from geonas.experiments.groups import Group
 from geonas.experiments.setting import COLUMNS
 from geonas.experiments.statistics import Summary
+from geonas.files.output import write_csv, write_text
+from geonas.files.text import PathLike
 from geonas.search.result import run_record
 
 _STATISTICS = ["runs", "successes", "mean", "sd", "low", "high", "median", "first_phase"]

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from geonas.base.arrays import Floats, Ints
 from geonas.base.checks import choice
-from geonas.base.output import write_csv
-from geonas.base.text import PathLike
 from geonas.experiments.groups import Runs
 from geonas.experiments.replays import Replayed, replay
 from geonas.experiments.setting import Setting
+from geonas.files.output import write_csv
+from geonas.files.text import PathLike
 from geonas.search.job import Job
 
 TABLES = ("fixed_budget", "drift", "sizes")

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError
 from geonas.base.notes import note
-from geonas.base.output import check_writable
-from geonas.base.text import PathLike, located
 from geonas.base.version import __version__
 from geonas.experiments.database import connected, is_busy, only_writer
 from geonas.experiments.setting import Setting, grid_point
 from geonas.experiments.store import FIRST, ORPHANS, SCHEMA, Store, crc_of, row_of
+from geonas.files.output import check_writable
+from geonas.files.text import PathLike, located
 
 _COMMIT_EVERY = 0.25  # seconds
 _MOST_PENDING = 2**26  # bytes

@@ -9,9 +9,9 @@ from typing import Any
 
 from geonas.base.errors import InputError
 from geonas.base.notes import Note
-from geonas.base.text import located, read_text
 from geonas.explorer.networks import check_architecture, problem_fields
 from geonas.explorer.requests import Upload
+from geonas.files.text import located, read_text
 from geonas.network.file import parse_network
 from geonas.problem.architecture import Architecture
 from geonas.problem.file import parse_problem

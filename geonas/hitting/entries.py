@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from geonas.base.checks import squeeze
 from geonas.base.errors import InputError, quote
-from geonas.base.rows import counts_up
-from geonas.base.table import Table, find_table, headed_table
-from geonas.base.text import located, parse_json, parse_number
+from geonas.files.rows import counts_up
+from geonas.files.table import Table, find_table, headed_table
+from geonas.files.text import located, parse_json, parse_number
 from geonas.hitting.encoding import GenotypeLike
 
 _GENOTYPE = ("genotype", "architecture", "arch", "encoding", "code", "key", "arch_str")

@@ -9,7 +9,7 @@ import numpy as np
 from geonas.base.arrays import Floats
 from geonas.base.checks import expect, finite
 from geonas.base.errors import InputError, quote
-from geonas.base.text import PathLike, located, read_text
+from geonas.files.text import PathLike, located, read_text
 from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike
 from geonas.hitting.entries import Entry, read_entries
 from geonas.hitting.spelling import Spelling

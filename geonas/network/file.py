@@ -8,8 +8,8 @@ import torch
 
 from geonas.base.checks import finite, whole
 from geonas.base.errors import InputError, quote
-from geonas.base.output import write_text
-from geonas.base.text import PathLike, json_fields, located, parse_json, read_text, tidy
+from geonas.files.output import write_text
+from geonas.files.text import PathLike, json_fields, located, parse_json, read_text, tidy
 from geonas.network.classifier import Network, problem_of
 from geonas.network.layers import HiddenLayer
 from geonas.network.placement import Block, check_size, neuron_layout

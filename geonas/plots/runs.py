@@ -8,8 +8,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from geonas.base.output import check_picture, replacing
-from geonas.base.text import PathLike
+from geonas.files.output import check_picture, replacing
+from geonas.files.text import PathLike
 from geonas.fitting.build import build_network
 from geonas.measure.polygons import Polygons, measure_polygons
 from geonas.plots.front import front_figure

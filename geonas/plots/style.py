@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike
 
 from geonas.base.arrays import Floats
 from geonas.base.errors import InputError
-from geonas.base.output import check_picture, replacing
-from geonas.base.text import PathLike
+from geonas.files.output import check_picture, replacing
+from geonas.files.text import PathLike
 from geonas.problem.disk import Problem
 
 INK, MUTED, FAINT, PALE, ALERT = "#22252a", "#555555", "#9aa0a8", "#eef0f2", "#c1272d"

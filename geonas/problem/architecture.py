@@ -5,7 +5,7 @@ from typing import Any, Self, TypeAlias
 
 from geonas.base import limits
 from geonas.base.errors import InputError, quote
-from geonas.base.text import PathLike, located, read_text
+from geonas.files.text import PathLike, located, read_text
 from geonas.problem.notation import Counts, check_counts, parse_cells
 
 ArchitectureLike: TypeAlias = str | Iterable[Iterable[Any]]

@@ -9,9 +9,9 @@ from typing import Any
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
-from geonas.base.output import write_csv, write_text
-from geonas.base.table import read_columns, read_headed
-from geonas.base.text import (
+from geonas.files.output import write_csv, write_text
+from geonas.files.table import read_columns, read_headed
+from geonas.files.text import (
     PathLike,
     json_fields,
     located,

@@ -6,8 +6,8 @@ from typing import TypeAlias
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
-from geonas.base.table import read_columns, read_headed
-from geonas.base.text import check_nesting, is_comment, located, parse_number, tidy
+from geonas.files.table import read_columns, read_headed
+from geonas.files.text import check_nesting, is_comment, located, parse_number, tidy
 
 Counts: TypeAlias = tuple[int, int, int]
 

@@ -13,9 +13,9 @@ from geonas.base import limits
 from geonas.base.arrays import Floats, Ints
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
-from geonas.base.rows import lines
-from geonas.base.table import SUMMARY, Table, find_table
-from geonas.base.text import PathLike, located, parse_number, read_text, tidy
+from geonas.files.rows import lines
+from geonas.files.table import SUMMARY, Table, find_table
+from geonas.files.text import PathLike, located, parse_number, read_text, tidy
 
 _LAYOUTS = [{x: (), y: ()} for x, y in (("x", "y"), ("x1", "x2"), ("x0", "x1"))]
 _LABELS = ("label", "class", "target", "labels", "y")

@@ -13,9 +13,9 @@ from geonas.base import limits
 from geonas.base.arrays import Ints
 from geonas.base.checks import choice, seed_or_draw, whole
 from geonas.base.errors import InputError
-from geonas.base.output import write_csv
-from geonas.base.text import PathLike
 from geonas.base.workers import Progress, count_workers
+from geonas.files.output import write_csv
+from geonas.files.text import PathLike
 from geonas.network.placement import PLACEMENTS
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from geonas.base.checks import seed_or_draw
-from geonas.base.output import check_picture, make_folder
-from geonas.base.text import PathLike
+from geonas.files.output import check_picture, make_folder
+from geonas.files.text import PathLike
 from geonas.network.classifier import paper_network
 from geonas.network.file import save_network
 from geonas.plots.runs import journey_figure

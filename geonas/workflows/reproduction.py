@@ -6,11 +6,11 @@ from itertools import product
 from pathlib import Path
 
 from geonas.base.checks import choice, whole
-from geonas.base.output import make_folder
-from geonas.base.text import PathLike
 from geonas.base.workers import Progress
 from geonas.experiments.reports import Report
 from geonas.experiments.sweeps import sweep
+from geonas.files.output import make_folder
+from geonas.files.text import PathLike
 from geonas.plots.paper import population_figure, single_figure
 from geonas.plots.style import save_figure
 from geonas.problem.mcc import Mcc

@@ -9,8 +9,8 @@ from support import sized_architectures
 
 import geonas
 from geonas import Algorithm, Architecture, Encoding, InputError
-from geonas.base.output import replacing
 from geonas.experiments.grid import parse_list, read_sweep_file
+from geonas.files.output import replacing
 
 CELLS = ((0, 3, 0), (1, 3, 0))
 

@@ -13,10 +13,10 @@ import geonas
 from geonas import InputError
 from geonas.base.errors import CheckFailed
 from geonas.base.notes import Note, note
-from geonas.base.output import replacing, write_csv, write_text
-from geonas.base.text import located
 from geonas.cli.output import long_table, show, table
 from geonas.cli.streams import guarded_streams, printing_notes
+from geonas.files.output import replacing, write_csv, write_text
+from geonas.files.text import located
 
 
 @pytest.fixture

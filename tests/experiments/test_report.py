@@ -8,9 +8,9 @@ from scipy import stats
 
 import geonas
 from geonas import Algorithm, Mcc, report, sweep
-from geonas.base.output import write_csv
 from geonas.experiments.setting import describe, job_of
 from geonas.experiments.statistics import Tally, compare, summarise
+from geonas.files.output import write_csv
 from geonas.search.job import Job
 
 FORMULA = Algorithm(evaluator="formula")

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from geonas.base.errors import InputError
-from geonas.base.text import PathLike
+from geonas.files.text import PathLike
 
 RESULT_FILE_ID = int.from_bytes(b"geon")  # SQLite's application_id in a result file
 

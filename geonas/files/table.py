@@ -7,11 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from geonas.base.errors import InputError, quote
-from geonas.base.header import Columns, Header, find_header
 from geonas.base.notes import note
-from geonas.base.rows import Row as Row
-from geonas.base.rows import filled, is_data, lines, split_rows
-from geonas.base.text import is_comment, is_number
+from geonas.files.header import Columns, Header, find_header
+from geonas.files.rows import Row as Row
+from geonas.files.rows import filled, is_data, lines, split_rows
+from geonas.files.text import is_comment, is_number
 
 SUMMARY = r"(?:sub-?|grand )?totals?|sum|summe|gesamt|mean|average|avg|median|Σ"
 

@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeAlias
 from geonas.base.checks import squeeze
 from geonas.base.errors import InputError
 from geonas.base.notes import note
-from geonas.base.rows import DELIMITERS, Row, counts_up, filled, is_data, lines, split_rows
-from geonas.base.text import is_comment, is_number
+from geonas.files.rows import DELIMITERS, Row, counts_up, filled, is_data, lines, split_rows
+from geonas.files.text import is_comment, is_number
 
 # One way to head the wanted columns: each one's heading, and those that may replace it, best first.
 Columns: TypeAlias = Mapping[str, Sequence[str]]

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from geonas.base.errors import InputError
-from geonas.base.text import is_number
+from geonas.files.text import is_number
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 _PIECE = 2**16  # characters

@@ -1,0 +1,1 @@
+"""Reading the text and the tables that people save, and writing files safely."""
