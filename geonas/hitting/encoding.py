@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from geonas.base import limits
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
-from geonas.base.rules import Vector, rule
+from geonas.compiling.kernels import Vector, rule
 from geonas.search.mutation.bit_wise import BitWise
 from geonas.search.mutation.counted import table_of
 from geonas.search.stream import below, draw_count, other_than

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import geonas.search
-from geonas.base import jit
 from geonas.base.arrays import Bools, Floats
-from geonas.base.rules import Vector, copy, rule, zeros
+from geonas.compiling import jit
+from geonas.compiling.kernels import Vector, copy, rule, zeros
 from geonas.hitting.encoding import Genotype, Operator, mutate_genotype
 from geonas.search.draws import Rng
 from geonas.search.engine.breeding import Population, new_population

@@ -8,7 +8,7 @@ from typing import Any
 from geonas.base import limits
 from geonas.base.checks import expect, seed_or_draw, whole
 from geonas.base.errors import InputError, quote
-from geonas.base.rules import plain
+from geonas.compiling.kernels import plain
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.problem.size import size_of

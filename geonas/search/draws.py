@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from geonas.base.errors import Refusal
-from geonas.base.rules import Vector, raising, rule
+from geonas.compiling.kernels import Vector, raising, rule
 from geonas.search.stream import below, uniform
 
 

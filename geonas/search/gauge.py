@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple, TypeAlias
 
-from geonas.base.rules import rule
+from geonas.compiling.kernels import rule
 from geonas.problem.disk import Problem, Score
 
 Fitness: TypeAlias = Score | float

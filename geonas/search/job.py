@@ -9,7 +9,7 @@ import numpy as np
 from geonas.base import limits
 from geonas.base.arrays import Ints
 from geonas.base.checks import expect
-from geonas.base.rules import zeros
+from geonas.compiling.kernels import zeros
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import check_problem
 from geonas.problem.size import size_of

@@ -10,7 +10,7 @@ import numpy as np
 
 from geonas.base import limits
 from geonas.base.errors import Refusal
-from geonas.base.rules import Vector, raising, rule, zeros
+from geonas.compiling.kernels import Vector, raising, rule, zeros
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem
 from geonas.search.draws import Rng

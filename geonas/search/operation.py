@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from random import Random
 
-from geonas.base.rules import rule, scale
+from geonas.compiling.kernels import rule, scale
 from geonas.problem.notation import Counts, check_counts
 from geonas.search.draws import Rng
 from geonas.search.stream import draw

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, 
 
 from geonas.base.checks import choice
 from geonas.base.errors import InputError, quote
-from geonas.base.rules import Vector
+from geonas.compiling.kernels import Vector
 from geonas.files.text import located, parse_number
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score

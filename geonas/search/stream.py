@@ -11,7 +11,7 @@ from decimal import MIN_EMIN, Decimal, localcontext
 from typing import Any, NoReturn
 
 from geonas.base.errors import InputError
-from geonas.base.rules import Vector, rule, scale, wrap
+from geonas.compiling.kernels import Vector, rule, scale, wrap
 
 _GAMMA = 0x9E3779B97F4A7C15
 

@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base.arrays import Bools, Floats, Ints
-from geonas.base.jit import kernel
-from geonas.base.rules import rule
 from geonas.base.workers import count_workers, thread_pool
+from geonas.compiling.jit import kernel
+from geonas.compiling.kernels import rule
 from geonas.problem.formula import cell_score, cell_terms
 from geonas.theory import jumps, spread
 from geonas.theory.cell import Cell

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base.arrays import Floats, Ints
-from geonas.base.jit import kernel
+from geonas.compiling.jit import kernel
 from geonas.search.operation import MOVES
 from geonas.theory.spread import Cube
 

@@ -11,7 +11,7 @@ from numpy import uint64 as u
 from numpy.typing import NDArray
 
 from geonas.base.arrays import Floats, Ints
-from geonas.base.rules import rule
+from geonas.compiling.kernels import rule
 
 _IDLE = 2 / 9  # the share of operations that do nothing, for each count that is 0
 

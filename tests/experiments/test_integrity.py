@@ -254,7 +254,7 @@ def test_many_runs_stay_in_their_file(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_a_damaged_cache_only_costs_a_compilation(tmp_path):
     (tmp_path / "k.py").write_text(
-        "from geonas.base.jit import kernel\ndef f(x): return x + 1\nprint(kernel(f)(1))"
+        "from geonas.compiling.jit import kernel\ndef f(x): return x + 1\nprint(kernel(f)(1))"
     )
     for cut in (None, 0, 40):
         for entry in tmp_path.rglob("*.nb?"):

@@ -9,7 +9,7 @@ from scipy import stats
 from support import assert_follows, operation_law
 
 from geonas import Algorithm, InputError, Mcc, Search, operate
-from geonas.base.rules import plain
+from geonas.compiling.kernels import plain
 from geonas.search.draws import Rng
 from geonas.search.job import Job
 from geonas.search.offspring import CHANGED, Mate

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from geonas.base.rules import rule
+from geonas.compiling.kernels import rule
 from geonas.search.draws import Rng
 from geonas.search.offspring import Mate, Offspring
 from geonas.search.parts import CROSSOVERS, Context, Crossover

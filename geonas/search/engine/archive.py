@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geonas.base.arrays import Ints
-from geonas.base.rules import Vector, copy, rule
+from geonas.compiling.kernels import Vector, copy, rule
 from geonas.problem.disk import Problem
 from geonas.problem.front import pareto_front
 from geonas.search.engine.breeding import Breeder

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geonas.base.arrays import Bools, Floats, Ints
-from geonas.base.rules import Vector, copy, rule
+from geonas.compiling.kernels import Vector, copy, rule
 from geonas.search.engine.breeding import Breeder
 from geonas.search.engine.loops import hold
 from geonas.search.parts import Scorer

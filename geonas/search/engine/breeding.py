@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geonas.base.rules import Vector, copy, rule, with_first, zeros
+from geonas.compiling.kernels import Vector, copy, rule, with_first, zeros
 from geonas.search.draws import Rng
 from geonas.search.offspring import GENERATION, IMPROVED, Mate, Offspring, forget
 from geonas.search.parts import CrossoverRule, MutationRule

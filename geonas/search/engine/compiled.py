@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import geonas.search
-from geonas.base import jit, limits
+from geonas.base import limits
 from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.errors import InputError
-from geonas.base.rules import zeros
 from geonas.base.workers import interruptibly
+from geonas.compiling import jit
+from geonas.compiling.kernels import zeros
 from geonas.network.placement import paper_seats
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Score

@@ -8,7 +8,7 @@ the architecture that the run ends on. `measure` gives an archive's members and 
 
 from typing import Any, NamedTuple
 
-from geonas.base.rules import Vector, copy, rule
+from geonas.compiling.kernels import Vector, copy, rule
 from geonas.search.engine.breeding import Breeder, Population, first_best
 from geonas.search.mutation.counted import pick
 from geonas.search.offspring import CHANGED, GENERATION, IMPROVED, INDEX, counts_of, revert

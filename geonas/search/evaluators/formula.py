@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geonas.base.rules import Vector, rule, zeros
+from geonas.compiling.kernels import Vector, rule, zeros
 from geonas.problem.disk import Problem
 from geonas.problem.formula import cell_score, cell_terms
 from geonas.problem.mcc import need_formula

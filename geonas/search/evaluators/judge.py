@@ -6,7 +6,7 @@ from itertools import compress, count
 from operator import ne
 from typing import Any
 
-from geonas.base.rules import plain
+from geonas.compiling.kernels import plain
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.search.gauge import Fitness, is_optimum, unpack

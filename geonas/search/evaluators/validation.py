@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geonas.base.rules import Vector, rule, zeros
+from geonas.compiling.kernels import Vector, rule, zeros
 from geonas.problem.disk import Problem
 from geonas.search.draws import binomial
 from geonas.search.gauge import Areas, areas_of

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geonas.base.rules import Vector, rule, scale, wrap
+from geonas.compiling.kernels import Vector, rule, scale, wrap
 from geonas.problem.disk import Problem
 from geonas.search.draws import Rng
 from geonas.search.offspring import CHANGED, INDEX, Offspring, counts_of, is_changed, log

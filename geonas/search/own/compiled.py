@@ -89,7 +89,7 @@ class OwnPart:
         _check_code(self, self.function, set())
         if not compiled:
             return _explained(repr(self), _with_helpers(self.function, lambda plain: plain))
-        from geonas.base.jit import guarded
+        from geonas.compiling.jit import guarded
 
         key = (self.function.__code__, digest(self.function))  # Numba freezes what it reads
         if key not in _compiled:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geonas.base import rules
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, Refusal, quote
-from geonas.base.rules import Vector, raising, rule, with_first, zeros
+from geonas.compiling import kernels as rules
+from geonas.compiling.kernels import Vector, raising, rule, with_first, zeros
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.search.draws import Rng
 from geonas.search.offspring import GENERATION, MEMORY, Mate, Offspring, from_genes

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geonas.base.errors import InputError
-from geonas.base.rules import Vector, rule, zeros
+from geonas.compiling.kernels import Vector, rule, zeros
 from geonas.search.parts import SELECTIONS, Context, Selection
 
 

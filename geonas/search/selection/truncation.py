@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from geonas.base.rules import Vector, rule
+from geonas.compiling.kernels import Vector, rule
 from geonas.search.draws import Rng
 from geonas.search.stream import below
 

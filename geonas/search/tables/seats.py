@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geonas.base.arrays import Bools, Ints
-from geonas.base.rules import Vector, rule, zeros
+from geonas.compiling.kernels import Vector, rule, zeros
 from geonas.network.placement import paper_seats
 from geonas.problem.disk import Problem
 from geonas.search.offspring import CHANGED, Offspring, counts_of, logged

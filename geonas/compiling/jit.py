@@ -18,7 +18,7 @@ from numba.core.compiler import Compiler
 from numba.core.errors import NumbaError as NumbaError
 from numpy.typing import NDArray
 
-from geonas.base import rules
+from geonas.compiling import kernels as rules
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -93,7 +93,9 @@ def guarded(function: Callable[..., Any]) -> Any:
 def reason(error: Exception) -> str:
     """The innermost cause in one of Numba's long messages, and its place in a user's file."""
     text = re.sub(r"\x1b\[\d*m", "", str(error))
-    place = re.search(r'File "(?![^"]*(?:geonas.(?:search|base)|numba)[/\\])[^"]*", line \d+', text)
+    place = re.search(
+        r'File "(?![^"]*(?:geonas.(?:search|base|compiling)|numba)[/\\])[^"]*", line \d+', text
+    )
     inner = re.split(r"Failed in nopython mode.*", text[: place.start() if place else None])[-1]
     cause = next((line.strip() for line in inner.splitlines() if line.strip()), "")
     return cause[:200].rstrip(":.") + (f" ({place.group()})" if place else "")
