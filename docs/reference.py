@@ -20,13 +20,13 @@ array's shape, and a leading dot marks an attribute or a method. Classes count f
 CHAPTERS = {
     "Problems": "problem.mcc problem.disk problem.architecture problem.formula problem",
     "Networks": "fitting.build network fitting",
-    "Measuring": "theory.evaluation measure problem.points",
-    "Checking the lemma": "theory.proof theory.findings theory",
+    "Measuring": "validation.evaluation measure problem.points",
+    "Checking the lemma": "proof.prove proof.results proof validation",
     "Search": "search.algorithm search.evolve search.result search",
     "Parts of your own": "search.own search.offspring search.draws search.operation "
     "search.evaluators",
     "Experiments": "experiments.sweeps experiments.reports experiments",
-    "Runtimes": "theory.runtime",
+    "Runtimes": "runtime.exact",
     "Hitting times": "hitting",
     "Workflows": "workflows explorer",
     "Pictures": "plots",

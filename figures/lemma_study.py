@@ -12,8 +12,8 @@ from geonas.files.output import write_csv
 from geonas.plots.charts import parity_figure
 from geonas.plots.style import FAINT, SERIES, chart, new_figure
 from geonas.plots.weights import weights_figure
-from geonas.theory.proof import prove
-from geonas.theory.weights import map_weights
+from geonas.proof.prove import prove
+from geonas.proof.weights import map_weights
 
 
 def proofs(out: Path, scratch: Path) -> None:

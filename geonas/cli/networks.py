@@ -21,7 +21,7 @@ from geonas.files.output import check_outputs
 
 if TYPE_CHECKING:
     from geonas.problem.formula import Lemma
-    from geonas.theory.evaluation import Evaluation
+    from geonas.validation.evaluation import Evaluation
 
 
 def evaluation_data(result: "Evaluation") -> dict[str, Any]:

@@ -30,7 +30,7 @@ def runtime(
 
     Example: geonas runtime -M 1000000 -r 10
     """
-    from geonas.theory.runtime import LEVELS, check_levels
+    from geonas.runtime.exact import LEVELS, check_levels
 
     levels = list(LEVELS)
     if quantiles is not None:

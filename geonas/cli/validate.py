@@ -18,8 +18,8 @@ from geonas.cli.source import read_problem
 from geonas.files.output import check_outputs, check_picture
 
 if TYPE_CHECKING:
-    from geonas.theory.findings import Interaction, Proof, Witness
-    from geonas.theory.validation import Validation
+    from geonas.proof.results import Interaction, Proof, Witness
+    from geonas.validation.validate import Validation
 
 
 def validate(
@@ -57,7 +57,7 @@ def validate(
     problem = read_problem(classes, r, problem_file)
     if every:
         from geonas.network.placement import PLACEMENTS
-        from geonas.theory.proof import prove
+        from geonas.proof.prove import prove
 
         if listing := given(random=random, csv=csv, plot=plot):
             raise InputError(f"--all lists no networks, so it cannot go with --{min(listing)}")

@@ -13,7 +13,7 @@ from geonas.measure.subdivision import Pieces
 from geonas.network.classifier import Network
 from geonas.network.placement import KINDS, neuron_layout
 from geonas.plots.paths import polar
-from geonas.theory.evaluation import Evaluation, evaluate
+from geonas.validation.evaluation import Evaluation, evaluate
 
 _SAMPLES = 4000
 _SLIVER = 1e-6  # of a face. Rounding alone leaves up to 1e-8 of the thinnest segment

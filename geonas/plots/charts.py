@@ -20,7 +20,7 @@ from geonas.plots.style import (
     new_figure,
 )
 from geonas.problem.mcc import Mcc
-from geonas.theory.validation import Validation
+from geonas.validation.validate import Validation
 
 
 def series_style(index: int) -> dict[str, Any]:

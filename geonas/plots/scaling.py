@@ -21,8 +21,8 @@ from geonas.experiments.statistics import Summary
 from geonas.plots.charts import series_style, with_intervals
 from geonas.plots.style import MARKERS, axes_row, chart, new_figure, shared_legend
 from geonas.problem.disk import Problem
+from geonas.runtime.exact import Runtime, exact_runtime, has_exact_runtime
 from geonas.search.parts import REGISTRIES
-from geonas.theory.runtime import Runtime, exact_runtime, has_exact_runtime
 
 _LETTERS = {
     "classes": "M",

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from geonas.base.errors import InputError
 from geonas.plots.style import INK, axes_row, chart, new_figure, shared_legend
-from geonas.theory.weights import WeightMap
+from geonas.proof.weights import WeightMap
 
 _HOLDS = "#8fc3e6"
 _PAPER = {"below": 0.5, "above": 0.4, "bias": 0.1}

@@ -14,7 +14,7 @@ from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm
 from geonas.search.evolve import evolve
 from geonas.search.result import SearchResult
-from geonas.theory.evaluation import Evaluation, evaluate
+from geonas.validation.evaluation import Evaluation, evaluate
 
 
 @dataclass(frozen=True)

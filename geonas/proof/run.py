@@ -12,13 +12,13 @@ from geonas.problem.architecture import Architecture, abbreviate
 from geonas.problem.disk import Score
 from geonas.problem.formula import cell_terms, lemma
 from geonas.problem.mcc import Mcc
-from geonas.theory.comparison import LemmaTerms
-from geonas.theory.decomposition import box
-from geonas.theory.decomposition.audit import TOLERANCE, Decomposition, confirm, decompose, shrink
-from geonas.theory.decomposition.subject import SAMPLES_PER_FACE, Observation, Obstacle, Subject
-from geonas.theory.decomposition.terms import Chosen, Terms
-from geonas.theory.findings import Interaction, Proof, Witness
-from geonas.theory.saturation import saturates
+from geonas.proof.comparison import LemmaTerms
+from geonas.proof.decomposition import box
+from geonas.proof.decomposition.audit import TOLERANCE, Decomposition, confirm, decompose, shrink
+from geonas.proof.decomposition.family import SAMPLES_PER_FACE, Observation, Obstacle, Subject
+from geonas.proof.decomposition.terms import Chosen, Terms
+from geonas.proof.results import Interaction, Proof, Witness
+from geonas.proof.saturation import saturates
 
 LEMMA = "the network scores exactly Lemma 3.2"
 SUM = "the network's score is a sum over cells"

@@ -12,11 +12,11 @@ from scipy import sparse, stats
 from support import assert_follows, operation_law, runtimes
 
 from geonas import Algorithm, InputError, Mcc, Problem, exact_runtime, lemma
-from geonas.theory import jumps
-from geonas.theory.cell import cell_of
-from geonas.theory.chain import survival
-from geonas.theory.distribution import Distribution, Survival
-from geonas.theory.runtime import has_exact_runtime
+from geonas.runtime import jumps
+from geonas.runtime.cell import cell_of
+from geonas.runtime.chain import survival
+from geonas.runtime.distribution import Distribution, Survival
+from geonas.runtime.exact import has_exact_runtime
 
 TAIL = np.arange(1, 5) ** -1.5
 LAWS = {

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from geonas.base.arrays import Floats, Ints
 from geonas.compiling.jit import kernel
+from geonas.runtime.spread import Cube
 from geonas.search.operation import MOVES
-from geonas.theory.spread import Cube
 
 REACH = 14  # the furthest that a jump is followed in any count
 

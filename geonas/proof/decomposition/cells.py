@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from geonas.base.arrays import Bools, Ints
+from geonas.base.sharing import TASK_SECONDS
 from geonas.measure.polygons import half_planes, splits_faces
 from geonas.measure.probes import probe_points
 from geonas.network.classifier import Network
@@ -18,8 +19,8 @@ from geonas.network.layers import Blocks, Cell
 from geonas.network.placement import KINDS, Block, paper_cell
 from geonas.problem.architecture import unchecked
 from geonas.problem.disk import Problem
-from geonas.theory.decomposition.box import all_counts, class_shape, placements
-from geonas.theory.decomposition.subject import (
+from geonas.proof.decomposition.box import all_counts, class_shape, placements
+from geonas.proof.decomposition.family import (
     SPLIT,
     Obstacle,
     Subject,
@@ -30,8 +31,7 @@ from geonas.theory.decomposition.subject import (
     run_head,
     verdicts,
 )
-from geonas.theory.decomposition.terms import CellTable
-from geonas.theory.sharing import TASK_SECONDS
+from geonas.proof.decomposition.terms import CellTable
 
 
 class Reading(NamedTuple):

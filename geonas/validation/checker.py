@@ -16,7 +16,7 @@ from geonas.network.layers import decide
 from geonas.problem.architecture import Architecture
 from geonas.problem.formula import lemma
 from geonas.problem.mcc import Mcc
-from geonas.theory.evaluation import compare
+from geonas.validation.evaluation import compare
 
 _REMEMBERED_FACES = 200_000
 _REMEMBERED_POINTS = 2**22

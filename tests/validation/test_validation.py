@@ -5,7 +5,7 @@ import pytest
 
 import geonas
 from geonas import InputError, Mcc, validate
-from geonas.theory.job import Job
+from geonas.validation.task import Job
 
 
 def test_a_whole_box(tmp_path):

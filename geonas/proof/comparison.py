@@ -5,8 +5,8 @@ import numpy as np
 from geonas.base.arrays import Ints
 from geonas.problem.formula import cell_score, lemma
 from geonas.problem.mcc import Mcc
-from geonas.theory.decomposition.box import all_counts
-from geonas.theory.decomposition.terms import Chosen, Terms
+from geonas.proof.decomposition.box import all_counts
+from geonas.proof.decomposition.terms import Chosen, Terms
 
 
 class LemmaTerms:

@@ -12,7 +12,7 @@ from geonas.base.errors import InputError, quote
 from geonas.base.workers import Progress, count_workers
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import Mcc, need_formula
-from geonas.theory.proof import check_box
+from geonas.proof.prove import check_box
 
 _AUDITS = 32
 
@@ -70,11 +70,11 @@ def map_weights(
 
     import torch
 
-    from geonas.theory.comparison import LemmaTerms
-    from geonas.theory.decomposition.audit import decompose
-    from geonas.theory.decomposition.box import draw_architectures
-    from geonas.theory.decomposition.subject import Subject, set_hidden, verdicts
-    from geonas.theory.decomposition.terms import Terms
+    from geonas.proof.comparison import LemmaTerms
+    from geonas.proof.decomposition.audit import decompose
+    from geonas.proof.decomposition.box import draw_architectures
+    from geonas.proof.decomposition.family import Subject, set_hidden, verdicts
+    from geonas.proof.decomposition.terms import Terms
 
     subject, formula = Subject(problem), LemmaTerms(problem, top)
     audits = draw_architectures(subject.cells, top, _AUDITS, 0, beyond=True)

@@ -8,13 +8,13 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
+from geonas.theory import proof, sharing
 
 from geonas import InputError, Mcc, Problem, build_network, lemma, measure_probes
 from geonas.measure.probes import probe_points
 from geonas.network.layers import OrNeuron, decide
 from geonas.problem import formula
-from geonas.theory import proof, sharing
-from geonas.theory.weights import map_weights
+from geonas.proof.weights import map_weights
 
 prove = partial(proof.prove, audits=16, seed=0, workers=1)
 

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from geonas.base.sharing import TASK_SECONDS, in_order
 from geonas.base.workers import Progress
 from geonas.problem.architecture import Architecture, unchecked
 from geonas.problem.disk import Score
-from geonas.theory.decomposition.box import choices_of
-from geonas.theory.decomposition.cells import Tabulator, plan
-from geonas.theory.decomposition.subject import (
+from geonas.proof.decomposition.box import choices_of
+from geonas.proof.decomposition.cells import Tabulator, plan
+from geonas.proof.decomposition.family import (
     SPLIT,
     Observation,
     Obstacle,
@@ -23,8 +24,7 @@ from geonas.theory.decomposition.subject import (
     output_like,
     verdicts,
 )
-from geonas.theory.decomposition.terms import Terms, Wiring
-from geonas.theory.sharing import TASK_SECONDS, in_order
+from geonas.proof.decomposition.terms import Terms, Wiring
 
 MOST_CELLS_ON_A_FACE = 10
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from geonas.base import limits
 from geonas.base.checks import finite, seed_or_draw, whole
 from geonas.base.errors import InputError, quote
+from geonas.base.sharing import can_be_sent
 from geonas.base.workers import Progress, count_workers
 from geonas.network.placement import check_size
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import check_problem
-from geonas.theory.decomposition.box import full_count
-from geonas.theory.findings import Proof
-from geonas.theory.sharing import can_be_sent
+from geonas.proof.decomposition.box import full_count
+from geonas.proof.results import Proof
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
@@ -78,8 +78,8 @@ def prove(
     if edit is not None and not can_be_sent(edit):
         processes = 1
 
-    from geonas.theory.decomposition.subject import Subject  # torch, once nothing is left to refuse
-    from geonas.theory.trial import Trial
+    from geonas.proof.decomposition.family import Subject  # torch, once nothing is left to refuse
+    from geonas.proof.run import Trial
 
     return Trial(Subject(problem, weights, edit), top, count, seed).run(processes, progress)
 

@@ -13,6 +13,7 @@ from geonas.base import limits
 from geonas.base.arrays import Ints
 from geonas.base.checks import choice, seed_or_draw, whole
 from geonas.base.errors import InputError
+from geonas.base.sharing import in_order
 from geonas.base.workers import Progress, count_workers
 from geonas.files.output import write_csv
 from geonas.files.text import PathLike
@@ -21,11 +22,10 @@ from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import Mcc, need_formula
 from geonas.search.evaluators.polygons import ByPolygons
-from geonas.theory.job import Job
-from geonas.theory.sharing import in_order
+from geonas.validation.task import Job
 
 if TYPE_CHECKING:
-    from geonas.theory.listing import Listing
+    from geonas.validation.checker import Listing
 
 _EXAMPLES = 10
 _WITHOUT_FORMULA = (
@@ -191,7 +191,7 @@ def _check(job: Job, share: Ints) -> tuple[Ints, NDArray[np.void]]:
 def _listing(job: Job) -> "Listing":
     """What one process keeps from task to task."""
     # torch is imported here, so that a refusal is immediate and a parent of workers stays light.
-    from geonas.theory.listing import Listing
+    from geonas.validation.checker import Listing
 
     return Listing(job.problem, job.placement, job.samples, job.seed, job.repeats)
 

@@ -14,11 +14,11 @@ from geonas.base.checks import choice, positive, whole
 from geonas.base.errors import InputError, quote
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import need_formula
+from geonas.runtime.cell import Cell, cell_of, check_outer
 from geonas.search.algorithm import Algorithm
-from geonas.theory.cell import Cell, cell_of, check_outer
 
 if TYPE_CHECKING:
-    from geonas.theory.distribution import Distribution
+    from geonas.runtime.distribution import Distribution
 
 LEVELS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 _ROUNDING = 1e-12  # relative allowance for floating point and quadrature
@@ -190,8 +190,8 @@ def has_exact_runtime(problem: Problem, algorithm: Algorithm) -> bool:
 @lru_cache(maxsize=256)
 def _solve(cell: Cell, cells: int, tolerance: float) -> tuple["Distribution", float, float, float]:
     """The distribution, its mean and sd, and the mean's error, with cuts that are fine enough."""
-    from geonas.theory.chain import survival
-    from geonas.theory.distribution import Distribution
+    from geonas.runtime.chain import survival
+    from geonas.runtime.distribution import Distribution
 
     # A cell that was lost needs at most 2r more triangles, each won with chance 2/9 by a mutation
     # of a single operation, and then 2r segments, at 1/9.

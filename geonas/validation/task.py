@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from geonas.base.arrays import Ints
+from geonas.base.sharing import TASK_SECONDS
 from geonas.problem.architecture import Architecture, unchecked
 from geonas.problem.mcc import Mcc
-from geonas.theory.decomposition.box import placements
-from geonas.theory.sharing import TASK_SECONDS
+from geonas.proof.decomposition.box import placements
 
 SAMPLES_PER_FACE = 4
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geonas.theory.decomposition.audit import shrink
-from geonas.theory.decomposition.terms import CellTable, Terms, Wiring
-from geonas.theory.saturation import saturates
+from geonas.proof.decomposition.audit import shrink
+from geonas.proof.decomposition.terms import CellTable, Terms, Wiring
+from geonas.proof.saturation import saturates
 
 CHOICES = 3
 

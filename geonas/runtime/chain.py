@@ -19,9 +19,9 @@ from geonas.base.workers import count_workers, thread_pool
 from geonas.compiling.jit import kernel
 from geonas.compiling.kernels import rule
 from geonas.problem.formula import cell_score, cell_terms
-from geonas.theory import jumps, spread
-from geonas.theory.cell import Cell
-from geonas.theory.distribution import Survival
+from geonas.runtime import jumps, spread
+from geonas.runtime.cell import Cell
+from geonas.runtime.distribution import Survival
 
 _PARTS = 2  # shares for threads; fixed, so that rounding is too
 

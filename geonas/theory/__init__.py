@@ -1,1 +1,0 @@
-"""Checks of Lemma 3.2, exact runtimes, transition laws and hitting-time bounds."""

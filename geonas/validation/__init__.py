@@ -1,0 +1,1 @@
+"""Measuring networks by every route, and holding the results against Lemma 3.2."""
