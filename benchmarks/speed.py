@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike
 
 import geonas
 from geonas import Algorithm, Mcc
-from geonas.search.tables.audit import standard_tables
+from geonas.search.evaluators.tables.audit import standard_tables
 
 PROBLEM = Mcc(peers.M, peers.R)
 

@@ -23,7 +23,7 @@ CHAPTERS = {
     "Measuring": "validation.evaluation measure problem.points",
     "Checking the lemma": "proof.prove proof.results proof validation",
     "Search": "search.algorithm search.evolve search.result search",
-    "Parts of your own": "search.own search.offspring search.draws search.operation "
+    "Parts of your own": "search.custom search.offspring search.draws search.operation "
     "search.evaluators",
     "Experiments": "experiments.sweeps experiments.reports experiments",
     "Runtimes": "runtime.exact",

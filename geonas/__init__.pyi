@@ -69,6 +69,12 @@ from .runtime.exact import has_exact_runtime as has_exact_runtime
 from .runtime.exact import theorem_bounds as theorem_bounds
 from .search.algorithm import Algorithm as Algorithm
 from .search.asktell import Search as Search
+from .search.custom.decorators import OwnPart as OwnPart
+from .search.custom.decorators import crossover as crossover
+from .search.custom.decorators import mutation as mutation
+from .search.custom.decorators import selection as selection
+from .search.custom.evaluators import NoisyEvaluator as NoisyEvaluator
+from .search.custom.operators import Pool as Pool
 from .search.draws import Rng as Rng
 from .search.evaluators.network import NetworkEvaluator as NetworkEvaluator
 from .search.evolve import evolve as evolve
@@ -76,12 +82,6 @@ from .search.objective import Objective as Objective
 from .search.offspring import Mate as Mate
 from .search.offspring import Offspring as Offspring
 from .search.operation import operate as operate
-from .search.own.compiled import OwnPart as OwnPart
-from .search.own.compiled import crossover as crossover
-from .search.own.compiled import mutation as mutation
-from .search.own.compiled import selection as selection
-from .search.own.evaluators import NoisyEvaluator as NoisyEvaluator
-from .search.own.operators import Pool as Pool
 from .search.result import ArchiveResult as ArchiveResult
 from .search.result import Improvement as Improvement
 from .search.result import Member as Member

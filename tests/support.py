@@ -11,7 +11,7 @@ from scipy import stats
 
 from geonas import Algorithm
 from geonas.search.engine.compiled import compile_job
-from geonas.search.job import Job
+from geonas.search.plan import Job
 
 GEONAS = (sys.executable, "-m", "geonas")
 

@@ -14,8 +14,8 @@ from geonas.base.errors import InputError
 from geonas.experiments.groups import Runs
 from geonas.experiments.replays import replay
 from geonas.files.output import make_folder, replacing, write_text
-from geonas.search.job import Job
 from geonas.search.objective import ioh_function
+from geonas.search.plan import Job
 
 _VERSION = "0.3.3"  # of IOHprofiler's format
 

@@ -11,7 +11,7 @@ from geonas.base.workers import as_finished, thread_pool
 from geonas.experiments.setting import Setting
 from geonas.experiments.store import Store
 from geonas.experiments.tasks import Task, perform, run_cost
-from geonas.search.job import Job
+from geonas.search.plan import Job
 
 _FEWEST, _MOST, _SECONDS = 3, 32, 1.0
 

@@ -16,8 +16,8 @@ from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
 from geonas.search.engine.batch import COLUMNS
 from geonas.search.engine.plain import drive, leader
-from geonas.search.gauge import pack
-from geonas.search.job import Job
+from geonas.search.plan import Job
+from geonas.search.scores import pack
 
 if TYPE_CHECKING:
     from geonas.search.engine.compiled import CompiledRuns

@@ -9,10 +9,10 @@ from geonas.base.errors import InputError
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm
+from geonas.search.custom.identity import digest, held_values, name_of
 from geonas.search.evaluators.network import NetworkEvaluator
-from geonas.search.job import DEFAULT_BUDGET, FRONT_BUDGET, Job
-from geonas.search.own.identity import digest, held_values, name_of
 from geonas.search.parts import REGISTRIES, SELECTIONS, Part, Selection
+from geonas.search.plan import DEFAULT_BUDGET, FRONT_BUDGET, Job
 from geonas.search.result import run_record
 
 

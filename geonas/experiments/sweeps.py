@@ -22,7 +22,7 @@ from geonas.experiments.writer import Writer, writing
 from geonas.files.text import PathLike, located
 from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
-from geonas.search.job import Job
+from geonas.search.plan import Job
 
 
 def sweep(

@@ -14,11 +14,11 @@ from geonas.base.version import __version__
 from geonas.experiments.setting import Setting
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
+from geonas.search.custom.copies import fresh_everything
+from geonas.search.custom.operators import Own
 from geonas.search.engine.plain import drive
 from geonas.search.evolve import audit
-from geonas.search.job import Job
-from geonas.search.own.fresh import fresh_everything
-from geonas.search.own.operators import Own
+from geonas.search.plan import Job
 from geonas.search.result import record_of
 
 if TYPE_CHECKING:

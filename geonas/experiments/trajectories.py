@@ -14,7 +14,7 @@ from geonas.experiments.replays import Replayed, replay
 from geonas.experiments.setting import Setting
 from geonas.files.output import write_csv
 from geonas.files.text import PathLike
-from geonas.search.job import Job
+from geonas.search.plan import Job
 
 TABLES = ("fixed_budget", "drift", "sizes")
 _MARKS = 100

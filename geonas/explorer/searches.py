@@ -12,7 +12,7 @@ from geonas.search.algorithm import Algorithm, is_noisy, parts_of
 from geonas.search.asktell import Search
 from geonas.search.engine.plain import leader
 from geonas.search.evolve import evolve
-from geonas.search.gauge import accuracy_of
+from geonas.search.scores import accuracy_of
 
 MOST_SECONDS = 20
 MOST_FRAMES = 5000

@@ -11,7 +11,7 @@ from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
 from geonas.compiling.kernels import Vector, rule
 from geonas.search.mutation.bit_wise import BitWise
-from geonas.search.mutation.counted import table_of
+from geonas.search.outer_inner import table_of
 from geonas.search.stream import below, draw_count, other_than
 
 Genotype: TypeAlias = tuple[int, ...]

@@ -21,7 +21,7 @@ from geonas.problem.front import pareto_front
 from geonas.search.algorithm import Algorithm
 from geonas.search.evaluators.network import NetworkEvaluator
 from geonas.search.evolve import snapshots
-from geonas.search.job import Job
+from geonas.search.plan import Job
 from geonas.search.result import ArchiveResult, NoisyResult, SearchResult
 
 _MOST_FRAMES = 48

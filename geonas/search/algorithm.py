@@ -12,12 +12,12 @@ from geonas.network.placement import PLACEMENTS
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.size import check_measure
 from geonas.search import parts
+from geonas.search.custom.decorators import OwnPart
+from geonas.search.custom.evaluators import NoisyEvaluator, OwnEvaluator
+from geonas.search.custom.operators import OwnCrossover, OwnMutation, OwnSelection
 from geonas.search.evaluators.network import NetworkEvaluator, Tabulated
 from geonas.search.evaluators.validation import RESAMPLES, Sampling
-from geonas.search.gauge import Fitness
-from geonas.search.own.compiled import OwnPart
-from geonas.search.own.evaluators import NoisyEvaluator, OwnEvaluator
-from geonas.search.own.operators import OwnCrossover, OwnMutation, OwnSelection
+from geonas.search.scores import Fitness
 
 Mutation: TypeAlias = OwnPart | Callable[[Architecture, Random], ArchitectureLike]
 Crossover: TypeAlias = OwnPart | Callable[[Architecture, Architecture, Random], ArchitectureLike]

@@ -13,12 +13,12 @@ from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.problem.size import size_of
 from geonas.search.algorithm import Algorithm
-from geonas.search.evaluators.judge import Judge
-from geonas.search.gauge import Fitness, PlainGauge
-from geonas.search.job import Job
+from geonas.search.custom.copies import fresh_objects
+from geonas.search.custom.operators import sized
+from geonas.search.evaluators.base import Judge
 from geonas.search.offspring import GENERATION, IMPROVED, from_genes
-from geonas.search.own.fresh import fresh_objects
-from geonas.search.own.operators import sized
+from geonas.search.plan import Job
+from geonas.search.scores import Fitness, PlainGauge
 from geonas.search.stream import Stream, below, run_state
 
 

@@ -10,8 +10,8 @@ from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
 from geonas.search.engine.plain import drive
-from geonas.search.evaluators.judge import Watchful
-from geonas.search.job import Job
+from geonas.search.evaluators.base import Watchful
+from geonas.search.plan import Job
 from geonas.search.result import ArchiveResult, Improvement, SearchResult
 
 _WORTH_COMPILING = 1_000_000  # evaluations × cells: about a second of the plain loop

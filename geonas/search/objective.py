@@ -16,8 +16,8 @@ from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import check_problem
 from geonas.problem.size import check_measure, size_of
 from geonas.search.algorithm import EvaluatorLike, evaluator_part
-from geonas.search.extent import filling_counts, plainest_optimum
-from geonas.search.gauge import Fitness, accuracy_of
+from geonas.search.scores import Fitness, accuracy_of
+from geonas.search.useful_counts import filling_counts, plainest_optimum
 
 _AUDITED_UP_TO = 2000  # wedges
 

@@ -21,12 +21,12 @@ from geonas.files.text import located, parse_number
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.search.draws import Rng
-from geonas.search.gauge import Fitness
 from geonas.search.offspring import Mate, Offspring
+from geonas.search.scores import Fitness
 from geonas.search.stream import Stream
 
 if TYPE_CHECKING:
-    from geonas.search.evaluators.judge import Judge
+    from geonas.search.evaluators.base import Judge
     from geonas.search.selection.gsemo import Archive
 
 
@@ -134,7 +134,7 @@ class Outer(Part, ABC):
 
     def rule(self, context: Context, inner: Inner) -> MutationRule:
         """The whole mutation's record."""
-        from geonas.search.mutation.counted import counted
+        from geonas.search.outer_inner import counted
 
         return counted(context.problem, self, inner)
 
@@ -213,7 +213,7 @@ class Evaluator(Part, ABC):
 
     def judge(self, problem: Problem, placement: str, validation: Any) -> "Judge":
         """What scores for the plain loop. `validation` is None unless it `takes_points`."""
-        from geonas.search.evaluators.judge import Judge
+        from geonas.search.evaluators.base import Judge
 
         return Judge(self.bind(problem, placement))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
-from geonas.search.gauge import Fitness, accuracy_of
+from geonas.search.scores import Fitness, accuracy_of
 
 _RUN = [
     ("generations", "<i8"),

@@ -25,7 +25,7 @@ import geonas
 from geonas import Algorithm, InputError, Mcc, Note, report, sweep
 from geonas.experiments import database, groups
 from geonas.experiments.setting import job_of
-from geonas.search.own.identity import digest
+from geonas.search.custom.identity import digest
 
 FORMULA = Algorithm(evaluator="formula")
 

@@ -11,7 +11,7 @@ from geonas import Algorithm, Mcc, report, sweep
 from geonas.experiments.setting import describe, job_of
 from geonas.experiments.statistics import Tally, compare, summarise
 from geonas.files.output import write_csv
-from geonas.search.job import Job
+from geonas.search.plan import Job
 
 FORMULA = Algorithm(evaluator="formula")
 SETTING = describe(Job(Mcc(3, 2), FORMULA))

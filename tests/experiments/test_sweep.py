@@ -14,7 +14,7 @@ from support import GEONAS, start, wait_until
 import geonas
 from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, evolve, report, sweep
 from geonas.experiments import sweeps, writer
-from geonas.search.own.identity import digest
+from geonas.search.custom.identity import digest
 
 FORMULA = Algorithm(evaluator="formula")
 LONG = (

@@ -16,7 +16,7 @@ from geonas import (
     evolve,
 )
 from geonas.network import layers
-from geonas.search.tables.audit import standard_tables
+from geonas.search.evaluators.tables.audit import standard_tables
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from support import assert_follows, assert_mean, records
 
 import geonas
 from geonas import Algorithm, Mcc, NoisyEvaluator, Note, Search, evolve, lemma
-from geonas.search.job import Job
+from geonas.search.plan import Job
 from geonas.search.stream import Stream
 
 RESAMPLES = ("never", "generation", "evaluation")

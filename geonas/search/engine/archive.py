@@ -11,9 +11,9 @@ from geonas.problem.disk import Problem
 from geonas.problem.front import pareto_front
 from geonas.search.engine.breeding import Breeder
 from geonas.search.engine.loops import hold
-from geonas.search.gauge import Areas, pack
 from geonas.search.offspring import CHANGED, GENERATION, IMPROVED, counts_of, logged, revert
 from geonas.search.parts import Scorer
+from geonas.search.scores import Areas, pack
 from geonas.search.selection.gsemo import Archive
 from geonas.search.stream import below
 

@@ -19,6 +19,7 @@ from geonas.problem.disk import Score
 from geonas.problem.formula import cell_score
 from geonas.problem.size import SIZES
 from geonas.search.asktell import Search
+from geonas.search.custom.decorators import OwnPart
 from geonas.search.engine.archive import ArchiveFull, Archiving
 from geonas.search.engine.batch import COLUMNS, Log, Plan, new_log, run_batch
 from geonas.search.engine.breeding import Breeder
@@ -26,13 +27,11 @@ from geonas.search.engine.loops import Generations, InPlace, OneStep
 from geonas.search.engine.plain import drive
 from geonas.search.evaluators.formula import FormulaScorer
 from geonas.search.evaluators.validation import Share, points_for
-from geonas.search.gauge import areas_of, pack, unpack
-from geonas.search.job import Job
-from geonas.search.mutation.counted import Counted
 from geonas.search.offspring import from_genes
 from geonas.search.operation import MOVES
-from geonas.search.own.compiled import OwnPart
+from geonas.search.outer_inner import Counted
 from geonas.search.parts import Scorer
+from geonas.search.plan import Job
 from geonas.search.result import (
     ArchiveResult,
     Improvement,
@@ -42,6 +41,7 @@ from geonas.search.result import (
     measured,
     run_record,
 )
+from geonas.search.scores import areas_of, pack, unpack
 
 _SLICE = 1 << 20  # cell updates between two looks at the stop flag
 _REHEARSED = 30_000  # the most evaluations of a rehearsal, which take about a second

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from geonas.compiling.kernels import Vector, copy, rule
 from geonas.search.engine.breeding import Breeder, Population, first_best
-from geonas.search.mutation.counted import pick
 from geonas.search.offspring import CHANGED, GENERATION, IMPROVED, INDEX, counts_of, revert
 from geonas.search.operation import pick_move, shifted
+from geonas.search.outer_inner import pick
 from geonas.search.parts import Scorer, SelectionRule
 from geonas.search.stream import put_back
 

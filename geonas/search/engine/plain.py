@@ -7,8 +7,7 @@ from geonas.base.errors import InputError
 from geonas.problem.architecture import Architecture
 from geonas.search.asktell import Search
 from geonas.search.engine.breeding import first_best
-from geonas.search.evaluators.judge import Watchful
-from geonas.search.gauge import PlainGauge, accuracy_of, is_optimum, pack
+from geonas.search.evaluators.base import Watchful
 from geonas.search.result import (
     ArchiveResult,
     Improvement,
@@ -17,6 +16,7 @@ from geonas.search.result import (
     SearchResult,
     measured,
 )
+from geonas.search.scores import PlainGauge, accuracy_of, is_optimum, pack
 
 
 def drive(search: Search, observe: Callable[[Search], object] | None = None) -> SearchResult:

@@ -9,11 +9,11 @@ from geonas.compiling.kernels import Vector, rule, zeros
 from geonas.problem.disk import Problem
 from geonas.problem.formula import cell_score, cell_terms
 from geonas.problem.mcc import need_formula
-from geonas.search.evaluators.judge import Incremental
+from geonas.search.evaluators.base import Incremental
 from geonas.search.evaluators.validation import ExactAreas
-from geonas.search.gauge import pack
 from geonas.search.offspring import CHANGED, Offspring, counts_of, logged
 from geonas.search.parts import EVALUATORS, Evaluator
+from geonas.search.scores import pack
 
 rule(cell_terms)
 rule(cell_score)

@@ -11,11 +11,11 @@ from geonas.base import limits
 from geonas.base.arrays import Floats, Ints
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import TAU, Problem, Score
-from geonas.search.evaluators.judge import Judge, Watchful
+from geonas.search.evaluators.base import Judge, Watchful
 from geonas.search.evaluators.measured import Measured, builder
 from geonas.search.evaluators.validation import Sampling
-from geonas.search.gauge import Fitness
 from geonas.search.parts import EVALUATORS
+from geonas.search.scores import Fitness
 from geonas.search.stream import Stream
 
 if TYPE_CHECKING:

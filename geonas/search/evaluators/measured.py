@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from geonas.network.placement import check_size
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem
-from geonas.search.gauge import Fitness
 from geonas.search.parts import Evaluator
+from geonas.search.scores import Fitness
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network

@@ -10,14 +10,14 @@ from geonas.base.notes import note
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import check_problem
+from geonas.search.evaluators.base import Incremental, Judge, Watchful
 from geonas.search.evaluators.forward import Forward, RealPoints, whole_networks
-from geonas.search.evaluators.judge import Incremental, Judge, Watchful
 from geonas.search.evaluators.measured import REMEMBERED_CELLS
+from geonas.search.evaluators.tables.seats import TableScorer, table_scorer
 from geonas.search.evaluators.validation import Sampling, points_for
-from geonas.search.gauge import Fitness
 from geonas.search.parts import EVALUATORS
+from geonas.search.scores import Fitness
 from geonas.search.stream import Stream
-from geonas.search.tables.seats import TableScorer, table_scorer
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
@@ -75,7 +75,7 @@ class Tabulated(Forward):
         return placement == "paper"
 
     def scorer(self, problem: Problem, points: Any) -> TableScorer | None:
-        from geonas.search.tables.audit import edited_tables, standard_tables
+        from geonas.search.evaluators.tables.audit import edited_tables, standard_tables
 
         edit = self.edit
         tables = standard_tables(problem) if edit is None else edited_tables(problem, edit)
@@ -95,7 +95,7 @@ class Tabulated(Forward):
         if scorer := self.scorer(problem, points_for(problem, validation)):
             evaluate = Incremental(problem, scorer)
             return Judge(evaluate) if validation is None else _CountedPoints(problem, evaluate)
-        from geonas.search.tables.audit import edited_network
+        from geonas.search.evaluators.tables.audit import edited_network
 
         build = partial(edited_network, problem, self.edit)
         truth = lru_cache(REMEMBERED_CELLS // problem.classes)(lambda x: self.measure(build(x)))
@@ -107,7 +107,7 @@ class Tabulated(Forward):
         return placement == "paper"
 
     def audit(self, problem: Problem, claim: Architecture, score: Score) -> None:
-        from geonas.search.tables.audit import check_claim
+        from geonas.search.evaluators.tables.audit import check_claim
 
         check_claim(problem, self.edit, claim, score)
 

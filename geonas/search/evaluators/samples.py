@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from geonas.search.evaluators.measured import Measured
-from geonas.search.gauge import Fitness
 from geonas.search.parts import EVALUATORS
+from geonas.search.scores import Fitness
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network

@@ -13,7 +13,7 @@ import numpy as np
 from geonas.compiling.kernels import Vector, rule, zeros
 from geonas.problem.disk import Problem
 from geonas.search.draws import binomial
-from geonas.search.gauge import Areas, areas_of
+from geonas.search.scores import Areas, areas_of
 
 RESAMPLES = ("never", "generation", "evaluation")
 """How long a set lasts: a run, a generation or one evaluation."""

@@ -13,7 +13,7 @@ from support import assert_mean
 import geonas
 from geonas import Algorithm, InputError, Mcc, Search, evolve
 from geonas.search.engine.compiled import compile_job
-from geonas.search.job import Job
+from geonas.search.plan import Job
 
 FORMULA = Algorithm(evaluator="formula")
 

@@ -9,7 +9,7 @@ from typing import Any
 from geonas.compiling.kernels import plain
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
-from geonas.search.gauge import Fitness, is_optimum, unpack
+from geonas.search.scores import Fitness, is_optimum, unpack
 from geonas.search.stream import Stream
 
 

@@ -14,11 +14,11 @@ from geonas.measure.probes import measure_probes
 from geonas.network.classifier import Network, paper_network
 from geonas.problem.architecture import Architecture, abbreviate, unchecked
 from geonas.problem.disk import Problem, Score
-from geonas.search.evaluators.judge import Incremental
+from geonas.search.evaluators.base import Incremental
+from geonas.search.evaluators.tables.seats import Tables, table_scorer
+from geonas.search.evaluators.tables.tabulate import full_network, tabulate
 from geonas.search.evaluators.validation import ExactAreas
-from geonas.search.extent import filling_counts
-from geonas.search.tables.seats import Tables, table_scorer
-from geonas.search.tables.tabulate import full_network, tabulate
+from geonas.search.useful_counts import filling_counts
 
 Edit: TypeAlias = Callable[[Network], object]
 

@@ -11,13 +11,13 @@ from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
+from geonas.search.custom.identity import name_of
+from geonas.search.custom.operators import Own
+from geonas.search.evaluators.base import Watchful
 from geonas.search.evaluators.formula import Formula
-from geonas.search.evaluators.judge import Watchful
 from geonas.search.evaluators.network import Tabulated
-from geonas.search.gauge import Fitness, is_optimum
-from geonas.search.own.identity import name_of
-from geonas.search.own.operators import Own
 from geonas.search.parts import Evaluator
+from geonas.search.scores import Fitness, is_optimum
 from geonas.search.stream import Stream
 
 _SECOND_LOOKS = 32

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from geonas.base.errors import InputError, quote
-from geonas.search.own.identity import digest, is_users, shown
+from geonas.search.custom.identity import digest, is_users, shown
 
 _RECEIVES = {
     "mutation": ("x", "rng"),

@@ -11,7 +11,7 @@ from geonas.network.classifier import Network
 from geonas.network.layers import decide
 from geonas.network.placement import ROWS, Block, class_wedges
 from geonas.problem.disk import Problem
-from geonas.search.tables.seats import Tables
+from geonas.search.evaluators.tables.seats import Tables
 
 _MOST_CELLS_ON_A_FACE = 10
 

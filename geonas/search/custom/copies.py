@@ -15,8 +15,8 @@ import cloudpickle
 
 from geonas.base.notes import note
 from geonas.search.algorithm import Algorithm, own_sources
-from geonas.search.own.compiled import OwnPart
-from geonas.search.own.evaluators import NoisyEvaluator
+from geonas.search.custom.decorators import OwnPart
+from geonas.search.custom.evaluators import NoisyEvaluator
 
 _SHARED = (io.IOBase, type(threading.Lock()), type(threading.RLock()))
 _FAILURES = (TypeError, AttributeError, RuntimeError, copy.Error, pickle.PickleError)

@@ -127,7 +127,7 @@ def _deep_parts(value: Any) -> list[Any]:
     package = type(value).__module__
     if hasattr(value, "state_dict") and hasattr(value, "forward"):
         return [type(value), value.state_dict(), _public(value)]
-    if is_users(type(value)) or package.startswith("geonas.search.own"):
+    if is_users(type(value)) or package.startswith("geonas.search.custom"):
         return [type(value), _attributes(value)]
     for wrapped in ("py_func", "fget", "__wrapped__", "func"):  # Numba, property, cache
         if inspect.isfunction(inner := getattr(value, wrapped, None)):

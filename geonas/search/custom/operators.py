@@ -12,10 +12,10 @@ from geonas.base.errors import InputError, Refusal, quote
 from geonas.compiling import kernels as rules
 from geonas.compiling.kernels import Vector, raising, rule, with_first, zeros
 from geonas.problem.architecture import Architecture, ArchitectureLike
+from geonas.search.custom.decorators import OwnPart
+from geonas.search.custom.identity import name_of
 from geonas.search.draws import Rng
 from geonas.search.offspring import GENERATION, MEMORY, Mate, Offspring, from_genes
-from geonas.search.own.compiled import OwnPart
-from geonas.search.own.identity import name_of
 from geonas.search.parts import Context, Crossover, Inner, Outer, Part, Selection
 from geonas.search.stream import Stream
 
