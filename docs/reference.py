@@ -19,11 +19,11 @@ array's shape, and a leading dot marks an attribute or a method. Classes count f
 # A name belongs to the chapter that lists its module, or else the package around that.
 CHAPTERS = {
     "Problems": "problem.mcc problem.disk problem.architecture problem.formula problem",
-    "Networks": "fitting.build network fitting",
+    "Networks": "placements.build network fitting",
     "Measuring": "validation.evaluation measure problem.points",
     "Checking the lemma": "proof.prove proof.results proof validation",
     "Search": "search.algorithm search.evolve search.result search",
-    "Parts of your own": "search.custom search.offspring search.draws search.operation "
+    "Parts of your own": "search.custom search.offspring streams.rng search.operation "
     "search.evaluators",
     "Experiments": "experiments.sweeps experiments.reports experiments",
     "Runtimes": "runtime.exact",

@@ -16,7 +16,6 @@ from .experiments.trajectories import Trajectory as Trajectory
 from .explorer.server import explore as explore
 from .fitting.best import BestPlacement as BestPlacement
 from .fitting.best import best_placement as best_placement
-from .fitting.build import build_network as build_network
 from .fitting.trained import TrainedPlacement as TrainedPlacement
 from .fitting.trained import train_placement as train_placement
 from .hitting.encoding import Encoding as Encoding
@@ -41,6 +40,7 @@ from .network.file import load_network as load_network
 from .network.file import save_network as save_network
 from .network.placement import Block as Block
 from .network.smooth import SmoothNetwork as SmoothNetwork
+from .placements.build import build_network as build_network
 from .problem.architecture import Architecture as Architecture
 from .problem.disk import Problem as Problem
 from .problem.disk import Score as Score
@@ -75,7 +75,6 @@ from .search.custom.decorators import mutation as mutation
 from .search.custom.decorators import selection as selection
 from .search.custom.evaluators import NoisyEvaluator as NoisyEvaluator
 from .search.custom.operators import Pool as Pool
-from .search.draws import Rng as Rng
 from .search.evaluators.network import NetworkEvaluator as NetworkEvaluator
 from .search.evolve import evolve as evolve
 from .search.objective import Objective as Objective
@@ -87,6 +86,7 @@ from .search.result import Improvement as Improvement
 from .search.result import Member as Member
 from .search.result import NoisyResult as NoisyResult
 from .search.result import SearchResult as SearchResult
+from .streams.rng import Rng as Rng
 from .validation.evaluation import Evaluation as Evaluation
 from .validation.evaluation import evaluate as evaluate
 from .validation.validate import Mismatch as Mismatch

@@ -14,8 +14,8 @@ from geonas.explorer.requests import (
     Labelling,
     State,
 )
-from geonas.fitting.build import build_network
 from geonas.network.classifier import Network
+from geonas.placements.build import build_network
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import Mcc, check_problem

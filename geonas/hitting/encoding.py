@@ -12,7 +12,7 @@ from geonas.base.errors import InputError, quote
 from geonas.compiling.kernels import Vector, rule
 from geonas.search.mutation.bit_wise import BitWise
 from geonas.search.outer_inner import table_of
-from geonas.search.stream import below, draw_count, other_than
+from geonas.streams.splitmix import below, draw_count, other_than
 
 Genotype: TypeAlias = tuple[int, ...]
 GenotypeLike: TypeAlias = str | Iterable[int]

@@ -9,10 +9,10 @@ from geonas.base.arrays import Bools, Floats
 from geonas.compiling import jit
 from geonas.compiling.kernels import Vector, copy, rule, zeros
 from geonas.hitting.encoding import Genotype, Operator, mutate_genotype
-from geonas.search.draws import Rng
 from geonas.search.engine.breeding import Population, new_population
 from geonas.search.selection.truncation import Truncation
-from geonas.search.stream import below, run_state
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import below, run_state
 
 
 @rule

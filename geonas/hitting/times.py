@@ -13,7 +13,7 @@ from geonas.base.workers import Progress, as_finished, count_workers, thread_poo
 from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike, Operator, make_operator
 from geonas.hitting.laws import check_pairs, drift_bounds, start_distance
 from geonas.hitting.table import FitnessTable
-from geonas.search.stream import setting_key
+from geonas.streams.splitmix import setting_key
 
 DEFAULT_BUDGET = 100_000
 _BATCH = 64

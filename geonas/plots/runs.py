@@ -10,8 +10,8 @@ from PIL import Image
 
 from geonas.files.output import check_picture, replacing
 from geonas.files.text import PathLike
-from geonas.fitting.build import build_network
 from geonas.measure.polygons import Polygons, measure_polygons
+from geonas.placements.build import build_network
 from geonas.plots.front import front_figure
 from geonas.plots.regions import draw_decisions, draw_labels, percent
 from geonas.plots.style import ALERT, SERIES, axes_row, chart, error_axis, new_figure

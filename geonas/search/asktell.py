@@ -19,7 +19,7 @@ from geonas.search.evaluators.base import Judge
 from geonas.search.offspring import GENERATION, IMPROVED, from_genes
 from geonas.search.plan import Job
 from geonas.search.scores import Fitness, PlainGauge
-from geonas.search.stream import Stream, below, run_state
+from geonas.streams.splitmix import Stream, below, run_state
 
 
 class Search:

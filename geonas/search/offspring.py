@@ -13,9 +13,9 @@ from geonas.base.errors import Refusal
 from geonas.compiling.kernels import Vector, raising, rule, zeros
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem
-from geonas.search.draws import Rng
 from geonas.search.operation import apply_move, pick_move
-from geonas.search.stream import draw
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import draw
 
 MEMORY = 16
 """The floats that a part may keep during a run."""

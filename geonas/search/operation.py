@@ -5,8 +5,8 @@ from random import Random
 
 from geonas.compiling.kernels import rule, scale
 from geonas.problem.notation import Counts, check_counts
-from geonas.search.draws import Rng
-from geonas.search.stream import draw
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import draw
 
 # 18 equally likely changes to (nA, nB, nC). For each type: add it (twice), delete it (twice), or
 # modify it into either other type.

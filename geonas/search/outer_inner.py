@@ -7,11 +7,11 @@ import numpy as np
 
 from geonas.compiling.kernels import Vector, rule, scale, wrap
 from geonas.problem.disk import Problem
-from geonas.search.draws import Rng
 from geonas.search.offspring import CHANGED, INDEX, Offspring, counts_of, is_changed, log
 from geonas.search.operation import apply_move, pick_move
 from geonas.search.parts import Inner, Outer
-from geonas.search.stream import draw, draw_count, thresholds
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import draw, draw_count, thresholds
 
 
 @rule

@@ -20,10 +20,10 @@ from geonas.compiling.kernels import Vector
 from geonas.files.text import located, parse_number
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
-from geonas.search.draws import Rng
 from geonas.search.offspring import Mate, Offspring
 from geonas.search.scores import Fitness
-from geonas.search.stream import Stream
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import Stream
 
 if TYPE_CHECKING:
     from geonas.search.evaluators.base import Judge

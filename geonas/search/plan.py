@@ -22,14 +22,14 @@ from geonas.search.algorithm import (
     sampling_of,
 )
 from geonas.search.custom.operators import Own
-from geonas.search.draws import Rng
 from geonas.search.engine.archive import front_scores
 from geonas.search.engine.breeding import Breeder, Population, new_population
 from geonas.search.evaluators.base import Judge
 from geonas.search.offspring import MEMORY, Mate, new_offspring
 from geonas.search.parts import SELECTIONS, Context
-from geonas.search.stream import Stream, setting_key
 from geonas.search.useful_counts import plainest_optimum
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import Stream, setting_key
 
 DEFAULT_BUDGET = 1_000_000
 """Generations, where the optimum may be out of reach."""

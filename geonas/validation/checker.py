@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from geonas.fitting.build import build_network
 from geonas.measure.polygons import PolygonMemory
 from geonas.measure.probes import probe_points
 from geonas.measure.samples import measure_samples, points_in_faces
 from geonas.network.classifier import Network, PaperNetworks
 from geonas.network.layers import decide
+from geonas.placements.build import build_network
 from geonas.problem.architecture import Architecture
 from geonas.problem.formula import lemma
 from geonas.problem.mcc import Mcc

@@ -135,7 +135,7 @@ def test_a_search_under_best_stops_at_a_measured_optimum():
 
 @pytest.mark.parametrize("placement", ["best", "trained"])
 def test_a_search_fits_each_architecture_once(placement, monkeypatch):
-    from geonas.fitting import build
+    from geonas.placements import build
     from geonas.search.evaluators import measured
 
     fitted, fit = [], build.build_network

@@ -11,7 +11,7 @@ from support import assert_follows, assert_mean, records
 import geonas
 from geonas import Algorithm, Mcc, NoisyEvaluator, Note, Search, evolve, lemma
 from geonas.search.plan import Job
-from geonas.search.stream import Stream
+from geonas.streams.splitmix import Stream
 
 RESAMPLES = ("never", "generation", "evaluation")
 REFERENCE = {

@@ -10,11 +10,11 @@ from support import assert_follows, operation_law
 
 from geonas import Algorithm, InputError, Mcc, Search, operate
 from geonas.compiling.kernels import plain
-from geonas.search.draws import Rng
 from geonas.search.offspring import CHANGED, Mate
 from geonas.search.plan import Job
 from geonas.search.selection.truncation import Truncation
-from geonas.search.stream import Stream, draw, other_than, run_state, setting_key
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import Stream, draw, other_than, run_state, setting_key
 
 DRAWS = 20_000
 

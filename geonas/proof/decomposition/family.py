@@ -9,12 +9,12 @@ from torch import Tensor, nn
 
 from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.errors import InputError
-from geonas.fitting.build import build_network
 from geonas.measure.polygons import measure_polygons, splits_faces
 from geonas.measure.probes import probe_points
 from geonas.measure.samples import points_in_faces
 from geonas.network.classifier import Network
 from geonas.network.layers import Blocks, Cell, StepNeurons, decide
+from geonas.placements.build import build_network
 from geonas.problem.architecture import Architecture, abbreviate, unchecked
 from geonas.problem.disk import Problem, Score
 

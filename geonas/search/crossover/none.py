@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from geonas.compiling.kernels import rule
-from geonas.search.draws import Rng
 from geonas.search.offspring import Mate, Offspring
 from geonas.search.parts import CROSSOVERS, Context, Crossover
+from geonas.streams.rng import Rng
 
 
 @rule

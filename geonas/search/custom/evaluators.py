@@ -18,7 +18,7 @@ from geonas.search.evaluators.formula import Formula
 from geonas.search.evaluators.network import Tabulated
 from geonas.search.parts import Evaluator
 from geonas.search.scores import Fitness, is_optimum
-from geonas.search.stream import Stream
+from geonas.streams.splitmix import Stream
 
 _SECOND_LOOKS = 32
 

@@ -14,10 +14,10 @@ from geonas.compiling.kernels import Vector, raising, rule, with_first, zeros
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.search.custom.decorators import OwnPart
 from geonas.search.custom.identity import name_of
-from geonas.search.draws import Rng
 from geonas.search.offspring import GENERATION, MEMORY, Mate, Offspring, from_genes
 from geonas.search.parts import Context, Crossover, Inner, Outer, Part, Selection
-from geonas.search.stream import Stream
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import Stream
 
 
 @raising

@@ -15,7 +15,7 @@ from geonas.search.offspring import CHANGED, GENERATION, IMPROVED, counts_of, lo
 from geonas.search.parts import Scorer
 from geonas.search.scores import Areas, pack
 from geonas.search.selection.gsemo import Archive
-from geonas.search.stream import below
+from geonas.streams.splitmix import below
 
 
 class ArchiveFull(Exception):

@@ -9,7 +9,7 @@ from geonas.compiling.kernels import Vector, copy, rule
 from geonas.search.engine.breeding import Breeder
 from geonas.search.engine.loops import hold
 from geonas.search.parts import Scorer
-from geonas.search.stream import run_state
+from geonas.streams.splitmix import run_state
 
 COLUMNS = (
     "generations", "first_phase", "reached", "score", "blocks", "improvements",

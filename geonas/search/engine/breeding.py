@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geonas.compiling.kernels import Vector, copy, rule, with_first, zeros
-from geonas.search.draws import Rng
 from geonas.search.offspring import GENERATION, IMPROVED, Mate, Offspring, forget
 from geonas.search.parts import CrossoverRule, MutationRule
-from geonas.search.stream import below, other_than
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import below, other_than
 
 
 @rule

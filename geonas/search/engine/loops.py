@@ -14,7 +14,7 @@ from geonas.search.offspring import CHANGED, GENERATION, IMPROVED, INDEX, counts
 from geonas.search.operation import pick_move, shifted
 from geonas.search.outer_inner import pick
 from geonas.search.parts import Scorer, SelectionRule
-from geonas.search.stream import put_back
+from geonas.streams.splitmix import put_back
 
 
 @rule

@@ -10,7 +10,7 @@ from geonas.compiling.kernels import plain
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.search.scores import Fitness, is_optimum, unpack
-from geonas.search.stream import Stream
+from geonas.streams.splitmix import Stream
 
 
 class Judge:

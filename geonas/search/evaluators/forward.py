@@ -16,7 +16,7 @@ from geonas.search.evaluators.measured import Measured, builder
 from geonas.search.evaluators.validation import Sampling
 from geonas.search.parts import EVALUATORS
 from geonas.search.scores import Fitness
-from geonas.search.stream import Stream
+from geonas.streams.splitmix import Stream
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network

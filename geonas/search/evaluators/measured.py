@@ -40,8 +40,8 @@ class Measured(Evaluator):
 
 def builder(problem: Problem, placement: str) -> Callable[[Architecture], "Network"]:
     """The function that builds networks. Those of the paper placement share their cells."""
-    from geonas.fitting.build import build_network
     from geonas.network.classifier import PaperNetworks
+    from geonas.placements.build import build_network
 
     if placement == "paper":
         return PaperNetworks(problem)

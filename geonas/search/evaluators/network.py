@@ -17,7 +17,7 @@ from geonas.search.evaluators.tables.seats import TableScorer, table_scorer
 from geonas.search.evaluators.validation import Sampling, points_for
 from geonas.search.parts import EVALUATORS
 from geonas.search.scores import Fitness
-from geonas.search.stream import Stream
+from geonas.streams.splitmix import Stream
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network

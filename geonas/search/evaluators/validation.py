@@ -12,8 +12,8 @@ import numpy as np
 
 from geonas.compiling.kernels import Vector, rule, zeros
 from geonas.problem.disk import Problem
-from geonas.search.draws import binomial
 from geonas.search.scores import Areas, areas_of
+from geonas.streams.rng import binomial
 
 RESAMPLES = ("never", "generation", "evaluation")
 """How long a set lasts: a run, a generation or one evaluation."""

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from geonas.compiling.kernels import Vector, rule
-from geonas.search.draws import Rng
-from geonas.search.stream import below
+from geonas.streams.rng import Rng
+from geonas.streams.splitmix import below
 
 
 @rule

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from geonas.base.errors import Refusal
 from geonas.compiling.kernels import Vector, raising, rule
-from geonas.search.stream import below, uniform
+from geonas.streams.splitmix import below, uniform
 
 
 @raising

@@ -1,0 +1,1 @@
+"""The seeded random streams of the searches, and the distributions drawn from them."""
