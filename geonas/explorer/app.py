@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 
 from geonas.base.errors import InputError
 from geonas.explorer import drawings, menus, scenes, searches, uploads
-from geonas.explorer.lanes import Lane
 from geonas.explorer.networks import is_fitted, network_of, problem_asked
+from geonas.explorer.request_queue import Lane
 from geonas.explorer.requests import MOST_BYTES, Point, Run, State, Upload, View
 from geonas.network.file import network_text
 from geonas.plots.style import render

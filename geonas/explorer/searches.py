@@ -4,8 +4,8 @@ import time
 from functools import lru_cache
 from typing import Any
 
-from geonas.explorer.lanes import stop_if_abandoned
 from geonas.explorer.networks import fits_the_page, problem_asked
+from geonas.explorer.request_queue import stop_if_abandoned
 from geonas.explorer.requests import Run
 from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm, is_noisy, parts_of

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 import geonas
 from geonas.explorer import searches
-from geonas.explorer.lanes import Lane, stop_if_abandoned
+from geonas.explorer.request_queue import Lane, stop_if_abandoned
 from geonas.explorer.requests import Run
 from geonas.search.evaluators.validation import RESAMPLES
 
