@@ -11,7 +11,8 @@ PYTHON = """#!/bin/sh
 case "$1 $2" in
   "-c "*) echo 3.{minor}; [ {minor} -ge 11 ] ;;
   "-m venv") mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && touch "$3/pyvenv.cfg" ;;
-  "-m pip") [ {minor} -lt 99 ] && printf '#!/bin/sh\\necho 3.{minor}' >"${{0%/*}}/geonas" &&
+  "-m pip") [ {minor} -lt 99 ] && [ -f "$6" ] && [ "$5 ${{6##*/}}" = "-c constraints.txt" ] &&
+    printf '#!/bin/sh\\necho 3.{minor}' >"${{0%/*}}/geonas" &&
     chmod +x "${{0%/*}}/geonas" ;;
 esac
 """
@@ -58,6 +59,21 @@ def test_after_a_failed_install_another_python_can_be_named(folder):
     code, _, message = run(folder)
     assert code == 2 and "Intel Macs" in message
     assert run(folder, PYTHON=str(install(folder, "other", 11)))[:2] == (0, "3.11")
+
+
+def test_a_python_that_the_pins_have_wheels_for_is_preferred(folder):
+    install(folder, "python3", 99)
+    assert "have wheels for Python" in run(folder)[2]
+    install(folder, "python3.13", 13)
+    assert run(folder)[:2] == (0, "3.13")
+
+
+def test_a_newer_python_that_worked_is_kept(folder):
+    install(folder, "python3", 15)
+    assert run(folder)[:2] == (0, "3.15")
+    install(folder, "python3.13", 13)
+    (folder / "constraints.txt").write_text("# changed")
+    assert run(folder)[:2] == (0, "3.15")
 
 
 def test_a_folder_of_another_kind_is_left_alone(folder):
