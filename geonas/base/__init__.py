@@ -1,1 +1,1 @@
-"""What every layer stands on: errors, limits, checks, files and workers."""
+"""What every layer stands on: errors, notes, limits, checks, intervals and workers."""

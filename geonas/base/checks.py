@@ -14,11 +14,12 @@ Name = TypeVar("Name", bound=str)
 
 def whole(name: str, value: object, least: int = 0) -> int:
     """A whole number of at least `least`. 3.0 passes; 3.5, NaN and True do not."""
-    if type(value) is int and value >= least:
+    if type(value) is int and value >= least:  # the usual case, without the slower checks below
         return value
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         number: Any = value
-        if (isinstance(value, numbers.Integral) or float(value).is_integer()) and number >= least:
+        is_whole = isinstance(value, numbers.Integral) or float(value).is_integer()
+        if is_whole and number >= least:
             return int(number)
     raise InputError(f"{name} must be a whole number of at least {least}, not {quote(value)}")
 
@@ -43,7 +44,7 @@ def positive(name: str, value: object) -> float:
 
 
 def expect(name: str, value: object, kind: type, example: str) -> None:
-    """Refuse a value of another type."""
+    """Refuse a value that is no `kind`. `example` is code that would give one."""
     if not isinstance(value, kind):
         raise InputError(
             f"{name} must be of type {kind.__name__}, as from {example}, not {quote(value)}"
@@ -62,7 +63,7 @@ def choice(name: str, value: object, options: Sequence[Name]) -> Name:
     'bit-wise'
     """
     if isinstance(value, str):
-        spelled = squeeze(value).replace("1", "one")
+        spelled = squeeze(value).replace("1", "one")  # as in 1-bit
         for option in options:
             if spelled == squeeze(option):
                 return option

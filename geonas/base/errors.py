@@ -2,6 +2,10 @@
 
 import importlib
 from types import ModuleType
+from typing import Any
+
+_QUOTED_CHARACTERS = 60
+_QUOTED_BITS = 200  # 2²⁰⁰ has 61 digits; Python refuses to print some much longer numbers
 
 
 class InputError(ValueError):
@@ -34,9 +38,13 @@ def import_extra(module: str, extra: str) -> ModuleType:
         ) from error
 
 
-def quote(value: object) -> str:
+def quote(value: Any) -> str:
     """A value as it stands in a message: its repr, cut short."""
-    if isinstance(value, int) and value.bit_length() > 200:
-        return "a number of more than 60 digits"
-    text = repr(value.item() if getattr(value, "shape", None) == () else value)  # type: ignore[attr-defined]
-    return text if len(text) <= 60 else text[:57] + "..."
+    if isinstance(value, int) and value.bit_length() > _QUOTED_BITS:
+        return f"a number of more than {_QUOTED_CHARACTERS} digits"
+    if getattr(value, "shape", None) == ():  # a scalar of NumPy or torch
+        value = value.item()
+    text = repr(value)
+    if len(text) <= _QUOTED_CHARACTERS:
+        return text
+    return text[: _QUOTED_CHARACTERS - len("...")] + "..."

@@ -18,8 +18,9 @@ class Estimate(NamedTuple):
 
     def times(self, factor: float) -> "Estimate":
         """The estimate of a positive multiple."""
-        value, low, high = self
-        return Estimate(value * factor, low and low * factor, high and high * factor)
+        low = None if self.low is None else self.low * factor
+        high = None if self.high is None else self.high * factor
+        return Estimate(self.value * factor, low, high)
 
 
 def proportion_interval(hits: int, trials: int, risk: float) -> tuple[float, float]:
@@ -49,11 +50,17 @@ def ratio_estimate(top: ArrayLike, bottom: ArrayLike, counts: ArrayLike = 1) -> 
 
     `counts` says how often each pair was observed.
     """
-    x, y = np.asarray(top, dtype=np.float64), np.asarray(bottom, dtype=np.float64)
-    often = np.broadcast_to(counts, x.shape)
-    ratio, total = float((often * x).sum() / (often * y).sum()), int(often.sum())
-    if total < 2:
+    numerators = np.asarray(top, dtype=np.float64)
+    denominators = np.asarray(bottom, dtype=np.float64)
+    weights = np.broadcast_to(counts, numerators.shape)
+    observations = int(weights.sum())
+    denominator = (weights * denominators).sum()
+    ratio = float((weights * numerators).sum() / denominator)
+    if observations < 2:
         return Estimate(ratio, None, None)
-    variance = (often * (x - ratio * y) ** 2).sum() / (total - 1)
-    reach = student_quantile(total) * math.sqrt(variance * total) / float((often * y).sum())
-    return Estimate(ratio, max(0.0, ratio - reach), ratio + reach)
+    residuals = numerators - ratio * denominators
+    variance = (weights * residuals**2).sum() / (observations - 1)
+    half_width = (
+        student_quantile(observations) * math.sqrt(variance * observations) / float(denominator)
+    )
+    return Estimate(ratio, max(0.0, ratio - half_width), ratio + half_width)

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-_PACKAGE = str(Path(__file__).parents[1])
+# The files of geonas, and the methods that `dataclass` generates for it.
+_OWN_CODE = (str(Path(__file__).parents[1]), "<string>")
 _places: ContextVar[tuple[object, ...]] = ContextVar("places", default=())
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class Note(UserWarning):
@@ -24,18 +26,35 @@ def note(message: str) -> None:
     Args:
         message: One line. Within `geonas.files.text.located`, the file's name goes before it.
     """
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith((_PACKAGE, "<string>")):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(": ".join(map(str, (*_places.get(), message))), Note, stacklevel=level)
+    located = ": ".join(map(str, (*_places.get(), message)))
+    if (collected := _collected.get()) is not None:
+        collected.append(located)
+        return
+    frame = sys._getframe()
+    level = 1
+    while frame.f_back and frame.f_code.co_filename.startswith(_OWN_CODE):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(located, Note, stacklevel=level)
 
 
 @contextmanager
 def noting_at(place: object) -> Iterator[None]:
-    """Put `place` before every note inside."""
+    """Put `place`, such as a file's name, before every note that is given inside."""
     outer = _places.get()
     _places.set((*outer, place))
     try:
         yield
     finally:
         _places.set(outer)
+
+
+@contextmanager
+def collected_notes() -> Iterator[list[str]]:
+    """Gather this thread's notes in place of warning, as a worker does for the user's process."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)

@@ -30,13 +30,13 @@ def in_order(
     if workers == 1 or seconds <= _START_SECONDS:
         yield from (task() for task in tasks)
         return
-    early: dict[int, Result | InputError] = {}
+    waiting: dict[int, Result | InputError] = {}  # outcomes that came before their turn
     turn = 0
     with process_pool(workers) as pool:
         for index, finished in as_finished(pool, _attempt, enumerate(tasks), 2 * workers):
-            early[index] = finished
-            while turn in early:
-                outcome = early.pop(turn)
+            waiting[index] = finished
+            while turn in waiting:
+                outcome = waiting.pop(turn)
                 if isinstance(outcome, InputError):
                     raise outcome
                 yield outcome
@@ -55,6 +55,7 @@ def can_be_sent(function: object) -> bool:
 
 
 def _attempt(numbered: tuple[int, Callable[[], Result]]) -> tuple[int, Result | InputError]:
+    """A task's index, and its result or its refusal."""
     index, task = numbered
     try:
         return index, task()

@@ -25,7 +25,8 @@ from geonas.base.checks import whole
 from geonas.base.errors import InputError
 from geonas.base.notes import note
 
-_TRIES = 4
+_MOST_ATTEMPTS = 4  # at a task whose worker dies
+_POLL_SECONDS = 0.2  # a wait without a timeout can be deaf to Ctrl-C
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -43,7 +44,7 @@ def count_workers(workers: int | None) -> int:
     return limits.WORKERS.check(whole("workers", workers, 1))
 
 
-class _Processes(Executor):
+class _ProcessPool(Executor):
     """Single-threaded worker processes that take closures and die with their parent."""
 
     def __init__(self, workers: int) -> None:
@@ -55,7 +56,7 @@ class _Processes(Executor):
 
         self._pool = ProcessPoolExecutor(
             self._workers,
-            initializer=_follow_parent,
+            initializer=_exit_with_parent,
             initargs=(os.getpid(),),
             env={"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
         )
@@ -73,15 +74,17 @@ class _Processes(Executor):
         self._pool.shutdown(kill_workers=True)
         for thread in threading.enumerate():
             if thread.name == "QueueFeederThread":  # it holds semaphores, which would be "leaked"
-                thread.join(0.2)
+                thread.join(_POLL_SECONDS)
 
 
 def process_pool(workers: int) -> Executor:
     """Worker processes for a `with` block."""
-    return _Processes(workers)
+    return _ProcessPool(workers)
 
 
-def _follow_parent(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
+    """In a new worker: end the process once `parent` is gone, as after a kill."""
+
     def watch() -> None:
         while os.name != "posix" or os.getppid() == parent:
             time.sleep(0.5)
@@ -98,32 +101,50 @@ def as_finished(
     in_flight: int,
     idle: Callable[[], None] = lambda: None,
 ) -> Iterator[Result]:
-    """Results as they finish. Tasks are drawn only as room opens, so there may be any number.
+    """Do `work` on each task, and yield the results as they finish.
 
-    The tasks of a worker process that was killed are done again. `idle` is called whenever nothing
-    has finished for a fifth of a second.
+    The tasks of a worker process that was killed are done again.
+
+    Args:
+        pool: Threads or processes.
+        work: What to do with a task.
+        tasks: They are drawn only as room opens, so there may be any number.
+        in_flight: The most tasks that are submitted and not yet finished.
+        idle: Called whenever nothing has finished for a fifth of a second.
     """
-    waiting = ((task, 1) for task in tasks)
-    running: dict[Future[Result], tuple[Task, int]] = {}
+    waiting = iter(tasks)
+    running: dict[Future[Result], tuple[Task, int]] = {}  # each task, and the attempts at it
     while True:
-        running |= {pool.submit(work, e[0]): e for e in islice(waiting, in_flight - len(running))}
+        for task in islice(waiting, in_flight - len(running)):
+            running[pool.submit(work, task)] = task, 1
         if not running:
             return
-        finished = wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done
+        finished = wait(running, timeout=_POLL_SECONDS, return_when=FIRST_COMPLETED).done
         if not finished:
             idle()
         for future in finished:
-            task, tries = running.pop(future)
-            if future.cancelled() or not isinstance(error := future.exception(), BrokenExecutor):
+            task, attempts = running.pop(future)
+            error = None if future.cancelled() else future.exception()
+            if not isinstance(error, BrokenExecutor):
                 yield future.result()
-            elif tries < _TRIES:
+            elif attempts < _MOST_ATTEMPTS:
                 note("a worker process died, and its work is done again")
-                running[pool.submit(work, task)] = task, tries + 1
+                running[pool.submit(work, task)] = task, attempts + 1
             else:
                 raise InputError(
-                    f"worker processes died {tries} times on the same work, perhaps for want of "
-                    "memory. Try fewer workers; with one, the work runs in this process"
+                    f"worker processes died {attempts} times on the same work, {_why(error)}"
                 ) from error
+
+
+def _why(error: BrokenExecutor) -> str:
+    """The cause of a broken pool, and the remedy. A worker that was killed leaves no cause."""
+    if error.__cause__ is None:
+        return (
+            "perhaps for want of memory. Try fewer workers; with one, the work runs in this process"
+        )
+    # The cause is the worker's traceback as text, between quotes, as when a task is not unpickled.
+    last_line = str(error.__cause__).strip('"\n').rpartition("\n")[-1]
+    return f"with {last_line}. Put your code in a module that they can import, or use one worker"
 
 
 def interruptibly(work: Callable[[], Result]) -> Result:
@@ -137,7 +158,7 @@ def interruptibly(work: Callable[[], Result]) -> Result:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    while not wait([future], timeout=0.2).done:
+    while not wait([future], timeout=_POLL_SECONDS).done:
         pass
     return future.result()
 
@@ -145,7 +166,8 @@ def interruptibly(work: Callable[[], Result]) -> Result:
 @contextmanager
 def thread_pool(workers: int) -> Iterator[tuple[Executor, NDArray[np.bool_]]]:
     """Threads for code that releases the GIL, and a flag that tells them to give up."""
-    pool, stop = ThreadPoolExecutor(workers), np.zeros(1, dtype=bool)
+    pool = ThreadPoolExecutor(workers)
+    stop = np.zeros(1, dtype=bool)  # an array, so that compiled code can watch it
     try:
         yield pool, stop
     finally:
