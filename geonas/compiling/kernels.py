@@ -23,7 +23,7 @@ RULES: dict[Any, dict[str, Any]] = {}
 """Every rule, with its own options for the compiler."""
 
 
-def rule(code: Rule) -> Rule:
+def compilable(code: Rule) -> Rule:
     """Let kernels use a function or a record. It stays as it is for plain callers."""
     RULES.setdefault(code, {})
     return code

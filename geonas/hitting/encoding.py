@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from geonas.base import limits
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
-from geonas.compiling.kernels import Vector, rule
+from geonas.compiling.kernels import Vector, compilable
 from geonas.search.mutation.bit_wise import BitWise
 from geonas.search.outer_inner import table_of
 from geonas.streams.splitmix import below, draw_count, other_than
@@ -18,7 +18,7 @@ Genotype: TypeAlias = tuple[int, ...]
 GenotypeLike: TypeAlias = str | Iterable[int]
 
 
-@rule
+@compilable
 class Operator(NamedTuple):
     """A mutation on an encoding, as plain numbers."""
 
@@ -156,7 +156,7 @@ def make_operator(encoding: Encoding, mutation: int, q: int | None) -> Operator:
     return Operator(encoding.bits, encoding.L, mutation, changed, picks)
 
 
-@rule
+@compilable
 def change(state: Vector, operator: Operator, genotype: Vector, position: int) -> None:
     """Give a position one of its other values, uniformly."""
     if position < operator.bits:
@@ -165,7 +165,7 @@ def change(state: Vector, operator: Operator, genotype: Vector, position: int) -
         genotype[position] = other_than(state, genotype[position], operator.L + 1)
 
 
-@rule
+@compilable
 def mutate_genotype(state: Vector, operator: Operator, genotype: Vector, order: Vector) -> None:
     """Mutate in place. `order` is any permutation of the positions, and gets shuffled."""
     n, bits = len(genotype), operator.bits

@@ -7,7 +7,7 @@ import numpy as np
 import geonas.search
 from geonas.base.arrays import Bools, Floats
 from geonas.compiling import jit
-from geonas.compiling.kernels import Vector, copy, rule, zeros
+from geonas.compiling.kernels import Vector, compilable, copy, zeros
 from geonas.hitting.encoding import Genotype, Operator, mutate_genotype
 from geonas.search.engine.breeding import Population, new_population
 from geonas.search.selection.truncation import Truncation
@@ -15,7 +15,7 @@ from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below, run_state
 
 
-@rule
+@compilable
 class Landscape(NamedTuple):
     """What is searched. With no `ranks`, fitness is nearness to the target."""
 
@@ -25,7 +25,7 @@ class Landscape(NamedTuple):
     goal: int  # a rank that counts as a hit besides the target, or −1
 
 
-@rule
+@compilable
 class _Memory(NamedTuple):
     population: Population
     selection: Truncation
@@ -70,7 +70,7 @@ def hitting_runs(
     return results
 
 
-@rule
+@compilable
 def _assess(space: Landscape, memory: _Memory, member: int) -> bool:
     """Score one member, and say whether it is a hit."""
     population = memory.population

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.workers import count_workers, thread_pool
 from geonas.compiling.jit import kernel
-from geonas.compiling.kernels import rule
+from geonas.compiling.kernels import compilable
 from geonas.problem.formula import cell_score, cell_terms
 from geonas.runtime import jumps, spread
 from geonas.runtime.cell import Cell
@@ -25,8 +25,8 @@ from geonas.runtime.distribution import Survival
 
 _PARTS = 2  # shares for threads; fixed, so that rounding is too
 
-rule(cell_terms)
-rule(cell_score)
+compilable(cell_terms)
+compilable(cell_score)
 
 
 class _Visit(NamedTuple):

@@ -11,7 +11,7 @@ from numpy import uint64 as u
 from numpy.typing import NDArray
 
 from geonas.base.arrays import Floats, Ints
-from geonas.compiling.kernels import rule
+from geonas.compiling.kernels import compilable
 
 _IDLE = 2 / 9  # the share of operations that do nothing, for each count that is 0
 
@@ -52,7 +52,7 @@ def one_operation(cube: Cube, mass: Floats, grid: Floats, least: float) -> float
     return lost
 
 
-@rule
+@compilable
 def _operated(before: Floats, side: int, p: int, stays: float) -> float:
     """A state's value after one operation. Its matrix is symmetric, so this also looks backward."""
     plane = side * side
@@ -64,18 +64,18 @@ def _operated(before: Floats, side: int, p: int, stays: float) -> float:
     return float(resized * (1 / 9) + modified * (1 / 18) + stays * before[u(p)])
 
 
-@rule
+@compilable
 def _span(spans: Ints, side: int, row: int) -> tuple[int, int]:
     return side - spans[u(2 * row)], spans[u(2 * row + 1)]
 
 
-@rule
+@compilable
 def _widen(spans: Ints, side: int, row: int, low: int, high: int) -> None:
     was = _span(spans, side, row)
     spans[u(2 * row)], spans[u(2 * row + 1)] = side - min(low, was[0]), max(high, was[1])
 
 
-@rule
+@compilable
 def _clear(values: Floats, spans: Ints, side: int, row: int) -> None:
     low, high = _span(spans, side, row)
     if high:

@@ -10,7 +10,7 @@ import numpy as np
 
 from geonas.base import limits
 from geonas.base.errors import Refusal
-from geonas.compiling.kernels import Vector, raising, rule, zeros
+from geonas.compiling.kernels import Vector, compilable, raising, zeros
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem
 from geonas.search.operation import apply_move, pick_move
@@ -35,28 +35,28 @@ def _refuse_count(cell: int, count: float) -> None:
     raise Refusal("cell {} would get the count {:g}, but counts are whole, 0..10^9", cell, count)
 
 
-@rule
+@compilable
 def _checked_cell(cell: int, cells: int) -> int:
     if not (0 <= cell < cells and cell == int(cell)):
         _refuse_cell(float(cell), cells)
     return int(cell)
 
 
-@rule
+@compilable
 def _checked_count(cell: int, count: int) -> int:
     if not (0 <= count <= _MOST and count == int(count)):
         _refuse_count(cell, float(count))
     return int(count)
 
 
-@rule
+@compilable
 def counts_of(genes: Vector, cell: int) -> tuple[int, int, int]:
     """One cell of flat genes."""
     k = 3 * cell & INDEX
     return genes[k], genes[k + 1], genes[k + 2]
 
 
-@rule
+@compilable
 class Offspring(NamedTuple):
     """The `x` of a compiled mutation or crossover: a copy of the parent, to change in place.
 
@@ -101,7 +101,7 @@ class Offspring(NamedTuple):
         write(self, k, a, b, c)
 
 
-@rule
+@compilable
 class Mate(NamedTuple):
     """The other parent in a compiled crossover, which can only be read.
 
@@ -124,20 +124,20 @@ def new_offspring(problem: Problem) -> Offspring:
     return Offspring(zeros(0), cells, problem.r, memory, zeros(4), zeros(4 * cells), zeros(cells))
 
 
-@rule
+@compilable
 def forget(x: Offspring) -> None:
     """Begin a new log of changes."""
     x.status[CHANGED] = 0
     x.status[SERIAL] += 1
 
 
-@rule
+@compilable
 def is_changed(x: Offspring, cell: int) -> bool:
     """Whether a cell is in the log."""
     return bool(x.stamps[cell & INDEX] == x.status[SERIAL])
 
 
-@rule
+@compilable
 def write(x: Offspring, cell: int, a: int, b: int, c: int) -> None:
     """Give a cell new counts, unchecked, and log it, so that only changed cells are scored."""
     if not is_changed(x, cell):
@@ -146,7 +146,7 @@ def write(x: Offspring, cell: int, a: int, b: int, c: int) -> None:
     x.genes[3 * cell], x.genes[3 * cell + 1], x.genes[3 * cell + 2] = a, b, c
 
 
-@rule
+@compilable
 def log(x: Offspring, entry: int, cell: int) -> None:
     """Note a cell's counts before it changes. The caller counts the entries."""
     genes, undo, k, place = x.genes, x.undo, 3 * cell & INDEX, 4 * entry & INDEX
@@ -155,13 +155,13 @@ def log(x: Offspring, entry: int, cell: int) -> None:
     x.stamps[cell & INDEX] = x.status[SERIAL]
 
 
-@rule
+@compilable
 def logged(x: Offspring, entry: int) -> tuple[int, int, int, int]:
     """A changed cell, and its counts before."""
     return x.undo[4 * entry], x.undo[4 * entry + 1], x.undo[4 * entry + 2], x.undo[4 * entry + 3]
 
 
-@rule
+@compilable
 def revert(x: Offspring) -> None:
     """Undo the logged changes. The log stays."""
     for entry in range(x.status[CHANGED]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from random import Random
 
-from geonas.compiling.kernels import rule, scale
+from geonas.compiling.kernels import compilable, scale
 from geonas.problem.notation import Counts, check_counts
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import draw
@@ -19,13 +19,13 @@ MOVES = tuple(
 _A, _B, _C = (sum(move[k] + 1 << 2 * i for i, move in enumerate(MOVES)) for k in range(3))
 
 
-@rule
+@compilable
 def pick_move(word: int) -> int:
     """The index into MOVES that random bits choose."""
     return scale(word, 18)
 
 
-@rule
+@compilable
 def shifted(a: int, b: int, c: int, da: int, db: int, dc: int) -> tuple[int, int, int]:
     """A cell's counts after a row of MOVES. Deleting or modifying at count 0 does nothing."""
     x, y, z = a + da, b + db, c + dc
@@ -33,7 +33,7 @@ def shifted(a: int, b: int, c: int, da: int, db: int, dc: int) -> tuple[int, int
     return x if possible else a, y if possible else b, z if possible else c
 
 
-@rule
+@compilable
 def apply_move(move: int, a: int, b: int, c: int) -> tuple[int, int, int]:
     """The same for an index into MOVES."""
     k = 2 * move & 63  # the mask changes nothing, but spares a kernel its checks

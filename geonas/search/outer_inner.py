@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geonas.compiling.kernels import Vector, rule, scale, wrap
+from geonas.compiling.kernels import Vector, compilable, scale, wrap
 from geonas.problem.disk import Problem
 from geonas.search.offspring import CHANGED, INDEX, Offspring, counts_of, is_changed, log
 from geonas.search.operation import apply_move, pick_move
@@ -14,14 +14,14 @@ from geonas.streams.rng import Rng
 from geonas.streams.splitmix import draw, draw_count, thresholds
 
 
-@rule
+@compilable
 def pick(state: Vector, size: int) -> tuple[int, int]:
     """A uniform integer below `size`, and the bits of the draw that it left unused."""
     word = draw(state)
     return scale(word, size), wrap(word * wrap(size))
 
 
-@rule
+@compilable
 class Counted(NamedTuple):
     """Draws how many cells it picks, and then which, so that its work does not grow with M.
 

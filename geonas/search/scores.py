@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple, TypeAlias
 
-from geonas.compiling.kernels import rule
+from geonas.compiling.kernels import compilable
 from geonas.problem.disk import Problem, Score
 
 Fitness: TypeAlias = Score | float
@@ -30,7 +30,7 @@ def is_optimum(problem: Problem, fitness: Fitness) -> bool:
     return fitness >= problem.optimum if isinstance(fitness, Score) else fitness >= 1
 
 
-@rule
+@compilable
 class Areas(NamedTuple):
     """Gives a packed score the very float that `Problem.accuracy` gives its pair."""
 

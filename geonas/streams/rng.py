@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from geonas.base.errors import Refusal
-from geonas.compiling.kernels import Vector, raising, rule
+from geonas.compiling.kernels import Vector, compilable, raising
 from geonas.streams.splitmix import below, uniform
 
 
@@ -13,7 +13,7 @@ def _refuse(method: str, needs: str, value: float) -> None:
     raise Refusal("rng.{} needs {}, not {:g}", method, needs, value)
 
 
-@rule
+@compilable
 class Rng(NamedTuple):
     """A run's random stream, as a compiled part receives it. Draw from nothing else."""
 
@@ -68,13 +68,13 @@ class Rng(NamedTuple):
                 return k
 
 
-@rule
+@compilable
 def _area(x: float, rise: float) -> float:
     """The integral of t^(rise − 1) from 1 to x."""
     return math.expm1(rise * math.log(x)) / rise if rise else math.log(x)
 
 
-@rule
+@compilable
 def binomial(state: Vector, n: int, p: float) -> int:
     """By inversion for a small mean, and else by BTRS (Hörmann, 1993)."""
     rare = min(p, 1 - p)
@@ -82,7 +82,7 @@ def binomial(state: Vector, n: int, p: float) -> int:
     return count if p <= 0.5 else n - count
 
 
-@rule
+@compilable
 def _invert(state: Vector, n: int, p: float) -> int:
     level, chance, k = uniform(state), math.exp(n * math.log1p(-p)), 0
     while level >= chance > 0 and k < n:
@@ -91,7 +91,7 @@ def _invert(state: Vector, n: int, p: float) -> int:
     return k
 
 
-@rule
+@compilable
 def _reject(state: Vector, n: int, p: float) -> int:
     spread = math.sqrt(n * p * (1 - p))
     b = 1.15 + 2.53 * spread
@@ -110,14 +110,14 @@ def _reject(state: Vector, n: int, p: float) -> int:
                 return k
 
 
-@rule
+@compilable
 def _log_factorials(k: int, m: int) -> float:
     """ln(k! / m!) by Stirling's series, without the cancellation of two large logarithms."""
     main = (k + 0.5) * math.log1p((k - m) / (m + 1)) + (k - m) * (math.log(m + 1) - 1)
     return main + _stirling(k) - _stirling(m)
 
 
-@rule
+@compilable
 def _stirling(k: int) -> float:
     """ln k! less (k + ½) ln(k + 1) − (k + 1) + ½ ln 2π."""
     x, shift = k + 1.0, 0.0

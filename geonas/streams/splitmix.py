@@ -11,12 +11,12 @@ from decimal import MIN_EMIN, Decimal, localcontext
 from typing import Any, NoReturn
 
 from geonas.base.errors import InputError
-from geonas.compiling.kernels import Vector, rule, scale, wrap
+from geonas.compiling.kernels import Vector, compilable, scale, wrap
 
 _GAMMA = 0x9E3779B97F4A7C15
 
 
-@rule
+@compilable
 def mix(word: int) -> int:
     """SplitMix64's output function (Steele, Lea and Flood, 2014)."""
     word = wrap((word ^ word >> 30) * 0xBF58476D1CE4E5B9)
@@ -24,7 +24,7 @@ def mix(word: int) -> int:
     return word ^ word >> 31
 
 
-@rule
+@compilable
 def draw(state: Vector) -> int:
     """The next 64 random bits. `state` holds one word."""
     word = wrap(state[0] + _GAMMA)
@@ -32,32 +32,32 @@ def draw(state: Vector) -> int:
     return mix(word)
 
 
-@rule
+@compilable
 def put_back(state: Vector, draws: int) -> None:
     """Undo the last draws."""
     state[0] = wrap(state[0] - wrap(draws) * _GAMMA)
 
 
-@rule
+@compilable
 def below(state: Vector, size: int) -> int:
     """A uniform integer in 0..size − 1."""
     return scale(draw(state), size)
 
 
-@rule
+@compilable
 def uniform(state: Vector) -> float:
     """A uniform float in [0, 1)."""
     return (draw(state) >> 11) / 2**53
 
 
-@rule
+@compilable
 def other_than(state: Vector, value: int, size: int) -> int:
     """A uniform integer in 0..size − 1 that is not `value`: a mate, or a gene's new value."""
     other = below(state, size - 1)
     return other + (other >= value)
 
 
-@rule
+@compilable
 def draw_count(state: Vector, thresholds: Vector) -> int:
     """A count from a law given as its cumulative probabilities times 2⁶²."""
     level = below(state, 1 << 62)
@@ -82,7 +82,7 @@ def thresholds(chances: Iterable[Decimal | float]) -> tuple[int, ...]:
     return () if table[0] == 0 and len(table) == 2 else (*table[:-1], 2**62)
 
 
-@rule
+@compilable
 def run_state(key: int, run: int) -> int:
     """Where the stream of one run of a setting starts."""
     return mix(wrap(key + mix(wrap(wrap(run) * _GAMMA))))

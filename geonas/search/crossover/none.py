@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from geonas.compiling.kernels import rule
+from geonas.compiling.kernels import compilable
 from geonas.search.offspring import Mate, Offspring
 from geonas.search.parts import CROSSOVERS, Context, Crossover
 from geonas.streams.rng import Rng
 
 
-@rule
+@compilable
 class Unchanged(NamedTuple):
     """Takes nothing."""
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from geonas.compiling.kernels import rule
+from geonas.compiling.kernels import compilable
 from geonas.search.offspring import Mate, Offspring
 from geonas.search.parts import CROSSOVERS, Context, Crossover
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below
 
 
-@rule
+@compilable
 class Cut(NamedTuple):
     """Takes the cells after a cut. One cell has no cut, and draws nothing."""
 

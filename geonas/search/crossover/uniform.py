@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from geonas.compiling.kernels import rule
+from geonas.compiling.kernels import compilable
 from geonas.search.offspring import Mate, Offspring
 from geonas.search.parts import CROSSOVERS, Context, Crossover
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below
 
 
-@rule
+@compilable
 class Coins(NamedTuple):
     """Tosses 62 coins with each draw."""
 

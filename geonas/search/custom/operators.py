@@ -10,7 +10,7 @@ import numpy as np
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, Refusal, quote
 from geonas.compiling import kernels as rules
-from geonas.compiling.kernels import Vector, raising, rule, with_first, zeros
+from geonas.compiling.kernels import Vector, compilable, raising, with_first, zeros
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.search.custom.decorators import OwnPart
 from geonas.search.custom.identity import name_of
@@ -30,14 +30,14 @@ def _refuse_kept(kept: int, parents: int) -> None:
     raise Refusal("a selection must keep {} members, but this one kept {}", parents, kept)
 
 
-@rule
+@compilable
 def _checked(member: int, members: int) -> int:
     if not (0 <= member < members and member == int(member)):
         _refuse_member(float(member), members)
     return int(member)
 
 
-@rule
+@compilable
 class Pool(NamedTuple):
     """What a compiled selection chooses from: first the offspring, and then the parents.
 
@@ -78,7 +78,7 @@ class Pool(NamedTuple):
         self.kept[0] += 1
 
 
-@rule
+@compilable
 class Calling(NamedTuple):
     """The record of a decorated mutation or crossover."""
 
@@ -92,7 +92,7 @@ class Calling(NamedTuple):
         self.function(x, mate, rng, *self.arguments)
 
 
-@rule
+@compilable
 class Choosing(NamedTuple):
     """The record of a decorated selection."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geonas.base.arrays import Ints
-from geonas.compiling.kernels import Vector, copy, rule
+from geonas.compiling.kernels import Vector, compilable, copy
 from geonas.problem.disk import Problem
 from geonas.problem.front import pareto_front
 from geonas.search.engine.breeding import Breeder
@@ -31,7 +31,7 @@ def front_scores(problem: Problem, size: str) -> Ints:
     return scores
 
 
-@rule
+@compilable
 class Archiving(NamedTuple):
     """Mutates a member in place, and undoes that unless the offspring takes its very row."""
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geonas.base.arrays import Bools, Floats, Ints
-from geonas.compiling.kernels import Vector, copy, rule
+from geonas.compiling.kernels import Vector, compilable, copy
 from geonas.search.engine.breeding import Breeder
 from geonas.search.engine.loops import hold
 from geonas.search.parts import Scorer
@@ -18,7 +18,7 @@ COLUMNS = (
 """Those of `Log.results`."""
 
 
-@rule
+@compilable
 class Plan(NamedTuple):
     """What is to be run."""
 
@@ -54,7 +54,7 @@ def new_log(runs: int, length: int, *, history: int = 0, marks: Any = (), outcom
     return log
 
 
-@rule
+@compilable
 def _blocks(genes: Vector) -> int:
     total = 0
     for count in genes:

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geonas.compiling.kernels import Vector, copy, rule, with_first, zeros
+from geonas.compiling.kernels import Vector, compilable, copy, with_first, zeros
 from geonas.search.offspring import GENERATION, IMPROVED, Mate, Offspring, forget
 from geonas.search.parts import CrossoverRule, MutationRule
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below, other_than
 
 
-@rule
+@compilable
 def first_best(scores: Vector, first: int, last: int) -> int:
     """The index of the first highest score in first..last − 1."""
     best = first
@@ -21,7 +21,7 @@ def first_best(scores: Vector, first: int, last: int) -> int:
     return best
 
 
-@rule
+@compilable
 class Population(NamedTuple):
     """λ offspring and then μ parents. Selection moves row numbers, and never the genes."""
 
@@ -86,7 +86,7 @@ def new_population(parents: int, offspring: int, length: int, contestants: int =
     return Population(*vectors, zeros(4, members + 1), offspring, contestants)
 
 
-@rule
+@compilable
 class Breeder(NamedTuple):
     """An algorithm's variation, with the run's stream."""
 

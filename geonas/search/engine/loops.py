@@ -8,7 +8,7 @@ the architecture that the run ends on. `measure` gives an archive's members and 
 
 from typing import Any, NamedTuple
 
-from geonas.compiling.kernels import Vector, copy, rule
+from geonas.compiling.kernels import Vector, compilable, copy
 from geonas.search.engine.breeding import Breeder, Population, first_best
 from geonas.search.offspring import CHANGED, GENERATION, IMPROVED, INDEX, counts_of, revert
 from geonas.search.operation import pick_move, shifted
@@ -17,7 +17,7 @@ from geonas.search.parts import Scorer, SelectionRule
 from geonas.streams.splitmix import put_back
 
 
-@rule
+@compilable
 def hold(scorer: Scorer, genes: Vector) -> int:
     """Make the scorer hold `genes`, and return their score."""
     for cell in range(len(genes) // 3):
@@ -26,7 +26,7 @@ def hold(scorer: Scorer, genes: Vector) -> int:
     return int(scorer.total[0])
 
 
-@rule
+@compilable
 class InPlace(NamedTuple):
     """Elitist (1+1) on exact scores: mutate the parent itself, and undo that if it is refused."""
 
@@ -74,7 +74,7 @@ class InPlace(NamedTuple):
         pass
 
 
-@rule
+@compilable
 class OneStep(InPlace):
     """The fast path for one operation on one cell, scored by the formula.
 
@@ -114,7 +114,7 @@ class OneStep(InPlace):
         return now, score
 
 
-@rule
+@compilable
 class Generations(NamedTuple):
     """Any μ, λ and selection, on exact scores or on a validation set."""
 

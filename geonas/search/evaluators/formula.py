@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geonas.compiling.kernels import Vector, rule, zeros
+from geonas.compiling.kernels import Vector, compilable, zeros
 from geonas.problem.disk import Problem
 from geonas.problem.formula import cell_score, cell_terms
 from geonas.problem.mcc import need_formula
@@ -15,11 +15,11 @@ from geonas.search.offspring import CHANGED, Offspring, counts_of, logged
 from geonas.search.parts import EVALUATORS, Evaluator
 from geonas.search.scores import pack
 
-rule(cell_terms)
-rule(cell_score)
+compilable(cell_terms)
+compilable(cell_score)
 
 
-@rule
+@compilable
 class FormulaScorer(NamedTuple):
     """A sum over the cells."""
 

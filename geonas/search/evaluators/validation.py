@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geonas.compiling.kernels import Vector, rule, zeros
+from geonas.compiling.kernels import Vector, compilable, zeros
 from geonas.problem.disk import Problem
 from geonas.search.scores import Areas, areas_of
 from geonas.streams.rng import binomial
@@ -38,7 +38,7 @@ class Sampling(NamedTuple):
         return self.resample == "evaluation"
 
 
-@rule
+@compilable
 class ExactAreas(NamedTuple):
     """No validation set: the search sees the true score."""
 
@@ -60,7 +60,7 @@ class ExactAreas(NamedTuple):
         return -1, 0
 
 
-@rule
+@compilable
 class ValidationSet(NamedTuple):
     """The number of points that the scorer's architecture gets right."""
 
@@ -118,7 +118,7 @@ class ValidationSet(NamedTuple):
         return self.status[_PERFECT_AT], self.status[_PERFECT_SCORE]
 
 
-@rule
+@compilable
 class Share(NamedTuple):
     """The gauge of a number of right points."""
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geonas.base.errors import InputError
-from geonas.compiling.kernels import Vector, rule, zeros
+from geonas.compiling.kernels import Vector, compilable, zeros
 from geonas.search.parts import SELECTIONS, Context, Selection
 
 
-@rule
+@compilable
 class Archive(NamedTuple):
     """Members by rising size, and so by rising score. It needs room for one more than it has."""
 

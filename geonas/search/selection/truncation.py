@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from geonas.compiling.kernels import Vector, rule
+from geonas.compiling.kernels import Vector, compilable
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below
 
 
-@rule
+@compilable
 class Truncation(NamedTuple):
     """The best μ survive. Nothing is drawn unless equals compete."""
 

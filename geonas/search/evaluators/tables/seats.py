@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geonas.base.arrays import Bools, Ints
-from geonas.compiling.kernels import Vector, rule, zeros
+from geonas.compiling.kernels import Vector, compilable, zeros
 from geonas.network.placement import paper_seats
 from geonas.problem.disk import Problem
 from geonas.search.offspring import CHANGED, Offspring, counts_of, logged
 
-rule(paper_seats)
+compilable(paper_seats)
 
 
 class Tables(NamedTuple):
@@ -31,7 +31,7 @@ class Tables(NamedTuple):
     entry: Ints
 
 
-@rule
+@compilable
 class TableScorer(NamedTuple):
     """Seats and unseats the blocks that differ."""
 
