@@ -1,5 +1,7 @@
 """Commands on the supplement's encoding."""
 
+from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +19,11 @@ if TYPE_CHECKING:
     from geonas.hitting.encoding import Encoding
     from geonas.hitting.table import FitnessTable
     from geonas.hitting.times import HittingTime
+
+_HEADER = (
+    *("bits", "genes", "mutation", "λ", "hits"),
+    *("mean", "95% interval", "lower bound", "95% interval"),
+)
 
 
 def _encoding(bits: int | None, genes: int | None, values: int | None) -> "Encoding":
@@ -59,6 +66,9 @@ def hitting_time(
     ] = None,
     key: Annotated[str | None, option(text="The table's genotype.", value="NAME")] = None,
     column: Annotated[str | None, option(text="The table's accuracy.", value="NAME")] = None,
+    minimise: Annotated[
+        bool, option("--minimise", "--minimize", text="With --table: lower is better.")
+    ] = False,
     target: Annotated[
         str | None, option(text="The optimum to hit, as the table spells it.", value="GENOTYPE")
     ] = None,
@@ -81,27 +91,25 @@ def hitting_time(
 
     if plot is not None:
         check_outputs(check_picture(plot), inputs=[file or ""])
-    mutations, sizes = parse_list("mutation", mutation), parse_list("population", population)
-    shapes = [
-        [None] if text is None else parse_list(name, text)
-        for name, text in (("bits", bits), ("genes", genes))
-    ]
-    limits.SETTINGS.check(len(mutations) * len(sizes) * len(shapes[0]) * len(shapes[1]))
-    spaces: list[Encoding | FitnessTable]
-    if file is None and (key, column) != (None, None):
-        raise InputError("--key and --column go with --table FILE")
-    if file is None:
-        spaces = [_encoding(n1, n2, values) for n1, n2 in product(*shapes)]
-    else:
-        stated = (bits, genes, values) != (None, None, None)
-        encodings = [_encoding(n1, n2, values) if stated else None for n1, n2 in product(*shapes)]
-        spaces = [
-            geonas.read_table(file, encoding=each, column=column, key=key) for each in encodings
-        ]
+    mutations = parse_list("mutation", mutation)
+    populations = parse_list("population", population)
+    bit_counts = [None] if bits is None else parse_list("bits", bits)
+    gene_counts = [None] if genes is None else parse_list("genes", genes)
+    limits.SETTINGS.check(len(mutations) * len(populations) * len(bit_counts) * len(gene_counts))
+    if file is None and (key is not None or column is not None or minimise):
+        raise InputError("--key, --column and --minimise go with --table FILE")
+    encodings: list[Encoding] = []
+    if file is None or (bits, genes, values) != (None, None, None):
+        encodings = [_encoding(n1, n2, values) for n1, n2 in product(bit_counts, gene_counts)]
+    tables: list[FitnessTable] = []
+    if file is not None:
+        read = partial(geonas.read_table, file, column=column, key=key, minimise=minimise)
+        tables = [read(encoding=encoding) for encoding in encodings] or [read()]
+    spaces: Sequence[Encoding | FitnessTable] = tables or encodings
     seed = seed_or_draw(seed)
     results: list[HittingTime] = []
     options = given(runs=runs, target=target, max_generations=max_generations, workers=workers)
-    settings = list(product(spaces, mutations, sizes))
+    settings = list(product(spaces, mutations, populations))
     with progress_bar("Running") as progress:
 
         def advance(done: float, total: float) -> None:
@@ -109,36 +117,44 @@ def hitting_time(
                 progress(len(results) + done / total, len(settings))
 
         for space, kind, size in settings:
-            own_q = None if kind != 3 and 3 in mutations else q
-            results.append(
-                geonas.hitting_time(
-                    space, kind, q=own_q, population=size, seed=seed, progress=advance, **options
-                )
+            own_q = None if kind != 3 and 3 in mutations else q  # in a list, -q is Mutation 3's
+            result = geonas.hitting_time(
+                space, kind, q=own_q, population=size, seed=seed, progress=advance, **options
             )
+            results.append(result)
     if plot is not None:
         from geonas.plots.charts import hitting_figure
 
         geonas.plots.save_figure(hitting_figure(results), plot)
-    header = (
-        "bits",
-        "genes",
-        "mutation",
-        "λ",
-        "hits",
-        "mean",
-        "95% interval",
-        "lower bound",
-        "95% interval",
+    lines = table(_HEADER, map(_row, results), left=())
+    lines += dict.fromkeys(note for result in results for note in result.notes)
+    if tables:
+        lines.append(_direction(tables[0]))
+        if results[0].target is not None:
+            lines.append(f"Target {results[0].target}")
+    data = results[0] if len(results) == 1 else {"results": results, "seed": seed}
+    show(as_json, data, [*lines, f"Seed {seed}", *wrote(plot)])
+
+
+def _row(result: "HittingTime") -> tuple[object, ...]:
+    return (
+        result.bits,
+        result.genes,
+        result.mutation,
+        result.population,
+        f"{result.successes}/{result.runs}",
+        number(result.mean, 2),
+        interval(result.low, result.high, 2),
+        number(result.lower_bound, 2),
+        interval(result.lower_bound_low, result.lower_bound_high, 2),
     )
-    rows = [
-        (
-            *(h.bits, h.genes, h.mutation, h.population, f"{h.successes}/{h.runs}"),
-            *(number(h.mean, 2), interval(h.low, h.high, 2)),
-            *(number(h.lower_bound, 2), interval(h.lower_bound_low, h.lower_bound_high, 2)),
-        )
-        for h in results
-    ]
-    notes = dict.fromkeys(note for result in results for note in result.notes)
-    hit = [f"Target {results[0].target}"] if file and results[0].target else []
-    lines = [*table(header, rows, left=()), *notes, *hit, f"Seed {seed}", *wrote(plot)]
-    show(as_json, results[0] if len(results) == 1 else {"results": results, "seed": seed}, lines)
+
+
+def _direction(fitness: "FitnessTable") -> str:
+    """The line that says which way the search goes."""
+    if fitness.minimise:
+        return f"Minimising {fitness.column}, whose lowest is {fitness.accuracies.min():g}."
+    return (
+        f"Maximising {fitness.column}, whose highest is {fitness.accuracies.max():g}. "
+        "If lower is better, add --minimise."
+    )

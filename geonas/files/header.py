@@ -10,155 +10,223 @@ from typing import NamedTuple, TypeAlias
 from geonas.base.checks import squeeze
 from geonas.base.errors import InputError
 from geonas.base.notes import note
-from geonas.files.rows import DELIMITERS, Row, counts_up, filled, is_data, lines, split_rows
+from geonas.files.rows import (
+    DELIMITERS,
+    Row,
+    counts_up,
+    has_number,
+    is_data,
+    lines,
+    split_rows,
+    trimmed,
+)
 from geonas.files.text import is_comment, is_number
 
-# One way to head the wanted columns: each one's heading, and those that may replace it, best first.
 Columns: TypeAlias = Mapping[str, Sequence[str]]
+"""A layout: each wanted column's heading, with the headings that may replace it, best first."""
 
-_HEADER_WITHIN = 50  # rows
+_TopRows: TypeAlias = dict[str, list[Row]]  # a text's first rows, as each delimiter splits them
+
+_HEADER_WITHIN_ROWS = 50
 _PROSE = {"and", "or", "vs", "vs.", "versus", "against", "of", "the", "in", "for", "with", "&"}
 
 
 class Header(NamedTuple):
-    """A header, with a heading for each field of the rows below it."""
+    """A table's row of headings.
+
+    Attributes:
+        line: Where it stands, from 1.
+        fields: A heading for each field of the rows below it.
+        delimiter: That of the rows, which need not be the header's own.
+        is_comment: Whether it is written as a comment, as NumPy writes it.
+    """
 
     line: int
     fields: list[str]
-    delimiter: str  # of the rows
-    comment: bool
+    delimiter: str
+    is_comment: bool
 
-    def place(self, *options: str) -> int | None:
-        """The column of the first of these headings that is there. "" is a first without one."""
+    def position(self, *names: str, option: str = "") -> int | None:
+        """The column, from 0, of the first of these headings that is there.
+
+        Args:
+            names: The headings, best first. "" stands for a first column that has none.
+            option: The option by which the user can choose the columns, to be named in messages.
+        """
         headings = [squeeze(field) for field in self.fields]
-        for option in map(squeeze, options):
-            if not option and not headings[0]:
-                return 0
-            found = [k for k, heading in enumerate(headings) if heading == option]
-            found = found or [k for k, heading in enumerate(headings) if _bare(heading) == option]
-            if option and len(found) > 1:
-                raise InputError(f"line {self.line}: two columns are headed {option!r}. Keep one")
-            if option and found:
+        for name in map(squeeze, names):
+            if not name:
+                if not headings[0]:
+                    return 0
+                continue
+            found = [k for k, heading in enumerate(headings) if heading == name]
+            if not found:
+                found = [k for k, heading in enumerate(headings) if _without_units(heading) == name]
+            if len(found) > 1:
+                remedy = f"Keep one, or number the columns with {option}" if option else "Keep one"
+                raise InputError(f"line {self.line}: two columns are headed {name!r}. {remedy}")
+            if found:
                 return found[0]
         return None
 
-    def places(self, layouts: Sequence[Columns]) -> list[int]:
-        """The wanted columns: the first layout's, or else those of the only other whole one."""
-        whole = [layout for layout in layouts if _names_all(self.fields, layout)]
-        if len(whole) > 1 and whole[0] is not layouts[0]:
-            one, other, best = (", ".join(layout) for layout in (*whole[:2], layouts[0]))
-            raise InputError(
-                f"line {self.line}: the columns may be {one} or {other}. Head the right ones {best}"
-            )
-        return [self.place(name, *others) or 0 for name, others in whole[0].items()]
+    def positions(self, layouts: Sequence[Columns], option: str = "") -> list[int]:
+        """The wanted columns: the first layout's, or else those of the only other complete one."""
+        complete = [layout for layout in layouts if _has_layout(self.fields, layout)]
+        if len(complete) > 1 and complete[0] is not layouts[0]:
+            candidates = " or ".join(", ".join(layout) for layout in complete[:2])
+            remedy = f"Head the right ones {', '.join(layouts[0])}"
+            if option:
+                remedy += f", or choose them with {option}"
+            raise InputError(f"line {self.line}: the columns may be {candidates}. {remedy}")
+        return [
+            self.position(name, *others, option=option) or 0 for name, others in complete[0].items()
+        ]
 
 
-def _bare(heading: str) -> str:
-    """Units in brackets and LaTeX are no part of a heading, unless they were asked for."""
+def _without_units(heading: str) -> str:
+    """A heading without units in brackets and LaTeX's signs."""
     return re.sub(r"\(.*\)|\[.*\]|[#${}]", "", heading)
 
 
-def _names_all(fields: list[str], layout: Columns) -> bool:
+def _has_layout(fields: list[str], layout: Columns) -> bool:
+    """Whether a row has a heading for every column of the layout."""
     headings = [squeeze(field) for field in fields]
-    found = {headings[0], *filter(None, (*headings, *map(_bare, headings)))}
-    return all(found.intersection(map(squeeze, (name, *others))) for name, others in layout.items())
+    present = {*headings, *map(_without_units, headings)} - {""}
+    present.add(headings[0])  # only a first column is known by its lack of a heading
+    return all(
+        present.intersection(map(squeeze, (name, *others))) for name, others in layout.items()
+    )
 
 
-def find_header(text: str, layouts: Sequence[Columns]) -> tuple[Header | None, bool]:
+def find_header(
+    text: str, layouts: Sequence[Columns], option: str = ""
+) -> tuple[Header | None, bool]:
     """The row that names the columns, if any, and whether the rows below it fit it.
 
-    A title or a comment may name them too. The header is the nearest to the data that fits them.
+    A title or a comment may name them too. Of those rows that fit the data, the header is the
+    nearest to it, and a plain row goes before a comment.
     """
-    heads = {delimiter: _head(text, delimiter) for delimiter in DELIMITERS}
-    named = sorted(_naming(heads, layouts), key=lambda header: header.line)
-    fitting: list[Header] = []
-    first_row = math.inf
-    for header in named:
-        if header.line >= first_row:
-            break
-        for delimiter in dict.fromkeys((header.delimiter, *DELIMITERS)):
-            below = [row for row in heads[delimiter] if row.line > header.line]
-            below = [row for row in below if not is_comment(row.fields[0])]
-            if below and (aligned := _fit(text, header, delimiter, below, layouts)):
-                fitting.append(aligned)
-                first_row = below[0].line
-                break
-    best = min(fitting[::-1] or named, key=lambda header: header.comment, default=None)
-    if best is None:
+    top_rows = {delimiter: _top_rows(text, delimiter) for delimiter in DELIMITERS}
+    candidates = sorted(_candidates(top_rows, layouts), key=lambda header: header.line)
+    if not candidates:
         return None, False
-    for line, fields in heads[best.delimiter]:
-        if line < best.line and is_data(fields) and not is_comment(fields[0]):
-            if best.comment and not fitting:
+    fitting = _fitting(text, candidates, top_rows, layouts, option)
+    preferred = fitting[::-1] if fitting else candidates
+    header = min(preferred, key=lambda header: header.is_comment)
+    for line, fields in top_rows[header.delimiter]:
+        if line < header.line and is_data(fields) and not is_comment(fields[0]):
+            if header.is_comment and not fitting:
                 return None, False
             raise InputError(
-                f"line {line}: numbers stand above the header on line {best.line}. "
+                f"line {line}: numbers stand above the header on line {header.line}. "
                 "Put the header first"
             )
-    if not fitting and _may_be_marked(best):
-        best = best._replace(fields=best.fields[1:])
-    return best, bool(fitting)
+    if not fitting and _begins_with_lone_mark(header):
+        header = header._replace(fields=header.fields[1:])
+    return header, bool(fitting)
 
 
-def _may_be_marked(header: Header) -> bool:
-    """Whether its first field is a # that may be a comment's mark as well as a heading."""
-    return is_comment(header.fields[0]) and header.delimiter in " \t"
-
-
-def _head(text: str, delimiter: str) -> list[Row]:
+def _top_rows(text: str, delimiter: str) -> list[Row]:
     rows: list[Row] = []
     with suppress(InputError):  # it may be the wrong delimiter; if not, reading will say so
-        rows.extend(islice(split_rows(text, delimiter), _HEADER_WITHIN + 1))
+        rows.extend(islice(split_rows(text, delimiter), _HEADER_WITHIN_ROWS + 1))
     return rows
 
 
-def _naming(heads: dict[str, list[Row]], layouts: Sequence[Columns]) -> Iterator[Header]:
+def _candidates(top_rows: _TopRows, layouts: Sequence[Columns]) -> Iterator[Header]:
     """Every row that has all the headings of a layout, and is no sentence."""
-    for delimiter, rows in heads.items():
+    for delimiter, rows in top_rows.items():
         for line, (first, *rest) in rows:
-            comment = is_comment(first)  # NumPy writes its header as one
-            fields = filled([first[1:].strip() or first if comment else first, *rest])
+            commented = is_comment(first)
+            if commented and first[1:].strip():  # a lone # stays, as it may be a heading
+                first = first[1:].strip()
+            fields = trimmed([first, *rest])
             if delimiter == " " and _PROSE.intersection(map(str.lower, fields)):
                 continue
-            if any(_names_all(fields, layout) for layout in layouts):
-                yield Header(line, fields, delimiter, comment)
+            if any(_has_layout(fields, layout) for layout in layouts):
+                yield Header(line, fields, delimiter, commented)
 
 
-def _fit(
-    text: str, header: Header, delimiter: str, below: list[Row], layouts: Sequence[Columns]
-) -> Header | None:
-    """The header, with a heading for each field of these rows, or None if it is not theirs."""
-    fields, first = header.fields, filled(below[0].fields)
-    numbered = counts_up([row.fields[0] for row in below])
-    if _may_be_marked(header):
-        full = any(len(row.fields) >= len(fields) for row in below)
-        if not full or (header.delimiter == " " and not numbered):
-            fields = fields[1:]
-        if numbered and not full and delimiter == "\t" and len(fields) > len(layouts[0]):
+def _fitting(
+    text: str, candidates: list[Header], top_rows: _TopRows, layouts: Sequence[Columns], option: str
+) -> list[Header]:
+    """The candidates above the data that fit it, each with the delimiter under which it does."""
+    fitting = []
+    data_line = math.inf
+    for candidate in candidates:
+        if candidate.line >= data_line:
+            break
+        for delimiter in dict.fromkeys((candidate.delimiter, *DELIMITERS)):
+            below = [
+                row
+                for row in top_rows[delimiter]
+                if row.line > candidate.line and not is_comment(row.fields[0])
+            ]
+            if not below:
+                continue
+            headings = _align(text, candidate, delimiter, below, len(layouts[0]))
+            header = candidate._replace(fields=headings, delimiter=delimiter)
+            if _fits(header, candidate.delimiter, below[0], layouts, option):
+                fitting.append(header)
+                data_line = below[0].line
+                break
+    return fitting
+
+
+def _begins_with_lone_mark(header: Header) -> bool:
+    """Whether the first field is a # that may begin a comment, or may head the rows' numbers."""
+    return is_comment(header.fields[0]) and header.delimiter in " \t"
+
+
+def _align(text: str, header: Header, delimiter: str, rows: list[Row], wanted: int) -> list[str]:
+    """A heading for each field of the rows: without a comment's #, and with "" over row names."""
+    headings = header.fields
+    is_numbered = counts_up([row.fields[0] for row in rows])
+    if _begins_with_lone_mark(header):
+        if any(len(row.fields) >= len(headings) for row in rows):
+            heads_a_column = header.delimiter == "\t" or is_numbered
+            return headings if heads_a_column else headings[1:]
+        if is_numbered and delimiter == "\t" and len(headings) - 1 > wanted:
             raise InputError(
-                f"line {header.line}: {header.fields[0]} may head the first column, or begin a "
+                f"line {header.line}: {headings[0]} may head the first column, or begin a "
                 f"comment, and the rows are too short to tell. Remove it, or rename the column"
             )
-    elif all(len(filled(row.fields)) == len(fields) + 1 for row in below):
-        quoted = _has_quoted_row_names(text, header, below[0])
-        if quoted or (numbered and len(below) > 1 and delimiter == header.delimiter != ","):
-            fields = ["", *fields]  # R and pandas give the rows' names no heading
-            if not quoted:
-                note(f"line {header.line}: a heading is missing; column 1 is read as row numbers")
-    exact = delimiter == " " or delimiter != header.delimiter
-    if len(first) > len(fields) or (exact and len(first) < len(fields)):
-        return None
-    if delimiter == " " and first[0].endswith((",", ";")):
-        return None
-    if not any(is_number(field.removesuffix("%")) for field in first):
-        return None
-    aligned = header._replace(fields=fields, delimiter=delimiter)
-    if _names_all(first, layouts[0]) or max(aligned.places(layouts)) >= len(first):
-        return None
-    return aligned
+        return headings[1:]
+    if all(len(trimmed(row.fields)) == len(headings) + 1 for row in rows):
+        # R and pandas give the rows' names no heading. Between commas, the further field may
+        # come from a decimal comma instead.
+        if _has_quoted_row_names(text, header, rows[0]):
+            return ["", *headings]
+        if is_numbered and len(rows) > 1 and delimiter == header.delimiter != ",":
+            note(f"line {header.line}: a heading is missing; column 1 is read as row numbers")
+            return ["", *headings]
+    return headings
+
+
+def _fits(
+    header: Header, own_delimiter: str, row: Row, layouts: Sequence[Columns], option: str
+) -> bool:
+    """Whether `row` can be the first row of data under a header that `own_delimiter` split."""
+    fields = trimmed(row.fields)
+    needs_every_field = header.delimiter == " " or header.delimiter != own_delimiter
+    if len(fields) > len(header.fields) or (needs_every_field and len(fields) < len(header.fields)):
+        return False
+    if header.delimiter == " " and fields[0].endswith((",", ";")):  # "1, 2" is not split at spaces
+        return False
+    if not has_number(fields) or _has_layout(fields, layouts[0]):
+        return False
+    return max(header.positions(layouts, option)) < len(fields)
 
 
 def _has_quoted_row_names(text: str, header: Header, row: Row) -> bool:
-    """Whether these are as R's write.table has them: quoted headings, names, and no numbers."""
-    above, line = (next(islice(lines(text), k - 1, None)).strip() for k in (header.line, row.line))
+    """Whether the lines are as R's write.table has them: headings and names quoted, numbers not."""
+    header_text = _line_text(text, header.line)
+    row_text = _line_text(text, row.line)
+    if not (header_text.startswith('"') and row_text.startswith('"')):
+        return False
     numbers = [field for field in row.fields[1:] if is_number(field)]
-    return above[0] == line[0] == '"' and any(f'"{field}"' not in line[1:] for field in numbers)
+    return any(f'"{number}"' not in row_text[1:] for number in numbers)
+
+
+def _line_text(text: str, line: int) -> str:
+    return next(islice(lines(text), line - 1, None)).strip()

@@ -4,6 +4,7 @@ import csv
 import os
 import secrets
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,9 +15,16 @@ from geonas.files.text import PathLike
 
 RESULT_FILE_ID = int.from_bytes(b"geon")  # SQLite's application_id in a result file
 
+# The start of an SQLite file (sqlite.org/fileformat.html, section 1.3).
+_SQLITE_SIGNATURE = b"SQLite format 3\0"
+_APPLICATION_ID = slice(68, 72)
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # what a spreadsheet would evaluate
+
 
 @contextmanager
 def _writing(path: PathLike) -> Iterator[None]:
+    """Turn the system's refusal of any step inside into an InputError that names `path`."""
     try:
         yield
     except OSError as error:
@@ -34,17 +42,26 @@ def check_writable(path: PathLike) -> Path:
             raise InputError(f"cannot write {path}: it is a folder. Name a file in it")
         if not target.parent.is_dir():
             raise InputError(f"cannot write {path}: there is no folder {target.parent}")
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise InputError(f"cannot write {path}: it is read-only, or no ordinary file")
-        tempfile.TemporaryFile(dir=target.resolve().parent).close()
+        with suppress(FileNotFoundError):
+            if not stat.S_ISREG(target.stat().st_mode) or not os.access(target, os.W_OK):
+                raise InputError(f"cannot write {path}: it is read-only, or no ordinary file")
+        tempfile.TemporaryFile(dir=_real(target).parent).close()
     return target
 
 
+def _real(path: Path) -> Path:
+    """Where a path's links lead. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 def _check_replaceable(path: PathLike) -> Path:
-    target, head = check_writable(path), b""
+    """Refuse a path that cannot be written, or that holds a result file."""
+    target = check_writable(path)
+    head = b""
     with _writing(path), suppress(FileNotFoundError), target.open("rb") as file:
-        head = file.read(72)
-    if head.startswith(b"SQLite format 3\0") and int.from_bytes(head[68:]) == RESULT_FILE_ID:
+        head = file.read(_APPLICATION_ID.stop)
+    is_database = head.startswith(_SQLITE_SIGNATURE)
+    if is_database and int.from_bytes(head[_APPLICATION_ID]) == RESULT_FILE_ID:
         raise InputError(
             f"cannot write {path}: it is a result file, and its runs would be lost. "
             "Give the output another name"
@@ -67,7 +84,7 @@ def _same_file(one: Path, other: Path) -> bool:
     try:
         return one.samefile(other)
     except OSError:  # one of them is yet to be written
-        return os.path.realpath(one) == os.path.realpath(other)
+        return _real(one) == _real(other)
 
 
 def make_folder(path: PathLike) -> Path:
@@ -81,7 +98,7 @@ def make_folder(path: PathLike) -> Path:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Give a scratch file beside `path`, which takes its place only when the block succeeds."""
-    target = _check_replaceable(path).resolve()
+    target = _real(_check_replaceable(path))
     scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
     try:
         with _writing(path):
@@ -111,8 +128,10 @@ def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[obj
 
 
 def _inert(value: object) -> object:
-    dangerous = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if dangerous else value
+    """A value that a spreadsheet shows as it is, and does not evaluate."""
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return f"'{value}"
+    return value
 
 
 def check_picture(path: PathLike, endings: Sequence[str] = (".png", ".svg", ".pdf")) -> Path:

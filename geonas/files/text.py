@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -12,32 +13,51 @@ from typing import Any, TypeAlias
 from geonas.base import limits
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import noting_at
+from geonas.files.formats import refuse_binary
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-_MARKS = (
+_BYTE_ORDER_MARKS = (  # UTF-32's go first, since one of them begins with one of UTF-16's
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_TYPOGRAPHY = {"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ", "\u2009": " ", "−": "-"}
+_PLAIN_CHARACTERS = {
+    "\N{ZERO WIDTH NO-BREAK SPACE}": "",
+    "\N{ZERO WIDTH SPACE}": "",
+    "\N{NO-BREAK SPACE}": " ",
+    "\N{NARROW NO-BREAK SPACE}": " ",
+    "\N{THIN SPACE}": " ",
+    "\N{MINUS SIGN}": "-",
+    "\r\n": "\n",
+    "\r": "\n",
+}
+_DOS_END_OF_FILE = "\x1a"
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
 
 
 def tidy(text: str) -> str:
     """Text with plain line ends, spaces and minus signs, and without Markdown's fences."""
-    for old, new in (*_TYPOGRAPHY.items(), ("\r\n", "\n"), ("\r", "\n")):
-        text = text.replace(old, new) if old[0] in text else text
-    return re.sub(r"(?m)^```\w*$", "", text) if "`" in text else text
+    for old, new in _PLAIN_CHARACTERS.items():
+        text = text.replace(old, new)
+    if "`" in text:
+        text = re.sub(r"(?m)^```\w*$", "", text)
+    return text
 
 
 def read_text(path: PathLike, limit: limits.Limit = limits.FILE_BYTES) -> str:
     """A text file, in any encoding that editors and spreadsheets save."""
-    text = tidy(_decode(_read_bytes(path, limit))).rstrip("\x1a")
+    return decode_text(_read_bytes(path, limit))
+
+
+def decode_text(data: bytes) -> str:
+    """The tidied text of a file's bytes, such as an upload's."""
+    refuse_binary(data)
+    text = tidy(_decode(data)).rstrip(_DOS_END_OF_FILE)
     if "\0" in text:
-        raise InputError("it is not a text file. Save a spreadsheet as CSV")
+        raise InputError("it is not a text file. Save its data as CSV or JSON")
     if not text or text.isspace():
         raise InputError("it is empty")
     return text
@@ -55,8 +75,8 @@ def _read_bytes(path: PathLike, limit: limits.Limit) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:2]:
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and b"\0" in data[:2]:  # UTF-16 without its mark
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
         return data.decode("utf-8-sig" if encoding == "utf-8" else encoding)
@@ -83,7 +103,7 @@ def parse_number(name: str, text: str) -> float:
     -0.25
     """
     plain = text.strip().replace(",", ".")
-    if not _NUMBER.fullmatch(plain) or abs(float(plain)) == float("inf"):
+    if not _NUMBER.fullmatch(plain) or math.isinf(float(plain)):
         raise InputError(f"{name} must be a finite number such as 0.25, not {quote(text)}")
     return float(plain)
 

@@ -20,13 +20,21 @@ GenotypeLike: TypeAlias = str | Iterable[int]
 
 @compilable
 class Operator(NamedTuple):
-    """A mutation on an encoding, as plain numbers."""
+    """The kernel of one of Mutations 1–4 on an encoding.
+
+    Attributes:
+        bits: The encoding's binary positions.
+        L: A gene's highest value.
+        mutation: 1, 2, 3 or 4.
+        q: How many positions change, unless that is drawn.
+        picks: The thresholds by which Mutation 4 draws that number; empty for the others.
+    """
 
     bits: int
     L: int
     mutation: int
     q: int
-    picks: Vector  # thresholds for how many positions Mutation 4 changes; empty for "one"
+    picks: Vector
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,8 @@ class Encoding:
             Its n values.
         """
         values = parse_genotype(value)
-        if len(values) != self.n or any(map(int.__ge__, values, self.sizes)):
+        in_range = all(number < size for number, size in zip(values, self.sizes, strict=False))
+        if len(values) != self.n or not in_range:
             raise InputError(
                 f"genotype {quote(value)} must be {self.bits} bits and then {self.genes} genes "
                 f"in 0..{self.L}"
@@ -123,17 +132,23 @@ class Encoding:
         Returns:
             The offspring's n values.
         """
-        values, state = list(self.genotype(genotype)), [rng.getrandbits(64)]
+        values = list(self.genotype(genotype))
+        state = [rng.getrandbits(64)]
         mutate_genotype(state, make_operator(self, mutation, q), values, list(range(self.n)))
         return tuple(values)
 
 
+def unquoted(text: str) -> str:
+    """A genotype without the ' or ="…" that keeps it text in a spreadsheet."""
+    return text.strip().lstrip("=").strip("'\" ")
+
+
 def parse_genotype(text: GenotypeLike) -> Genotype:
-    """One digit a position, or numbers with separators. A spreadsheet's ' or ="…" is dropped."""
+    """The values in a text, one digit a position or numbers with separators, or in a sequence."""
     if not isinstance(text, str):
         expect("a genotype", text, Iterable, '"0120" or (0, 1, 2, 0)')
         return tuple(whole("a genotype's value", number) for number in text)
-    bare = text.strip().lstrip("=").strip("'\"()[] ")
+    bare = unquoted(text).strip("'\"()[] ")
     if re.fullmatch(r"[0-9]+", bare):
         return tuple(map(int, bare))
     if not re.fullmatch(r"[0-9]{1,9}([\s,\-_]+[0-9]{1,9})+", bare):
@@ -142,7 +157,7 @@ def parse_genotype(text: GenotypeLike) -> Genotype:
 
 
 def make_operator(encoding: Encoding, mutation: int, q: int | None) -> Operator:
-    """Check a mutation's number and its q."""
+    """The kernel of a mutation, if its number and its q go together."""
     expect("encoding", encoding, Encoding, "Encoding(21, 5, 2)")
     mutation = whole("mutation", mutation, 1)
     if mutation > 4:
@@ -157,7 +172,7 @@ def make_operator(encoding: Encoding, mutation: int, q: int | None) -> Operator:
 
 
 @compilable
-def change(state: Vector, operator: Operator, genotype: Vector, position: int) -> None:
+def _change(state: Vector, operator: Operator, genotype: Vector, position: int) -> None:
     """Give a position one of its other values, uniformly."""
     if position < operator.bits:
         genotype[position] = 1 - genotype[position]
@@ -168,12 +183,15 @@ def change(state: Vector, operator: Operator, genotype: Vector, position: int) -
 @compilable
 def mutate_genotype(state: Vector, operator: Operator, genotype: Vector, order: Vector) -> None:
     """Mutate in place. `order` is any permutation of the positions, and gets shuffled."""
-    n, bits = len(genotype), operator.bits
+    n = len(genotype)
+    bits = operator.bits
     if operator.mutation == 2:  # one of the Q neighbours: a gene has L of them, a bit one
-        k = below(state, bits + operator.L * (n - bits))
-        change(state, operator, genotype, k if k < bits else bits + (k - bits) // operator.L)
+        neighbour = below(state, bits + operator.L * (n - bits))
+        position = neighbour if neighbour < bits else bits + (neighbour - bits) // operator.L
+        _change(state, operator, genotype, position)
         return
-    for i in range(draw_count(state, operator.picks) if len(operator.picks) else operator.q):
+    changes = draw_count(state, operator.picks) if len(operator.picks) else operator.q
+    for i in range(changes):  # distinct positions, by the first steps of a Fisher–Yates shuffle
         j = i + below(state, n - i)
         order[i], order[j] = order[j], order[i]
-        change(state, operator, genotype, order[i])
+        _change(state, operator, genotype, order[i])

@@ -32,23 +32,30 @@ def transitions(
     [0.0, 0.4, 0.0, 0.6, 0.0, 0.0]
     """
     operator = make_operator(encoding, mutation, q)
-    d1, d2 = whole("distance d1", distance[0]), whole("distance d2", distance[1])
+    d1 = whole("distance d1", distance[0])
+    d2 = whole("distance d2", distance[1])
     if d1 > encoding.bits or d2 > encoding.genes:
         raise InputError(
             f"distance ({d1}, {d2}) must be at most ({encoding.bits}, {encoding.genes}), "
             "the numbers of bits and of genes"
         )
-    n, d, L = encoding.n, d1 + d2, encoding.L
+    n = encoding.n
+    L = encoding.L
+    d = d1 + d2
+    # `law` gives the chances of the distances from `lowest` up.
     if mutation == 1:  # Eq. (1)
-        lowest, law = d - 1, np.array([d1 * L + d2, d2 * (L - 1), (n - d) * L]) / (n * L)
+        lowest = d - 1
+        law = np.array([d1 * L + d2, d2 * (L - 1), (n - d) * L]) / (n * L)
     elif mutation == 2:  # Eq. (2)
-        total = encoding.neighbours
-        lowest, law = d - 1, np.array([d, d2 * (L - 1), total - d1 - L * d2]) / total
-    elif mutation == 3:
-        lowest, law = d - operator.q, _q_positions(n, d1, d2, L, operator.q)
+        lowest = d - 1
+        law = np.array([d, d2 * (L - 1), encoding.neighbours - d1 - L * d2]) / encoding.neighbours
+    elif mutation == 3:  # Eq. (4)
+        lowest = d - operator.q
+        law = _q_positions(n, d1, d2, L, operator.q)
     else:  # Eq. (5). Positions change independently, so its sum over q is a convolution.
         mended = np.convolve(_binomial(d1, 1 / n), _binomial(d2, 1 / (n * L)))
-        lowest, law = d + 1 - len(mended), np.convolve(mended[::-1], _binomial(n - d, 1 / n))
+        lowest = d + 1 - len(mended)
+        law = np.convolve(mended[::-1], _binomial(n - d, 1 / n))
     distances = lowest + np.arange(len(law))
     possible = (distances >= 0) & (distances <= n)
     return np.bincount(distances[possible], law[possible], n + 1).astype(np.float64)
@@ -56,12 +63,14 @@ def transitions(
 
 def _log_choose(n: ArrayLike, k: ArrayLike) -> Floats:
     """log C(n, k), which is −∞ outside 0 ≤ k ≤ n."""
-    top, bottom = np.asarray(n, dtype=np.float64), np.asarray(k, dtype=np.float64)
+    top = np.asarray(n, dtype=np.float64)
+    bottom = np.asarray(k, dtype=np.float64)
     return np.asarray(gammaln(top + 1) - gammaln(bottom + 1) - gammaln(top - bottom + 1))
 
 
 @lru_cache(maxsize=8192)
 def _binomial(trials: int, chance: float) -> Floats:
+    """The binomial law, without the zeros at its end."""
     k = np.arange(trials + 1)
     law = np.exp(_log_choose(trials, k) + xlogy(k, chance) + xlog1py(trials - k, -chance))
     return np.asarray(np.trim_zeros(law / law.sum(), "b"))
@@ -73,7 +82,8 @@ def _q_positions(n: int, d1: int, d2: int, L: int, q: int) -> Floats:
     Of the q positions, a are wrong bits and b wrong genes, c of which get mended. The distance
     changes by q − (2a + b + c).
     """
-    a, law = np.arange(min(q, d1) + 1), np.zeros(4 * q + 1)
+    a = np.arange(min(q, d1) + 1)
+    law = np.zeros(4 * q + 1)  # of 2a + b + c; beyond 2q there is only room for zeros
     for b in range(min(q, d2) + 1):
         ways = _log_choose(d1, a) + _log_choose(d2, b) + _log_choose(n - d1 - d2, q - a - b)
         twice_a = np.zeros(2 * len(a) - 1)
@@ -87,17 +97,20 @@ def start_distance(encoding: Encoding, population: int) -> float:
     """E[d(ξ0)]: the expected least distance in a uniformly random population."""
     wrong_gene = encoding.L / (encoding.L + 1)
     law = np.convolve(_binomial(encoding.bits, 1 / 2), _binomial(encoding.genes, wrong_gene))
-    return float((np.cumsum(law[::-1])[:-1] ** population).sum())
+    at_least = np.cumsum(law[::-1])[:-1]  # P(one member's distance ≥ d), for d from n down to 1
+    return float((at_least**population).sum())
 
 
 def drift_bounds(encoding: Encoding, mutation: int, q: int | None, population: int) -> Floats:
     """Upper bounds on a population's drift, as [its distance d, its γ members at that distance]."""
-    d, members = np.arange(encoding.n + 1)[:, None], np.arange(population + 1)
+    d = np.arange(encoding.n + 1)[:, None]
+    members = np.arange(population + 1)
     if mutation in (1, 2):  # Eq. (8); Mutation 1 moves closer with chance at most d / n
         return np.asarray(d * members / (encoding.n if mutation == 1 else encoding.neighbours))
     with np.errstate(divide="ignore"):
-        closer = -np.expm1(population * np.log1p(-_best_chances(encoding, mutation, q)))
-    return np.repeat(np.tril(closer, -1).sum(1, keepdims=True), population + 1, axis=1)  # Eq. (12)
+        any_within = -np.expm1(population * np.log1p(-_best_chances(encoding, mutation, q)))
+    drift = np.tril(any_within, -1).sum(1, keepdims=True)  # Eq. (12): the sum over k < d
+    return np.repeat(drift, population + 1, axis=1)
 
 
 def check_pairs(encoding: Encoding, mutation: int) -> None:

@@ -1,11 +1,14 @@
 """Measured hitting times under the combination encoding, beside the supplement's lower bounds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from geonas.base import limits
-from geonas.base.arrays import Floats
+from geonas.base.arrays import Bools, Floats
 from geonas.base.checks import expect, seed_or_draw, whole
 from geonas.base.errors import InputError
 from geonas.base.intervals import mean_estimate, ratio_estimate
@@ -16,7 +19,8 @@ from geonas.hitting.table import FitnessTable
 from geonas.streams.splitmix import setting_key
 
 DEFAULT_BUDGET = 100_000
-_BATCH = 64
+_RUNS_PER_TASK = 64
+_OPTIMA_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class HittingTime:
         lower_bound_high: The upper end.
         notes: Why a value is None.
         target: The optimum, as the table spells it. None if any of several was a hit.
+        minimise: Whether the search headed for a table's lowest value.
     """
 
     bits: int
@@ -66,6 +71,21 @@ class HittingTime:
     lower_bound_high: float | None
     notes: list[str]
     target: str | None = None
+    minimise: bool = False
+
+
+class _Runs(NamedTuple):
+    """What each run gave, as arrays of shape [runs].
+
+    Attributes:
+        generations: Its hitting time, or the budget.
+        hits: 1 if it hit the optimum, and else 0.
+        drifts: The bounds on its population's drift, summed over the generations before the hit.
+    """
+
+    generations: Floats
+    hits: Floats
+    drifts: Floats
 
 
 def hitting_time(
@@ -87,7 +107,8 @@ def hitting_time(
     is estimated from the same runs.
 
     Args:
-        space: On an `Encoding`, fitness is nearness to `target`. On a table it is the accuracy.
+        space: On an `Encoding`, fitness is nearness to `target`. On a table it is the
+            accuracy, of which less is better if the table has `minimise`.
         mutation: 1, 2, 3 or 4.
         q: The positions that Mutation 3 changes.
         population: The λ of (λ+λ).
@@ -111,52 +132,92 @@ def hitting_time(
         expect("space", space, Encoding, "Encoding(21, 5, 2), or else a FitnessTable")
     encoding = space if isinstance(space, Encoding) else space.encoding
     operator = make_operator(encoding, mutation, q)
-    size = limits.POPULATION.check(whole("population", population, 1))
+    population = limits.POPULATION.check(whole("population", population, 1))
     runs = limits.HITTING_RUNS.check(whole("runs", runs, 1))
     budget = limits.GENERATIONS.check(whole("max_generations", max_generations))
-    seed, workers = seed_or_draw(seed), count_workers(workers)
+    seed = seed_or_draw(seed)
+    workers = count_workers(workers)
     check_pairs(encoding, mutation)
     goal = _goal(encoding, table, target)
-    notes = [_tie_note(table)] if table and target is None and len(table.optima) > 1 else []
-    spelled = None if notes else space.spell(goal)
-    from geonas.hitting.genotypes import hitting_runs, landscape
+    notes = []
+    any_best = False
+    if table is not None and target is None and len(table.optima) > 1:
+        notes.append(_tie_note(table))
+        any_best = True
 
-    accuracies = table.accuracies if table else None
-    searched = landscape(encoding.sizes, goal, accuracies, any_best=bool(notes))
-    drift = drift_bounds(encoding, mutation, q, size)
-    key = setting_key(seed, encoding.bits, encoding.genes, encoding.L, mutation, operator.q, size)
-    results, done = np.empty((runs, 3)), 0
+    from geonas.hitting.genotypes import hitting_runs, landscape  # Numba, once all is checked
+
+    searched = landscape(encoding.sizes, goal, _fitnesses(table), any_best=any_best)
+    drift = drift_bounds(encoding, mutation, q, population)
+    key = setting_key(
+        seed, encoding.bits, encoding.genes, encoding.L, mutation, operator.q, population
+    )
+    run_batch = partial(hitting_runs, searched, operator, population, budget, drift, key)
+    made = _make_runs(run_batch, runs, workers, progress)
+
+    cut_off = runs - int(made.hits.sum())
+    mean = bound = None
+    if cut_off:
+        notes.append(_stall_note(cut_off, runs, budget, operator, on_table=table is not None))
+    else:
+        mean = mean_estimate(made.generations)
+        if not made.drifts.any():
+            notes.append("No bound: every run began at the optimum. Ask for more runs.")
+        elif not any_best:  # E[T] ≥ E[d(ξ0)] / (the drift bound, averaged over all generations)
+            per_step = ratio_estimate(made.generations, made.drifts)
+            bound = per_step.times(start_distance(encoding, population))
+    return HittingTime(
+        bits=encoding.bits,
+        genes=encoding.genes,
+        L=encoding.L,
+        mutation=mutation,
+        q=q,
+        population=population,
+        runs=runs,
+        successes=runs - cut_off,
+        cut_off=cut_off,
+        max_generations=budget,
+        seed=seed,
+        mean=None if mean is None else mean.value,
+        low=None if mean is None else mean.low,
+        high=None if mean is None else mean.high,
+        lower_bound=None if bound is None else bound.value,
+        lower_bound_low=None if bound is None else bound.low,
+        lower_bound_high=None if bound is None else bound.high,
+        notes=notes,
+        target=None if any_best else space.spell(goal),
+        minimise=table is not None and table.minimise,
+    )
+
+
+def _fitnesses(table: FitnessTable | None) -> Floats | None:
+    """A table's values, turned so that higher is better."""
+    if table is None:
+        return None
+    return -table.accuracies if table.minimise else table.accuracies
+
+
+def _make_runs(
+    run_batch: Callable[[range, Bools], Floats], runs: int, workers: int, progress: Progress | None
+) -> _Runs:
+    """Share the runs out among threads. `run_batch(runs, stop)` gives a row for each of its own."""
+    results = np.empty((runs, len(_Runs._fields)))
+    done = 0
     with thread_pool(workers) as (pool, stop):
 
         def work(first: int) -> tuple[int, Floats]:
-            batch = range(first, min(first + _BATCH, runs))
-            return first, hitting_runs(searched, operator, size, budget, drift, key, batch, stop)
+            return first, run_batch(range(first, min(first + _RUNS_PER_TASK, runs)), stop)
 
-        for first, batch in as_finished(pool, work, range(0, runs, _BATCH), 2 * workers):
+        for first, batch in as_finished(pool, work, range(0, runs, _RUNS_PER_TASK), 2 * workers):
             results[first : first + len(batch)] = batch
             done += len(batch)
             if progress is not None:
                 progress(done, runs)
-
-    generations, hits, drifts = results.T
-    cut_off = runs - int(hits.sum())
-    mean: tuple[float | None, float | None, float | None] = (None, None, None)
-    bound = mean
-    if cut_off:
-        notes.append(_stall_note(cut_off, runs, budget, operator, table is not None))
-    elif not drifts.any():
-        notes.append("No bound: every run began at the optimum. Ask for more runs.")
-    if not notes:  # E[T] ≥ E[d(ξ0)] / (the drift bound, averaged over all generations)
-        per_step = ratio_estimate(generations, drifts)
-        bound = per_step.times(start_distance(encoding, size))
-    if not cut_off:
-        mean = mean_estimate(generations)
-    shape = (encoding.bits, encoding.genes, encoding.L, mutation, q, size)
-    counts = (runs, runs - cut_off, cut_off, budget)
-    return HittingTime(*shape, *counts, seed, *mean, *bound, notes, spelled)
+    return _Runs(*results.T)
 
 
 def _goal(encoding: Encoding, table: FitnessTable | None, target: GenotypeLike | None) -> Genotype:
+    """The genotype to hit, which on a table must be one of its optima."""
     if target is None:
         return table.optima[0] if table else (0,) * encoding.n
     goal = (table or encoding).genotype(target)
@@ -169,8 +230,10 @@ def _goal(encoding: Encoding, table: FitnessTable | None, target: GenotypeLike |
 
 
 def _optima(table: FitnessTable) -> str:
-    names = [table.spell(genotype) for genotype in table.optima[:5]]
-    return " or ".join(names) + (" or another" if len(table.optima) > 5 else "")
+    names = [table.spell(genotype) for genotype in table.optima[:_OPTIMA_SHOWN]]
+    if len(table.optima) > _OPTIMA_SHOWN:
+        names.append("another")
+    return " or ".join(names)
 
 
 def _tie_note(table: FitnessTable) -> str:

@@ -108,6 +108,8 @@ def test_a_nested_accuracy(tmp_path):
         ('{"arch": ["0", "1"], "acc": [1]}', {}, "one length"),
         ('{"0": 1, "1": 2}', {"key": "net"}, "Leave --key out"),
         ("arch,acc\n0,1\n1,2", {"key": "net"}, r"\['arch', 'acc'\] do not name the columns net"),
+        ("arch,acc\n64-0,1\n64-1,2", {}, "position 1 of 64-0 is the same in every genotype"),
+        ("arch,acc\n" + "".join(f"{k},1\n" for k in range(16)), {}, "line 12.*numbers.*--key"),
         ("arch,acc\n11,1\n12,1\n22,1", {}, "genotype 21 is missing"),
         ("arch,acc\n1,1\n2,1\n3,1", {"encoding": Encoding(1, 0, 1)}, "line 4.*between 1 and 2"),
         ("arch,acc\n|a~0|a~1|,1\n|b~0|b~1|,1", {}, r"genotype \|a~0\|b~1\| is missing"),
@@ -117,6 +119,55 @@ def test_a_nested_accuracy(tmp_path):
 def test_a_doubtful_benchmark_is_refused(tmp_path, text, options, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text, **options)
+
+
+CELLS = [SPELLINGS["201"](genotype) for genotype in product(range(2), repeat=3)]
+
+
+@pytest.mark.parametrize("genotypes", [CELLS, list(map(SPELLINGS["digits"], GENOTYPES))])
+@pytest.mark.parametrize("writer", WRITERS | WITHOUT_INDEX)
+def test_row_numbers_under_a_usual_name_are_not_searched(tmp_path, genotypes, writer):
+    rows = range(len(genotypes))
+    data = pd.DataFrame({"arch": rows, "cellstr": genotypes, "accuracy": rows})
+    text = (WRITERS | WITHOUT_INDEX)[writer](data)
+    with pytest.raises(InputError, match=r"'arch' only numbers the rows.*--key"):
+        read(tmp_path, text)
+    assert read(tmp_path, text, key="cellstr").encoding.n == 3
+    if len(rows) <= 10:
+        assert read(tmp_path, text, key="arch").encoding == Encoding(0, 1, 7)
+
+
+def test_transnas_cells_are_searched_by_their_edges(tmp_path):
+    cells = list(product(range(4), repeat=6))
+    names = ["64-41414-{}_{}{}_{}{}{}".format(*cell) for cell in cells]
+    rows = [f"{name},{k == 1234:d}" for k, name in enumerate(names)]
+    table = read(tmp_path, "\n".join(["arch,acc", *rows]))
+    assert table.encoding == Encoding(0, 6, 3) and table.optima == [cells[1234]]
+    assert table.spell(cells[1234]) == names[1234] and table.genotype(names[77]) == cells[77]
+    for other in ("64-1234-basic", "32-41414-0_00_000", "64-41414-0_000_00"):
+        with pytest.raises(InputError, match=r"line 3.*written as 64-41414-0_00_000"):
+            read(tmp_path, f"arch,acc\n{rows[0]}\n{other},1")
+
+
+def test_a_loss_is_minimised_as_its_negative_is_maximised(cli):
+    names = list(map(SPELLINGS["digits"], GENOTYPES))
+    data = pd.DataFrame({"arch": names, "loss": ACCURACIES})
+    data.assign(gain=-data.loss).to_csv("f.csv", index=False)
+    line = "hitting-time --table f.csv --mutation 4 --runs 50 --seed 1 --column"
+    down = cli(f"{line} loss --minimise --json").json
+    assert down == cli(f"{line} gain --json").json | {"minimise": True}
+    assert down["target"] == names[ACCURACIES.index(0)]
+    assert "Minimising loss, whose lowest is 0." in cli(f"{line} loss --minimise").out
+    assert "Maximising loss, whose highest is 0.8125. If lower" in cli(f"{line} loss").out
+    assert "go with --table" in cli("hitting-time --bits 3 --mutation 1 --minimise").err
+
+
+@pytest.mark.parametrize(
+    "text", ["arch,loss\n0,1\n1,low", '[{"arch": "0", "loss": 1}, {"arch": "1", "loss": "low"}]']
+)
+def test_a_bad_value_is_called_by_its_column(tmp_path, text):
+    with pytest.raises(InputError, match=r" loss must be a finite number.*, not .low"):
+        read(tmp_path, text, column="loss")
 
 
 def test_the_spelling_does_not_change_the_search():
