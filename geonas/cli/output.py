@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from geonas.base.workers import Progress
-from geonas.cli.streams import spelled
+from geonas.cli.streams import spelled, stdout_is_abandoned
 
-_BATCH = 512
+_BATCH = 512  # lines, or items of an array, to a write
 
 
 def plain(value: Any) -> Any:
@@ -39,32 +39,42 @@ def show(as_json: bool, data: Any, lines: Iterable[str]) -> None:
             types, which becomes an array.
         lines: The text, without line ends.
     """
-    pieces = _json(plain(data)) if as_json else ("\n".join(some) + "\n" for some in _batches(lines))
+    if as_json:
+        pieces = _json_pieces(plain(data))
+    else:
+        pieces = ("\n".join(batch) + "\n" for batch in _batches(lines))
     for piece in pieces:
         sys.stdout.write(piece)
-        if getattr(sys.stdout, "abandoned", False):
+        if stdout_is_abandoned():
             return
 
 
 def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
     rest = iter(items)
-    return iter(lambda: list(islice(rest, _BATCH)), [])
+    while batch := list(islice(rest, _BATCH)):
+        yield batch
 
 
-def _json(data: Any) -> Iterator[str]:
+def _json_pieces(data: Any) -> Iterator[str]:
+    """The text that `json.dumps` would give if the iterators among a dict's values were lists."""
     dumps = json.JSONEncoder(allow_nan=False).encode
     if not isinstance(data, dict) or not any(isinstance(v, Iterator) for v in data.values()):
         yield dumps(data) + "\n"
         return
-    for place, (key, value) in enumerate(data.items()):
-        yield f"{', ' if place else '{'}{dumps(key)}: "
-        if isinstance(value, Iterator):
-            yield "["
-            for k, some in enumerate(_batches(value)):
-                yield (", " if k else "") + dumps(some)[1:-1]
-            yield "]"
-        else:
+    yield "{"
+    for index, (key, value) in enumerate(data.items()):
+        if index > 0:
+            yield ", "
+        yield f"{dumps(key)}: "
+        if not isinstance(value, Iterator):
             yield dumps(value)
+            continue
+        yield "["
+        for batch_index, batch in enumerate(_batches(value)):
+            if batch_index > 0:
+                yield ", "
+            yield dumps(batch)[1:-1]  # without its own brackets
+        yield "]"
     yield "}\n"
 
 
@@ -84,10 +94,11 @@ def long_table(
     left: Sequence[int] = (0,),
 ) -> Iterator[str]:
     """As `table`, a row at a time. `widths` are those of each column's longest value."""
-    line = "  ".join(
-        f"%{'-' if k in left else ''}{max(width, len(name))}s"
-        for k, (name, width) in enumerate(zip(header, widths, strict=True))
-    )
+    formats = []
+    for column, (name, width) in enumerate(zip(header, widths, strict=True)):
+        alignment = "-" if column in left else ""
+        formats.append(f"%{alignment}{max(width, len(name))}s")
+    line = "  ".join(formats)
     return ((line % tuple(row)).rstrip() for row in chain([header], rows))
 
 

@@ -33,6 +33,7 @@ def _fits(text: str, encoding: str) -> bool:
 
 
 def _spell(character: str) -> str:
+    """A character in ASCII: by the table, its Greek name, its base letter, or else its escape."""
     if character in _SPELLED:
         return _SPELLED[character]
     name = unicodedata.name(character, "")
@@ -46,11 +47,21 @@ def _spell(character: str) -> str:
 
 
 class _Guarded:
-    """A stream that drops its text once it is `abandoned`: closed, or left by its reader."""
+    """A stream that spells out what its encoding lacks, and fails at most with an InputError.
+
+    Args:
+        stream: stdout or stderr, which is None if the process was started without it.
+        must_arrive: Whether it is an error to lose text, for any cause but a reader that has left.
+
+    Attributes:
+        abandoned: Whether text is dropped, as the stream is closed or has failed.
+    """
 
     def __init__(self, stream: TextIO | None, must_arrive: bool) -> None:
-        self._stream, self._must_arrive = stream, must_arrive
-        self.abandoned, self._failure = stream is None, ""
+        self._stream = stream
+        self._must_arrive = must_arrive
+        self._failure = ""
+        self.abandoned = stream is None
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -79,6 +90,11 @@ class _Guarded:
             raise InputError(f"cannot print the result: {self._failure}. Send it elsewhere")
 
 
+def stdout_is_abandoned() -> bool:
+    """Whether nobody reads what is printed any more, as after `| head`."""
+    return bool(getattr(sys.stdout, "abandoned", False))
+
+
 @contextmanager
 def guarded_streams() -> Iterator[None]:
     """Inside, output that is lost raises an InputError. A reader that has had enough does not."""
@@ -91,7 +107,8 @@ def guarded_streams() -> Iterator[None]:
 @contextmanager
 def printing_notes() -> Iterator[None]:
     """Inside, each different `Note` is one line on stderr."""
-    show_other, printed = warnings.showwarning, set()
+    show_other = warnings.showwarning
+    printed = set()
 
     def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
         if not issubclass(category, Note):

@@ -58,6 +58,38 @@ def test_no_function_replaces_a_result_file(tmp_path, results, example):
     assert path.read_bytes() == (tmp_path / "late").read_bytes() == results.read_bytes()
 
 
+PATH_OPTIONS = [
+    "evaluate {} -r 2",
+    "evaluate --network {}",
+    "evaluate 1,1,1 --problem {}",
+    "evaluate 1,1,1 -r 2 --save {}",
+    "classify 1,1,1 -r 2 --points {}",
+    "plot 1,1,1 -r 2 -o {}",
+    "validate -M 2 -r 2 --csv {}",
+    "sweep -M 2 -r 2 --runs 1 -o {}",
+    "report {}",
+    "hitting-time --mutation 1 --table {}",
+    "hitting-time --mutation 1 --bits 2 --plot {}",
+    "demo -o {}",
+]
+
+
+@pytest.mark.parametrize("line", PATH_OPTIONS)
+@pytest.mark.parametrize("name", ["a" * 300 + ".png", "loop.png"], ids=["long", "loop"])
+def test_an_unusable_path_is_one_message(cli, line, name):
+    Path("loop.png").symlink_to("loop.png")
+    outcome = cli(line.format(name))
+    assert outcome.code == 2 and outcome.err.count("\n") == 1 and name in outcome.err
+
+
+def test_any_refusal_by_the_system_is_one_message(cli, monkeypatch):
+    def fail(*arguments, **options):
+        raise PermissionError(13, "Permission denied", "locked/f")
+
+    monkeypatch.setattr(geonas, "exact_runtime", fail)
+    assert cli("runtime -M 2 -r 2") == (2, "", "Error: cannot use locked/f: Permission denied\n")
+
+
 def test_another_database_is_a_file_like_any_other(tmp_path):
     with closing(sqlite3.connect(tmp_path / "f")) as other:
         other.execute("CREATE TABLE t (x)")
