@@ -3,9 +3,19 @@
 import math
 from typing import NamedTuple
 
+from geonas.base import limits
 from geonas.base.errors import Refusal
 from geonas.compiling.kernels import Vector, compilable, raising
 from geonas.streams.splitmix import below, uniform
+
+# The largest n of `binomial` and `power_law`, 10¹². They work in floats, which near 2⁵³ cannot tell
+# neighbouring values apart.
+_LARGEST_N = limits.VALIDATION.most
+
+_LARGEST_MEAN = 1e6  # of `poisson`, whose cost grows with it
+_PORTION = 256.0  # of a Poisson mean, so that the chance of 0, e^−mean, does not underflow
+_LEAST_MEAN_FOR_REJECTION = 10  # BTRS holds from there on
+_STIRLING_FROM = 16  # where the first term left out, 1 / (1680 x⁷), is 2·10⁻¹²
 
 
 @raising
@@ -31,39 +41,37 @@ class Rng(NamedTuple):
 
     def poisson(self, mean: float) -> int:
         """A Poisson number with this `mean`, which may be up to a million."""
-        if not 0 <= mean <= 1e6:
+        if not 0 <= mean <= _LARGEST_MEAN:
             _refuse("poisson", "a mean between 0 and a million", float(mean))
-        count, left = 0, float(mean)
-        while left > 0:  # in portions whose chance of 0 does not underflow
-            portion = min(left, 256.0)
-            level, chance, k = uniform(self.state), math.exp(-portion), 0
-            while level >= chance > 0:
-                level, k = level - chance, k + 1
-                chance *= portion / k
-            count, left = count + k, left - portion
+        count = 0
+        left = float(mean)
+        while left > 0:  # a sum of Poisson numbers is one, with the sum of their means
+            portion = min(left, _PORTION)
+            count += _poisson_by_inversion(self.state, portion)
+            left -= portion
         return count
 
     def binomial(self, n: int, p: float) -> int:
-        """The successes in `n` trials with chance `p`. The cost does not grow with n."""
-        if not (0 <= n < 2**53 and n == int(n)):
-            _refuse("binomial", "a whole number of trials", float(n))
+        """The successes in `n` trials with chance `p`. n may be up to 10¹², at the same cost."""
+        if not (0 <= n <= _LARGEST_N and n == int(n)):
+            _refuse("binomial", "a whole number of trials, at most 10^12", float(n))
         if not 0 <= p <= 1:
             _refuse("binomial", "a chance between 0 and 1", float(p))
         return binomial(self.state, int(n), float(p))
 
     def power_law(self, beta: float, n: int) -> int:
-        """An integer k from 1 to `n`, with weight k^−β, where β is `beta`."""
-        if not (1 <= n < 2**53 and n == int(n)):
-            _refuse("power_law", "a whole n of at least 1", float(n))
+        """An integer k from 1 to `n`, with weight k^−β, where β is `beta`. n may be up to 10¹²."""
+        if not (1 <= n <= _LARGEST_N and n == int(n)):
+            _refuse("power_law", "a whole n from 1 to 10^12", float(n))
         if not 0 <= beta <= 100:
             _refuse("power_law", "a β between 0 and 100", float(beta))
         # Rejection-inversion (Hörmann and Derflinger, 1996), under the curve x^−β.
         rise = 1.0 - beta
-        low, high = _area(1.5, rise) - 1, _area(n + 0.5, rise)
+        low = _area(1.5, rise) - 1  # so that k = 1 gets exactly its weight, 1
+        high = _area(n + 0.5, rise)
         while True:
             level = low + uniform(self.state) * (high - low)
-            x = math.exp(math.log1p(max(level * rise, 1e-16 - 1)) / rise if rise else level)
-            k = max(1, int(min(x + 0.5, float(n))))
+            k = max(1, int(min(_inverse_area(level, rise) + 0.5, float(n))))
             if level >= _area(k + 0.5, rise) - math.exp(-beta * math.log(k)):
                 return k
 
@@ -75,35 +83,62 @@ def _area(x: float, rise: float) -> float:
 
 
 @compilable
+def _inverse_area(area: float, rise: float) -> float:
+    """The x whose `_area` this is. The bound keeps the logarithm finite where the area rounds."""
+    return math.exp(math.log1p(max(area * rise, 1e-16 - 1)) / rise if rise else area)
+
+
+@compilable
+def _poisson_by_inversion(state: Vector, mean: float) -> int:
+    level = uniform(state)
+    chance = math.exp(-mean)
+    k = 0
+    while level >= chance > 0:
+        level -= chance
+        k += 1
+        chance *= mean / k
+    return k
+
+
+@compilable
 def binomial(state: Vector, n: int, p: float) -> int:
-    """By inversion for a small mean, and else by BTRS (Hörmann, 1993)."""
+    """The successes in `n` trials with chance `p`, neither of which is checked."""
     rare = min(p, 1 - p)
-    count = _invert(state, n, rare) if n * rare < 10 else _reject(state, n, rare)
+    if n * rare < _LEAST_MEAN_FOR_REJECTION:
+        count = _binomial_by_inversion(state, n, rare)
+    else:
+        count = _binomial_by_rejection(state, n, rare)
     return count if p <= 0.5 else n - count
 
 
 @compilable
-def _invert(state: Vector, n: int, p: float) -> int:
-    level, chance, k = uniform(state), math.exp(n * math.log1p(-p)), 0
+def _binomial_by_inversion(state: Vector, n: int, p: float) -> int:
+    level = uniform(state)
+    chance = math.exp(n * math.log1p(-p))
+    k = 0
     while level >= chance > 0 and k < n:
-        level, k = level - chance, k + 1
+        level -= chance
+        k += 1
         chance *= (n - k + 1) * p / (k * (1 - p))
     return k
 
 
 @compilable
-def _reject(state: Vector, n: int, p: float) -> int:
+def _binomial_by_rejection(state: Vector, n: int, p: float) -> int:
+    """BTRS (Hörmann, 1993), whose fitted constants these are. It needs p ≤ ½."""
     spread = math.sqrt(n * p * (1 - p))
     b = 1.15 + 2.53 * spread
     a = 0.0248 * b + 0.01 * p - 0.0873
     while True:
-        u, v = uniform(state) - 0.5, 1 - uniform(state)
-        edge = max(0.5 - abs(u), 1e-300)
+        u = uniform(state) - 0.5
+        v = 1 - uniform(state)
+        edge = max(0.5 - abs(u), 1e-300)  # never 0, to divide by
         x = (2 * a / edge + b) * u + n * p + 0.5
         if 0 <= x < n + 1:
-            k, mode = int(x), int((n + 1) * p)
-            if edge >= 0.07 and v <= 0.92 - 4.2 / b:
+            k = int(x)
+            if edge >= 0.07 and v <= 0.92 - 4.2 / b:  # surely under the law, with no logarithm
                 return k
+            mode = int((n + 1) * p)
             height = v * (2.83 + 5.1 / b) * spread / (a / (edge * edge) + b)
             ratio = (k - mode) * math.log(p / (1 - p)) - _log_factorials(k, mode)
             if math.log(height) <= ratio - _log_factorials(n - k, n - mode):
@@ -120,8 +155,9 @@ def _log_factorials(k: int, m: int) -> float:
 @compilable
 def _stirling(k: int) -> float:
     """ln k! less (k + ½) ln(k + 1) − (k + 1) + ½ ln 2π."""
-    x, shift = k + 1.0, 0.0
-    while x < 16:
+    x = k + 1.0
+    shift = 0.0
+    while x < _STIRLING_FROM:
         shift += (x + 0.5) * math.log1p(1 / x) - 1
         x += 1
     return shift + (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x

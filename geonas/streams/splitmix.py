@@ -1,6 +1,6 @@
 """The random stream: SplitMix64, in integers only, so that a run is the same on every machine.
 
-What a rule draws, and in which order, is part of the result file's format: see docs/formats.md.
+What a part draws, and in which order, is part of the result file's format: see docs/formats.md.
 """
 
 import hashlib
@@ -13,15 +13,16 @@ from typing import Any, NoReturn
 from geonas.base.errors import InputError
 from geonas.compiling.kernels import Vector, compilable, scale, wrap
 
-_GAMMA = 0x9E3779B97F4A7C15
+_GAMMA = 0x9E3779B97F4A7C15  # the step between two states: 2⁶⁴ over the golden ratio
+_CERTAIN = 2**62  # a probability of 1 in a table of thresholds, which must fit an int64
 
 
 @compilable
 def mix(word: int) -> int:
     """SplitMix64's output function (Steele, Lea and Flood, 2014)."""
-    word = wrap((word ^ word >> 30) * 0xBF58476D1CE4E5B9)
-    word = wrap((word ^ word >> 27) * 0x94D049BB133111EB)
-    return word ^ word >> 31
+    word = wrap((word ^ (word >> 30)) * 0xBF58476D1CE4E5B9)
+    word = wrap((word ^ (word >> 27)) * 0x94D049BB133111EB)
+    return word ^ (word >> 31)
 
 
 @compilable
@@ -46,7 +47,7 @@ def below(state: Vector, size: int) -> int:
 
 @compilable
 def uniform(state: Vector) -> float:
-    """A uniform float in [0, 1)."""
+    """A uniform float in [0, 1), from as many of the 64 bits as a float holds."""
     return (draw(state) >> 11) / 2**53
 
 
@@ -60,7 +61,7 @@ def other_than(state: Vector, value: int, size: int) -> int:
 @compilable
 def draw_count(state: Vector, thresholds: Vector) -> int:
     """A count from a law given as its cumulative probabilities times 2⁶²."""
-    level = below(state, 1 << 62)
+    level = below(state, _CERTAIN)
     count = 0
     while level >= thresholds[count]:
         count += 1
@@ -72,14 +73,16 @@ def thresholds(chances: Iterable[Decimal | float]) -> tuple[int, ...]:
 
     It ends where less than 2⁻⁶³ is left, and is empty if the count is always 1: nothing is drawn.
     """
-    table, total = [], Decimal(0)
+    table = []
+    total = Decimal(0)
     with localcontext(prec=50, Emin=MIN_EMIN):  # float functions differ between machines
         for chance in chances:
             total += Decimal(chance)
-            table.append(round(total * 2**62))
-            if table[-1] >= 2**62:
+            table.append(round(total * _CERTAIN))
+            if table[-1] >= _CERTAIN:
                 break
-    return () if table[0] == 0 and len(table) == 2 else (*table[:-1], 2**62)
+    is_always_one = len(table) == 2 and table[0] == 0
+    return () if is_always_one else (*table[:-1], _CERTAIN)
 
 
 @compilable
@@ -113,8 +116,9 @@ class Stream(random.Random):
     def getrandbits(self, k: int, /) -> int:
         bits = 0
         for _ in range(0, k, 64):
-            bits = bits << 64 | draw(self.state)
-        return bits >> -k % 64
+            bits = (bits << 64) | draw(self.state)
+        surplus = -k % 64
+        return bits >> surplus
 
     def getstate(self) -> tuple[Any, ...]:
         return self.state[0], self.gauss_next
