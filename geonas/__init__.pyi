@@ -24,7 +24,6 @@ from .hitting.table import FitnessTable as FitnessTable
 from .hitting.table import read_table as read_table
 from .hitting.times import HittingTime as HittingTime
 from .hitting.times import hitting_time as hitting_time
-from .measure.outlines import disk_area as disk_area
 from .measure.points import Classification as Classification
 from .measure.points import Classified as Classified
 from .measure.points import classify as classify
@@ -98,3 +97,6 @@ from .workflows.reproduction import Reproduction as Reproduction
 from .workflows.reproduction import reproduce as reproduce
 
 __version__: str
+from .problem.area import disk_area as disk_area
+from .problem.examples import example_problem as example_problem
+from .problem.shapes import Shapes as Shapes

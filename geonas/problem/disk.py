@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,9 @@ from geonas.base import limits
 from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
+
+if TYPE_CHECKING:
+    from shapely import MultiPolygon
 
 TAU = 2 * math.pi
 FEWEST_WEDGES = 8  # with fewer, the segments together outweigh a triangle
@@ -39,6 +42,8 @@ def segment_area(angle: ArrayLike) -> Floats:
     """The area between a unit circle's arc and its chord, (θ − sin θ)/2, without cancellation."""
     theta = np.asarray(angle, dtype=np.float64)
     square = theta * theta
+    # Taylor's series θ³/12 · (1 − θ²/(4·5) · (1 − θ²/(6·7) · …)). Below θ = 0.25, the first term
+    # left out is under 1e-18 of the sum.
     series = np.ones_like(theta)
     for k in (12, 10, 8, 6, 4):
         series = 1 - series * square / (k * (k + 1))
@@ -49,7 +54,8 @@ class Problem:
     """Any labelling of the unit disk's n wedges, each cut by its chord in two faces.
 
     Arrays over the 2n faces hold the n triangles first, then the n segments. Problems are
-    immutable, and two of one type are equal if their classes and labels are.
+    immutable, and two of one type are equal if their classes and labels are. `Shapes` is the one
+    kind of problem that has no faces.
 
     Args:
         triangles: the class, from 1, of each wedge's triangle, counter-clockwise from +x.
@@ -80,7 +86,8 @@ class Problem:
         *,
         name: str = "",
     ) -> None:
-        inner, outer = _labels("triangle", triangles), _labels("segment", segments)
+        inner = _labels("triangle", triangles)
+        outer = _labels("segment", segments)
         n = len(inner)
         if n != len(outer):
             raise InputError(
@@ -118,9 +125,14 @@ class Problem:
         return hash(self.digest)
 
     def __str__(self) -> str:
+        return f"{self._short_name('Problem')} (M = {self.classes}, n = {self.n})"
+
+    def _short_name(self, kind: str) -> str:
+        """The name on one short line, or else `kind` with the start of the digest."""
         name = "".join(letter if letter.isprintable() else " " for letter in self.name[:41]).strip()
-        name = name if len(name) <= 40 else name[:39] + "…"
-        return f"{name or f'Problem {self.digest[:6]}'} (M = {self.classes}, n = {self.n})"
+        if len(name) > 40:
+            return name[:39] + "…"
+        return name or f"{kind} {self.digest[:6]}"
 
     def __repr__(self) -> str:
         return f"<{self}>"
@@ -138,10 +150,41 @@ class Problem:
         return labels
 
     @cached_property
+    def regions(self) -> "tuple[MultiPolygon, ...]":
+        """The region of each class, from class 1: [M].
+
+        They have straight edges and do not overlap, but may reach beyond the disk. Only what lies
+        inside it counts, and what none of them covers has class M.
+        """
+        import shapely
+
+        rays = np.arange(self.n) * self.theta
+        start = np.stack([np.cos(rays), np.sin(rays)], axis=1)
+        stop = np.roll(start, -1, axis=0)
+        # A segment lies in the triangle between its chord and the tangents at the chord's ends.
+        apex = (start + stop) / (2 * self.chord_distance**2)
+        triangles = np.stack([np.zeros_like(start), start, stop], axis=1)
+        segments = np.stack([start, apex, stop], axis=1)
+        faces = np.asarray(shapely.polygons(np.concatenate([triangles, segments])))
+        labels = range(1, self.classes + 1)
+        unions = (shapely.union_all(faces[self.face_labels == label]) for label in labels)
+        return tuple(shapely.MultiPolygon(list(shapely.get_parts(union))) for union in unions)
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """The name of each class, or an empty text for one that has none: [M]."""
+        return ("",) * self.classes
+
+    @cached_property
     def digest(self) -> str:
         """Sixteen hexadecimal digits that depend on M and the labels, and on nothing else."""
         values = np.append(self.classes, self.face_labels).astype("<i8")
         return hashlib.sha256(values.tobytes()).hexdigest()[:16]
+
+    @property
+    def has_faces(self) -> bool:
+        """Whether the disk is cut into wedges, with one class for each triangle and segment."""
+        return True
 
     @property
     def has_formula(self) -> bool:
@@ -245,6 +288,13 @@ class Problem:
         """
         faces = self.faces_at(points)
         return np.where(faces >= 0, self.face_labels[faces], 0)
+
+
+def no_faces(problem: Problem, what: str, instead: str) -> InputError:
+    """The error for asking `what` of a problem of shapes, which suggests `instead`."""
+    return InputError(
+        f"{what} needs the faces of wedges, but {problem} is made of shapes. {instead}"
+    )
 
 
 def mcc_labels(classes: int, n: int) -> Ints:

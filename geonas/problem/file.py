@@ -1,4 +1,4 @@
-"""The problem file, which lists each wedge's classes as JSON or as a table. See docs/formats.md."""
+"""The problem file, which lists each wedge's classes or holds shapes. See docs/formats.md."""
 
 import json
 import re
@@ -13,6 +13,7 @@ from geonas.files.output import write_csv, write_text
 from geonas.files.table import read_columns, read_headed
 from geonas.files.text import (
     PathLike,
+    decode_text,
     json_fields,
     located,
     parse_json,
@@ -21,9 +22,16 @@ from geonas.files.text import (
     tidy,
 )
 from geonas.problem.disk import Problem
-from geonas.problem.mcc import check_problem
+from geonas.problem.mcc import check_problem, need_faces
 
-FORMAT = 1
+FORMAT = 2
+"""The newest format, which is GeoJSON. A labelling of wedges is written in format 1."""
+
+_JSON = re.compile(r'(?m)^[ \t]*(\{|\[\s*[\[{"\d])')
+_WKT = re.compile(
+    r"(?im)^[^#%\n]{0,200}?(POLYGON|POINT|STRING|COLLECTION|CURVE|SURFACE) *[ZM]* *"
+    r"(EMPTY *$|\(\s*([-+.\d]+\s+[-+.\d]|\(|[A-Z]+ *[ZM]* *\())"
+)
 
 _LABELS = {
     shape: (f"{shape}s", *(form.format(shape) for form in ("{} class", "{} label", "class of {}")))
@@ -35,80 +43,133 @@ _OPTIONAL = {
 }
 
 
-def load_problem(path: PathLike) -> Problem:
-    """Read a problem file: JSON, or a table with a row for each wedge.
+def load_problem(path: PathLike, *, fit: bool = False) -> Problem:
+    """Read a problem file: the wedges' classes as JSON or a table, or shapes as GeoJSON or WKT.
 
     Args:
         path: the file. Its name is the problem's, unless the file gives another.
+        fit: whether to move and scale shapes, so that their smallest enclosing circle is the disk.
 
     Returns:
-        The problem, which is an `Mcc` if it has those labels.
+        The problem: `Shapes`, an `Mcc` if it has those labels, or else a plain `Problem`.
     """
     with located(path):
-        return parse_problem(read_text(path), Path(path).stem)
+        return parse_problem(read_text(path), Path(path).stem, fit=fit)
 
 
 def save_problem(problem: Problem, path: PathLike) -> None:
     """Write a problem file. If that fails, an existing file stays as it was.
 
     Args:
-        problem: any problem, `Mcc` included.
-        path: the file. One that ends in .csv gets a table, which holds no name; any other, JSON.
+        problem: any problem, `Mcc` and `Shapes` included.
+        path: the file. One that ends in .csv gets a table of wedges, one in .wkt the regions with a
+            line for each class, and one in .geojson the regions as GeoJSON. Any other gets JSON,
+            which for shapes is that GeoJSON. A table and WKT hold no names.
     """
-    if Path(path).suffix.lower() != ".csv":
+    problem = check_problem(problem)
+    suffix = Path(path).suffix.lower()
+    if suffix == ".csv":
+        _write_table(problem, path)
+    elif suffix == ".wkt":
+        from geonas.problem.shape_files import to_wkt
+
+        write_text(path, to_wkt(problem) + "\n")
+    elif suffix == ".geojson":
+        write_text(path, _geojson_text(problem) + "\n")
+    else:
         write_text(path, problem_text(problem) + "\n")
-        return
-    data = problem_data(check_problem(problem))
-    columns = {"wedge": range(1, problem.n + 1), "triangle": data["triangles"]}
-    columns["segment"] = data["segments"]
+
+
+def _write_table(problem: Problem, path: PathLike) -> None:
+    data = problem_data(need_faces(problem, "a table", "Save it as .geojson or .wkt"))
+    columns = {
+        "wedge": range(1, problem.n + 1),
+        "triangle": data["triangles"],
+        "segment": data["segments"],
+    }
     if problem.classes > problem.face_labels.max():
         columns["classes"] = [problem.classes] * problem.n
     write_csv(path, list(columns), zip(*columns.values(), strict=True))
 
 
-def parse_problem(text: str, name: str = "") -> Problem:
-    """The problem in the text of a file. `name` serves if it has none of its own."""
-    text = tidy(text)
-    is_json = re.search(r'(?m)^[ \t]*(\{|\[\s*[\[{"\d])', text[:10_000])
-    return check_problem(problem_from(parse_json(text), name) if is_json else _table(text, name))
+def parse_problem(content: str | bytes, name: str = "", *, fit: bool = False) -> Problem:
+    """The problem in the content of a file. `name` serves if it has none of its own."""
+    text = tidy(content) if isinstance(content, str) else decode_text(content)
+    if _JSON.search(text[:10_000]):
+        return check_problem(problem_from(parse_json(text), name, fit=fit))
+    if _WKT.search(text[:10_000]):
+        from geonas.problem.shape_files import from_wkt
+
+        return from_wkt(text, name, fit)
+    return check_problem(_not_fitted(_table(text, name), fit))
 
 
 def problem_text(problem: Problem) -> str:
-    """A problem as the JSON of its file, with a line for each list of labels."""
-    data = problem_data(check_problem(problem))
+    """A problem as the JSON of its file, with a line for each list of labels or each region."""
+    problem = check_problem(problem)
+    if not problem.has_faces:
+        return _geojson_text(problem)
+    data = problem_data(problem)
     lists = [f' "{key}": {data.pop(key)}' for key in ("triangles", "segments")]
     return ",\n".join([json.dumps(data)[:-1], *lists]) + "}"
 
 
+def _geojson_text(problem: Problem) -> str:
+    data = _geojson_data(problem)
+    features = ",\n ".join(map(json.dumps, data.pop("features")))
+    return f'{json.dumps(data)[:-1]}, "features": [\n {features}]}}'
+
+
+def _geojson_data(problem: Problem) -> dict[str, Any]:
+    from geonas.problem.shape_files import to_geojson
+
+    return {"format": 2, **to_geojson(problem)}
+
+
 def problem_data(problem: Problem) -> dict[str, Any]:
-    """A problem as the JSON object of its file."""
+    """Any problem as the JSON object of its file, from which `problem_from` makes an equal one."""
+    if not problem.has_faces:
+        return _geojson_data(problem)
     limits.NETWORK_WEDGES.check(problem.n)
     triangles, segments = problem.face_labels.reshape(2, -1).tolist()
     named = {"name": problem.name} if problem.name else {}
     labels = {"classes": problem.classes, "triangles": triangles, "segments": segments}
-    return {"format": FORMAT, **named, **labels}
+    return {"format": 1, **named, **labels}
 
 
-def problem_from(data: Any, name: str = "") -> Problem:
+def problem_from(data: Any, name: str = "", *, fit: bool = False) -> Problem:
     """The problem in a JSON object. `name` serves if it has none of its own."""
-    if isinstance(data, dict):
-        fields = json_fields(data)
-        if "cells" in fields and "triangles" not in fields:
-            raise InputError("it is a network file, not a problem file. Give it as --network")
-        if whole("format", fields.get("format", FORMAT), 1) > FORMAT:
-            raise InputError(
-                f"format {quote(fields['format'])} is newer than this geonas. Upgrade it"
-            )
-    data = json_fields(data, "triangles", "segments")
-    for key, value in data.items():  # a note is harmless, but a misnamed M would change the network
+    fields = json_fields(data) if isinstance(data, dict) else {}
+    if "cells" in fields and "triangles" not in fields:
+        raise InputError("it is a network file, not a problem file. Give it as --network")
+    version = whole("format", fields.get("format", 1), 1)
+    is_geojson = "type" in fields and "triangles" not in fields
+    if version > (FORMAT if is_geojson else 1):
+        raise InputError(f"format {quote(version)} is newer than this geonas. Upgrade it")
+    if is_geojson:
+        from geonas.problem.shape_files import from_geojson
+
+        return from_geojson(data, name, fit)
+    return _not_fitted(_labelling(json_fields(data, "triangles", "segments"), name), fit)
+
+
+def _labelling(fields: dict[str, Any], name: str) -> Problem:
+    for key, value in fields.items():  # a note is harmless, but a misnamed M changes the network
         if (
-            "classes" not in data
+            "classes" not in fields
             and re.search("^m$|class", key)
             and not isinstance(value, str | list | dict)
         ):
             raise InputError(f'if the key {quote(key)} is the number of classes, name it "classes"')
-    name = name if data.get("name") is None else data["name"]
-    return Problem(data["triangles"], data["segments"], data.get("classes"), name=name)
+    if fields.get("name") is not None:
+        name = fields["name"]
+    return Problem(fields["triangles"], fields["segments"], fields.get("classes"), name=name)
+
+
+def _not_fitted(labelling: Problem, fit: bool) -> Problem:
+    if fit:
+        raise InputError("it labels wedges, which fill the disk already. --fit goes with shapes")
+    return labelling
 
 
 def _table(text: str, name: str) -> Problem:
@@ -130,7 +191,8 @@ def _table(text: str, name: str) -> Problem:
 
 
 def _whole(column: str, line: int, field: str) -> int:
-    name, number = f"line {line}: {column}", None
+    name = f"line {line}: {column}"
+    number = None
     if re.fullmatch(r"[1-9][.,]000", field):
         raise InputError(f"{name} is ambiguous: {field!r}. Write it without a separator")
     with suppress(InputError):

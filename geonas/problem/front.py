@@ -66,6 +66,14 @@ class _Menu(NamedTuple):
     scores: Ints
 
 
+def check_front_size(mcc: Problem, size: str) -> None:
+    """Refuse an exact front that is too large to compute."""
+    cells = mcc.classes - 1
+    largest_size = mcc.r * sum(SIZES[size]) * cells  # r blocks of each type make a cell perfect
+    limits.FRONT_R.check(mcc.r)
+    limits.FRONT_CELLS.check((largest_size + 1) * cells)
+
+
 def pareto_front(problem: Problem, size: str = "blocks") -> Front:
     """Compute the exact Pareto front of Lemma 3.2, which is that of the paper placement.
 
@@ -82,18 +90,18 @@ def pareto_front(problem: Problem, size: str = "blocks") -> Front:
     """
     size = check_measure(size)
     mcc = need_formula(problem, "the exact front", "Search for it with the selection gsemo")
-    weights, cells = SIZES[size], mcc.classes - 1
-    limits.FRONT_R.check(mcc.r)
-    limits.FRONT_CELLS.check((mcc.r * sum(weights) * cells + 1) * cells)
-    inner, last = _menus(mcc, weights)
-    menus = [inner] * (cells - 1) + [last]
+    check_front_size(mcc, size)
+    inner, last = _menus(mcc, SIZES[size])
+    menus = [inner] * (mcc.classes - 2) + [last]
 
-    best, shares = np.zeros(1, dtype=np.int64), []
+    best = np.zeros(1, dtype=np.int64)
+    shares = []
     for menu in menus:
         best, share = _add_cell(best, menu.scores)
         shares.append(share)
     sizes = np.flatnonzero(np.diff(best, prepend=-1))
-    left, columns = sizes, []
+    left = sizes
+    columns = []
     for menu, share in zip(reversed(menus), reversed(shares), strict=True):
         columns.append([menu.counts[taken] for taken in share[left].tolist()])
         left = left - share[left]
@@ -110,7 +118,8 @@ def pareto_front(problem: Problem, size: str = "blocks") -> Front:
 
 def _menus(problem: Mcc, weights: Counts) -> tuple[_Menu, _Menu]:
     """The menu of a cell before the last, and that of the last, which alone has ε."""
-    r, side = problem.r, 2 * problem.r + 1  # no count above 2r gains anything
+    r = problem.r
+    side = 2 * problem.r + 1  # no count above 2r gains anything
     # I and ε depend on (nB, nC) and J on (nA, nB), so one table over two counts holds all three.
     terms = np.array([cell_terms(k, b, k, r) for b, k in product(range(side), repeat=2)])
     i, j, epsilon = terms.T.reshape(3, side, side)
@@ -133,7 +142,8 @@ def _menus(problem: Mcc, weights: Counts) -> tuple[_Menu, _Menu]:
 def _add_cell(best: Ints, cell: Ints) -> tuple[Ints, Ints]:
     """The best score within each size with one more cell, and how much of it that cell takes."""
     options = len(cell)
-    ranked, scaled = np.zeros(len(best) + options - 1, dtype=np.int64), best * options
+    ranked = np.zeros(len(best) + options - 1, dtype=np.int64)
+    scaled = best * options
     for taken, score in enumerate(cell.tolist()):  # among equals, the earlier cells fill first
         window = ranked[taken : taken + len(best)]
         np.maximum(window, scaled + (score * options + options - 1 - taken), out=window)

@@ -7,7 +7,7 @@ from geonas.base import limits
 from geonas.base.arrays import Ints
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError
-from geonas.problem.disk import Problem, mcc_labels
+from geonas.problem.disk import Problem, mcc_labels, no_faces
 
 _RELABELLING = {"n", "face_labels", "name", "has_formula"}
 _GEOMETRY = {name for name in vars(Problem) if not name.startswith("_")} - _RELABELLING
@@ -57,12 +57,14 @@ class Mcc(Problem):
 
 
 def check_problem(problem: Problem) -> Problem:
-    """A problem as geonas holds it: an `Mcc` if it has those labels, and else a plain `Problem`.
+    """A problem as geonas holds it: an `Mcc` if it has those labels, `Shapes`, or a `Problem`.
 
     A subclass is honoured through its labels, which are all that tables, files and workers carry.
     One that changes anything else is refused.
     """
     expect("problem", problem, Problem, "Mcc(3, 2)")
+    if not problem.has_faces:
+        return _check_shapes(problem)
     kind = type(problem)
     for name in sorted(_GEOMETRY if kind not in (Mcc, Problem) else ()):
         if getattr(kind, name) is not getattr(Problem, name):
@@ -77,6 +79,25 @@ def check_problem(problem: Problem) -> Problem:
     labels = list(problem.face_labels)
     name = problem.name or kind.__name__
     return Problem(labels[: problem.n], labels[problem.n :], problem.classes, name=name)
+
+
+def _check_shapes(problem: Problem) -> Problem:
+    """Plain `Shapes`. A subclass may give its own regions to the constructor, and no more."""
+    from geonas.problem.shapes import Shapes
+
+    kind = type(problem)
+    if kind is Shapes:
+        return problem
+    for name in sorted(_GEOMETRY | {"n", "face_labels", "has_formula"}):
+        if getattr(kind, name) is not getattr(Shapes, name):
+            raise InputError(
+                f"problem: {kind.__name__} is neither a labelling of wedges nor plain Shapes, "
+                "so geonas cannot honour it. Give its regions to Shapes"
+            )
+    name = problem.name or kind.__name__
+    return Shapes(
+        problem.regions, name=name, class_names=problem.class_names, classes=problem.classes
+    )
 
 
 def problem_for(classes: int, r: int | Problem) -> Problem:
@@ -95,4 +116,12 @@ def need_formula(problem: Problem, what: str, instead: str) -> Mcc:
         raise InputError(
             f"{what} needs Lemma 3.2, which holds for Mcc and not for {clean}. {instead}"
         )
+    return clean
+
+
+def need_faces(problem: Problem, what: str, instead: str) -> Problem:
+    """Refuse `what` on a problem of shapes, and suggest `instead`."""
+    clean = check_problem(problem)
+    if not clean.has_faces:
+        raise no_faces(clean, what, instead)
     return clean
