@@ -97,6 +97,7 @@ from .workflows.reproduction import Reproduction as Reproduction
 from .workflows.reproduction import reproduce as reproduce
 
 __version__: str
+from .network.placement import FreeBlock as FreeBlock
 from .problem.area import disk_area as disk_area
 from .problem.examples import example_problem as example_problem
 from .problem.shapes import Shapes as Shapes

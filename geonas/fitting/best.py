@@ -1,7 +1,7 @@
 """The provably best placement on bisectors, as a small integer program.
 
 Wedges do not interact, and those with the same two labels are interchangeable. So the program only
-counts how many wedges of each such kind get each *outfit*: a choice of blocks from nearby cells.
+counts how many wedges of each such kind get each *pattern*: a choice of blocks from nearby cells.
 Its size grows with the number of kinds, which is 2M on Mcc, and not with n.
 
 Only cells next to one of the wedge's labels need be considered. Any other cell adds nothing to the
@@ -12,7 +12,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -26,10 +26,10 @@ from geonas.base.workers import interruptibly
 from geonas.measure.probes import measure_probes
 from geonas.network.classifier import Network, paper_network
 from geonas.network.layers import HiddenLayer, decide
-from geonas.network.placement import KINDS, check_size, seat_cell
+from geonas.network.placement import EVOLVE_INSTEAD, KINDS, check_size, seat_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem, Score
-from geonas.problem.mcc import problem_for
+from geonas.problem.mcc import need_faces, problem_for
 
 # What one cell can put on a wedge, as (nA, nB, nC). More blocks would cover nothing new.
 _CHOICES = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1)])
@@ -55,17 +55,28 @@ class BestPlacement:
         """Whether the score is proved to be the best."""
         return self.score == self.bound
 
+    def facts(self) -> dict[str, Any]:
+        """What the fitting has to report, beside its network.
 
-class _Outfit(NamedTuple):
+        Returns:
+            `optimal` and `bound`, as `evaluate --json` gives them.
+        """
+        accuracy = self.network.problem.accuracy(self.bound)
+        return {"optimal": self.optimal, "bound": {"accuracy": accuracy, **self.bound._asdict()}}
+
+
+class _Pattern(NamedTuple):
+    """Blocks that sit together on one wedge, and which of its two faces they get right."""
+
     blocks: tuple[tuple[int, int], ...]  # cell from 0, and index into KINDS
     score: Score
 
 
 class _Program(NamedTuple):
-    """The wedges of each kind, and the variables: a kind's index, and an outfit."""
+    """The wedges of each kind, and the variables: a kind's index, and a pattern."""
 
     wedges: list[list[int]]
-    columns: list[tuple[int, _Outfit]]
+    columns: list[tuple[int, _Pattern]]
 
 
 def best_placement(
@@ -78,7 +89,7 @@ def best_placement(
 
     Args:
         architecture: the counts (nA, nB, nC) of each cell.
-        r: that of Mcc(M, r), or any `Problem`.
+        r: that of Mcc(M, r), or any `Problem` with faces.
         time_limit: seconds for the solver. If they run out, the result is the best found so far,
             and not `optimal`.
 
@@ -90,7 +101,7 @@ def best_placement(
     (8, 7) True
     """
     counts = Architecture(architecture)
-    problem = problem_for(counts.classes, r)
+    problem = need_faces(problem_for(counts.classes, r), "the best placement", EVOLVE_INSTEAD)
     check_size(problem, counts.blocks)
     limit = math.inf if time_limit is None else positive("time_limit", time_limit)
     program = _program(problem)
@@ -113,35 +124,36 @@ def _program(problem: Problem) -> _Program:
     limits.WEDGE_KINDS.check(len(wedges))
     kinds = sorted(wedges, key=lambda pair: (pair[0], pair[0] != pair[1], pair[1]))
     columns = [
-        (index, outfit)
+        (index, pattern)
         for index, labels in enumerate(kinds)
-        for outfit in _outfits(problem.classes, labels)
+        for pattern in _patterns(problem.classes, labels)
     ]
     return _Program([wedges[labels] for labels in kinds], columns)
 
 
-def _outfits(classes: int, labels: tuple[int, int]) -> list[_Outfit]:
-    """A wedge's outfits, from those of a small network with the same neighbours.
+def _patterns(classes: int, labels: tuple[int, int]) -> list[_Pattern]:
+    """A wedge's patterns, from those of a small network with the same neighbours.
 
     A label's cells reach two classes to either side, so classes further off can be cut out.
     """
     low, high = sorted(labels)
+    # Keep the two classes to either side, and a third that stands for all beyond them.
     near_low = min(low, 4)
-    near_high = near_low + min(high - low, 5)
+    near_high = near_low + min(high - low, 5)  # two classes above one label, two below the other
     near = (near_low, near_high) if labels[0] == low else (near_high, near_low)
 
     def far(cell: int) -> int:
         return cell + (low - near_low if cell <= near_low else high - near_high)
 
     return [
-        _Outfit(tuple((far(cell), kind) for cell, kind in outfit.blocks), outfit.score)
-        for outfit in _useful_outfits(near_high + min(classes - high, 3), near)
+        _Pattern(tuple((far(cell), kind) for cell, kind in pattern.blocks), pattern.score)
+        for pattern in _useful_patterns(near_high + min(classes - high, 3), near)
     ]
 
 
 @cache
-def _useful_outfits(classes: int, labels: tuple[int, int]) -> list[_Outfit]:
-    """Every outfit of a wedge with these labels, less those that a part of them would match."""
+def _useful_patterns(classes: int, labels: tuple[int, int]) -> list[_Pattern]:
+    """Every pattern of a wedge with these labels, less those that a part of them would match."""
     cells = sorted({k + d for k in labels for d in (-2, -1, 0)} & set(range(classes - 1)))
     bits = 1 << np.arange(len(cells))
     fired = np.zeros((2 ** len(cells), classes - 1))
@@ -152,13 +164,14 @@ def _useful_outfits(classes: int, labels: tuple[int, int]) -> list[_Outfit]:
     triangle = predicted[(b | c) @ bits] == labels[0]
     segment = predicted[(b | a) @ bits] == labels[1]
     rank = 2 * triangle + segment
-    of_a_part = np.full_like(rank, -1)
+    of_a_part = np.full_like(rank, -1)  # the best rank with some of the blocks taken away
     for axis in range(len(cells)):
-        whole, part = np.moveaxis(rank, axis, 0), np.moveaxis(of_a_part, axis, 0)
+        whole = np.moveaxis(rank, axis, 0)
+        part = np.moveaxis(of_a_part, axis, 0)
         for more, less in _ONE_LESS:
             part[more] = np.maximum(part[more], np.maximum(part[less], whole[less]))
     return [
-        _Outfit(
+        _Pattern(
             tuple((cells[i], kind) for i, kind in np.argwhere(blocks[pick]).tolist()),
             Score(int(triangle[pick]), int(segment[pick])),
         )
@@ -169,15 +182,16 @@ def _useful_outfits(classes: int, labels: tuple[int, int]) -> list[_Outfit]:
 def _solve(
     problem: Problem, counts: Architecture, program: _Program, time_limit: float
 ) -> tuple[Ints | None, Score]:
-    """How many wedges get each outfit, if a solution was found, and the solver's bound."""
-    kinds, weight = len(program.wedges), problem.n + 1
+    """How many wedges get each pattern, if a solution was found, and the solver's bound."""
+    kinds = len(program.wedges)
+    weight = problem.n + 1  # of a triangle, which outweighs all n segments
     rows, columns, gains = [], [], []
-    for column, (index, outfit) in enumerate(program.columns):
-        rows += [index, *(kinds + 3 * cell + kind for cell, kind in outfit.blocks)]
-        columns += [column] * (1 + len(outfit.blocks))
-        gains.append(outfit.score.triangles * weight + outfit.score.segments)
+    for column, (index, pattern) in enumerate(program.columns):
+        rows += [index, *(kinds + 3 * cell + kind for cell, kind in pattern.blocks)]
+        columns += [column] * (1 + len(pattern.blocks))
+        gains.append(pattern.score.triangles * weight + pattern.score.segments)
     supply = np.concatenate([list(map(len, program.wedges)), np.ravel(counts)])
-    demand = np.where(np.arange(len(supply)) < kinds, supply, 0)  # every wedge gets an outfit
+    demand = np.where(np.arange(len(supply)) < kinds, supply, 0)  # every wedge gets a pattern
     matrix = coo_array((np.ones(len(rows)), (rows, columns)), shape=(len(supply), len(gains)))
     result = interruptibly(
         lambda: milp(
@@ -190,7 +204,9 @@ def _solve(
     )
     bound = problem.optimum
     if result.mip_dual_bound is not None and math.isfinite(result.mip_dual_bound):
-        bound = min(bound, Score(*divmod(math.floor(0.01 - result.mip_dual_bound), weight)))
+        # The solver minimises the negative gain. Gains are whole, so round down, past its error.
+        most_gain = math.floor(0.01 - result.mip_dual_bound)
+        bound = min(bound, Score(*divmod(most_gain, weight)))
     return None if result.x is None else np.rint(result.x).astype(np.int64), bound
 
 
@@ -198,9 +214,9 @@ def _build(problem: Problem, counts: Architecture, program: _Program, uses: Ints
     free = list(map(iter, program.wedges))
     wedges: list[dict[str, list[int]]] = [{kind: [] for kind in KINDS} for _ in counts]
     for column in np.repeat(np.arange(len(uses)), uses):
-        index, outfit = program.columns[column]
+        index, pattern = program.columns[column]
         wedge = next(free[index])
-        for cell, kind in outfit.blocks:
+        for cell, kind in pattern.blocks:
             wedges[cell][KINDS[kind]].append(wedge)
     cells = [seat_cell(problem, i + 1, counts[i], wedges[i]) for i in range(len(counts))]
     return Network(cells, problem, placement="best")

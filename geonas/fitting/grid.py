@@ -16,11 +16,12 @@ class Grid:
     """Points with areas and labels, as [rays, rings], and the shape of each block type on them.
 
     The rings lie between the radii at which a chord can cross a ray, so even the thinnest segment
-    holds several of them.
+    holds several of them. A block covers `STEPS` rays, and its *seat* is the first of them.
     """
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.hidden = problem, HiddenLayer(problem.classes)
+        self.problem = problem
+        self.hidden = HiddenLayer(problem.classes)
         self.step = problem.theta / STEPS
         self.angles = (torch.arange(problem.n * STEPS, dtype=torch.float64) + 0.5) * self.step
         off_middle = (self.angles[:STEPS] - problem.theta / 2).abs()

@@ -18,7 +18,7 @@ _EPOCHS = 40
 _MOST_PASSES = 20
 
 
-class Roster(NamedTuple):
+class BlockList(NamedTuple):
     """The blocks to place. Among their angles, NaN marks one that is left out of the network.
 
     Attributes:
@@ -41,12 +41,13 @@ class Roster(NamedTuple):
         return Network(cells, problem, placement="trained")
 
 
-def anneal(grid: Grid, roster: Roster, angles: Tensor) -> Tensor:
+def anneal(grid: Grid, block_list: BlockList, angles: Tensor) -> Tensor:
     """Follow the gradient of a smooth network's accuracy while its steps harden.
 
     Only the gradient's sign is used: a segment's is up to a million times smaller than a sector's.
     """
-    smooth, placed = SmoothNetwork(roster.network(grid.problem, angles)), ~angles.isnan()
+    smooth = SmoothNetwork(block_list.network(grid.problem, angles))
+    placed = ~angles.isnan()
     moving = smooth.angles.detach()  # the same storage
     moving.copy_(angles[placed])
     for temperature in np.geomspace(0.3, 0.03, _EPOCHS).tolist():
@@ -59,34 +60,35 @@ def anneal(grid: Grid, roster: Roster, angles: Tensor) -> Tensor:
     return angles.masked_scatter(placed, moving)
 
 
-def jump(grid: Grid, roster: Roster, angles: Tensor, rng: np.random.Generator) -> Tensor:
+def jump(grid: Grid, block_list: BlockList, angles: Tensor, rng: np.random.Generator) -> Tensor:
     """Move one block at a time to its best lattice angle anywhere on the disk, until none gains.
 
     A gradient cannot do this: it vanishes where a block has nothing to gain nearby.
     """
     every_seat = torch.arange(len(grid.angles))
-    windows, out = grid.window(every_seat), len(every_seat)  # one more seat, outside the network
+    windows = grid.window(every_seat)
+    out = len(every_seat)  # one more seat, outside the network
     seats = torch.where(angles.isnan(), out, grid.seat(angles.nan_to_num())).tolist()
-    shapes = [grid.shapes[KINDS[kind]].double() for kind in roster.kinds.tolist()]
+    shapes = [grid.shapes[KINDS[kind]].double() for kind in block_list.kinds.tolist()]
     cover = angles.new_zeros(*grid.labels.shape, grid.problem.classes - 1)
 
     def add(block: int, cell: int, times: int) -> None:
         if seats[block] != out:
             cover[windows[seats[block]], :, cell] += times * shapes[block]
 
-    for block, cell in enumerate(roster.cells.tolist()):
+    for block, cell in enumerate(block_list.cells.tolist()):
         add(block, cell, 1)
-    noise = 1e-4 * grid.problem.segment_area
+    noise = 1e-4 * grid.problem.segment_area  # too small a gain to count, so it can break ties
     preference = noise * (every_seat % STEPS == 0)  # among equals, a bisector; or better, none
     for _ in range(_MOST_PASSES):
         before = seats.copy()
         for cell in rng.permutation(grid.problem.classes - 1).tolist():
             worth = _worth_of_firing(grid, cover, cell)
-            for block in rng.permutation(np.flatnonzero(roster.cells == cell)).tolist():
+            for block in rng.permutation(np.flatnonzero(block_list.cells == cell)).tolist():
                 add(block, cell, -1)
                 unclaimed = worth * (cover[..., cell] == 0)
                 gain = (unclaimed @ shapes[block].T).gather(0, windows).sum(1) + preference
-                if block in roster.optional:
+                if block in block_list.optional:
                     gain = torch.cat([gain, gain.new_tensor([2 * noise])])
                 if gain.max() > gain[seats[block]] + noise / 2:
                     seats[block] = int(gain.argmax())

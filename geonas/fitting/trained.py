@@ -12,21 +12,22 @@ from torch import Tensor
 from geonas.base import limits
 from geonas.base.checks import choice, seed_or_draw, whole
 from geonas.fitting.grid import Grid
-from geonas.fitting.moves import Roster, anneal, jump
+from geonas.fitting.moves import BlockList, anneal, jump
 from geonas.measure.polygons import measure_polygons
 from geonas.network.classifier import Network
-from geonas.network.placement import KINDS, check_size, paper_cell
+from geonas.network.placement import EVOLVE_INSTEAD, KINDS, check_size, paper_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import TAU, Problem
-from geonas.problem.mcc import problem_for
+from geonas.problem.mcc import need_faces, problem_for
 
 STARTS = ("paper", "random")
-_POLISH_TRIALS = 160
+_POLISH_TRIALS = 160  # each costs one measurement by polygons
+_ROUNDING = 1e-14  # the error of an accuracy by polygons
 
 
 @dataclass(frozen=True)
 class TrainedPlacement:
-    """What `train_placement` found.
+    """The result of `train_placement`.
 
     Attributes:
         network: the trained network.
@@ -40,9 +41,18 @@ class TrainedPlacement:
     start_accuracy: float
     seed: int
 
+    def facts(self) -> dict[str, float]:
+        """What the fitting has to report, beside its network.
+
+        Returns:
+            `start_accuracy` and `seed`, as `evaluate --json` gives them.
+        """
+        return {"start_accuracy": self.start_accuracy, "seed": self.seed}
+
 
 def check_trainable(problem: Problem, blocks: int = 0) -> None:
-    """Refuse a network that is too large to train."""
+    """Refuse a network that is too large to train, or has no wedges to train on."""
+    need_faces(problem, "the trained placement", EVOLVE_INSTEAD)
     limits.TRAINED_WEDGES.check(problem.n)
     limits.TRAINED_BLOCKS.check(blocks)
 
@@ -65,7 +75,7 @@ def train_placement(
 
     Args:
         architecture: the counts of blocks, as text or as M − 1 triples.
-        r: that of Mcc(M, r), or any `Problem`.
+        r: that of Mcc(M, r), or any `Problem` with faces.
         start: "paper" or "random".
         restarts: how many times to anneal.
         jumps: whether a block may move to its best place anywhere on the disk.
@@ -82,30 +92,33 @@ def train_placement(
     check_trainable(problem, counts.blocks)
     check_size(problem)
     from_paper = choice("start", start, STARTS) == "paper"
-    restarts, seed = whole("restarts", restarts, 1), seed_or_draw(seed)
-    rng, grid = np.random.default_rng(seed), Grid(problem)
-    groups = torch.arange(3 * len(counts)).repeat_interleave(torch.tensor(counts).flatten())
-    seated = _paper_angles(problem, counts)
-    roster = Roster(groups // 3, groups % 3, frozenset(np.flatnonzero(seated.isnan()).tolist()))
+    restarts = whole("restarts", restarts, 1)
+    seed = seed_or_draw(seed)
+    rng = np.random.default_rng(seed)
+    grid = Grid(problem)
+    paper_angles = _paper_angles(problem, counts)
+    group = torch.arange(3 * len(counts)).repeat_interleave(torch.tensor(counts).flatten())
+    left_out = frozenset(np.flatnonzero(paper_angles.isnan()).tolist())
+    block_list = BlockList(cells=group // 3, kinds=group % 3, optional=left_out)
 
     def candidates(angles: Tensor) -> Iterator[Tensor]:
         if jumps and from_paper:
-            yield jump(grid, roster, angles, rng)
+            yield jump(grid, block_list, angles, rng)
         for restart in range(restarts):
             if from_paper:
                 shaken = angles + torch.from_numpy(rng.normal(0, problem.theta / 4, len(angles)))
             else:
                 shaken = random_angles() if restart else angles
-            annealed = anneal(grid, roster, shaken)
+            annealed = anneal(grid, block_list, shaken)
             # A smooth step settles beside a face, not on it, so go on from the nearest bisectors.
             snapped = ((annealed / problem.theta).floor() + 0.5) * problem.theta
-            yield from [jump(grid, roster, snapped, rng)] if jumps else [snapped, annealed]
+            yield from [jump(grid, block_list, snapped, rng)] if jumps else [snapped, annealed]
 
     def random_angles() -> Tensor:
         return torch.from_numpy(rng.uniform(0, TAU, counts.blocks))
 
-    first = seated if from_paper else random_angles()
-    best = _Incumbent(problem, roster, first)
+    first = paper_angles if from_paper else random_angles()
+    best = _Incumbent(problem, block_list, first)
     start_accuracy = best.accuracy
     if counts.blocks and best.accuracy < 1:
         for angles in candidates(first):
@@ -129,17 +142,21 @@ def _paper_angles(problem: Problem, counts: Architecture) -> Tensor:
 class _Incumbent:
     """The best angles so far, by the hard network's exact accuracy."""
 
-    def __init__(self, problem: Problem, roster: Roster, angles: Tensor) -> None:
-        self._problem, self._roster, self.accuracy = problem, roster, -1.0
+    def __init__(self, problem: Problem, block_list: BlockList, angles: Tensor) -> None:
+        self._problem = problem
+        self._block_list = block_list
+        self.accuracy = -1.0
         self.offer(angles)
 
     def offer(self, angles: Tensor) -> bool:
         """Keep these angles if they gain more than rounding."""
-        network = self._roster.network(self._problem, angles)
+        network = self._block_list.network(self._problem, angles)
         accuracy = measure_polygons(network).accuracy
-        better = accuracy > self.accuracy + 1e-14
+        better = accuracy > self.accuracy + _ROUNDING
         if better:
-            self.angles, self.network, self.accuracy = angles, network, accuracy
+            self.angles = angles
+            self.network = network
+            self.accuracy = accuracy
         return better
 
 

@@ -1,4 +1,4 @@
-"""Pieces of the disk as Shapely geometry, and the exact area of any geometry within the disk.
+"""Pieces of the disk as Shapely geometry.
 
 Shapely has no arcs. Along the rim an outline therefore runs on the circle's tangents, just outside
 it, so that the outline's intersection with the true disk is exactly the region.
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from shapely import MultiPolygon
 
 from geonas.base.arrays import Floats, Ints
-from geonas.measure.subdivision import ROUNDING, Pieces, ragged_range
+from geonas.measure.subdivision import ROUNDING, Pieces, radius, ragged_range
 from geonas.problem.disk import TAU, segment_area
 
 _RIM_STEP = TAU / 256  # the longest arc under one pair of tangents
@@ -21,10 +21,13 @@ _RUNS_AT_ONCE = 32
 
 Geometries: TypeAlias = NDArray[np.object_]
 
+AROUND_DISK = shapely.Point(0, 0).buffer(1 / np.cos(_RIM_STEP / 2), quad_segs=64)
+"""A polygon whose edges touch the disk."""
 
-def _cartesian(radius: Floats, angle: Floats) -> Floats:
+
+def _cartesian(length: Floats, angle: Floats) -> Floats:
     angle = angle % TAU  # so that the first and the last ray are the very same points
-    return np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=-1)
+    return np.stack([length * np.cos(angle), length * np.sin(angle)], axis=-1)
 
 
 def piece_areas(pieces: Pieces) -> Floats:
@@ -35,9 +38,18 @@ def piece_areas(pieces: Pieces) -> Floats:
     return straight + pieces.on_rim * segment_area(sides[:, 1] - sides[:, 0])
 
 
+def piece_middles(pieces: Pieces) -> Floats:
+    """A point well inside each piece, [pieces, 2]."""
+    middle = (pieces.rays[pieces.slab] + pieces.rays[pieces.slab + 1]) / 2
+    top = radius(pieces.outer_line, middle)
+    bottom = np.where(np.roll(pieces.on_rim, 1), 0.0, np.roll(top, 1))
+    return _cartesian((bottom + top) / 2, middle)
+
+
 def piece_polygons(pieces: Pieces) -> Geometries:
     """A polygon for each piece. Neighbours share their vertices, so unions have no cracks."""
-    count, slabs = len(pieces.slab), len(pieces.rays) - 1
+    count = len(pieces.slab)
+    slabs = len(pieces.rays) - 1
     # Number the distinct points on each ray, outward. A piece's side runs through all in between.
     ray = np.tile((pieces.slab[:, None] + (0, 1)) % slabs, 2).ravel()
     height = np.hstack([pieces.inner, pieces.outer]).ravel()
@@ -50,7 +62,8 @@ def piece_polygons(pieces: Pieces) -> Geometries:
 
     going_out, outward = ragged_range(low_start, np.maximum(high_start, low_start) + 1)
     going_in, inward = ragged_range(-np.maximum(high_stop, low_stop), 1 - low_stop)
-    start, width = pieces.rays[pieces.slab], np.diff(pieces.rays)[pieces.slab]
+    start = pieces.rays[pieces.slab]
+    width = np.diff(pieces.rays)[pieces.slab]
     halves = 2 * np.ceil(width / _RIM_STEP).astype(np.int64) * (pieces.on_rim & (width > 1e-7))
     going_round, step = ragged_range(np.ones_like(halves), halves)
     half = width[going_round] / halves[going_round]
@@ -58,7 +71,8 @@ def piece_polygons(pieces: Pieces) -> Geometries:
 
     ring = np.concatenate([going_out, going_round, going_in])
     by_ring = np.argsort(ring, kind="stable")
-    points, ring = np.concatenate([nodes[outward], rim, nodes[-inward]])[by_ring], ring[by_ring]
+    points = np.concatenate([nodes[outward], rim, nodes[-inward]])[by_ring]
+    ring = ring[by_ring]
     solid = np.bincount(ring) >= 3
     polygons = np.full(count, shapely.Polygon(), dtype=object)
     dense = (solid.cumsum() - 1)[ring[solid[ring]]]
@@ -85,30 +99,3 @@ def _union(parts: Geometries) -> shapely.Geometry:
         if (union := shapely.coverage_union_all(parts)).is_valid:
             return union
     return shapely.union_all(shapely.make_valid(parts, method="structure"))  # a sliver has folded
-
-
-def disk_area(geometry: shapely.Geometry) -> float:
-    """The exact area of a geometry's intersection with the unit disk.
-
-    Args:
-        geometry: any Shapely polygon or collection of them, such as `Polygons.errors`.
-
-    Returns:
-        The area; π for the whole disk.
-
-    >>> round(disk_area(shapely.box(0, 0, 2, 2)), 12)
-    0.785398163397
-    """
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(geometry)))
-    points, ring = shapely.get_coordinates(rings, return_index=True)
-    corner = points[:, 0] + 1j * points[:, 1]
-    edges = (ring[1:] == ring[:-1]) & (np.abs(np.diff(corner)) > 1e-150)
-    p, q = corner[:-1][edges], corner[1:][edges]
-    # Seen from the origin, an edge spans a triangle where it is inside and sectors where it is not.
-    along = (q - p) / np.abs(q - p)
-    foot = p * along.conj()
-    reach = np.sqrt(np.maximum((1 - foot.imag) * (1 + foot.imag), 0))
-    enter, leave = (p + along * np.clip(t - foot.real, 0, np.abs(q - p)) for t in (-reach, reach))
-    sectors = np.where(np.abs(p) > 0.5, np.angle(enter * p.conj()), 0)
-    sectors += np.where(np.abs(q) > 0.5, np.angle(q * leave.conj()), 0)
-    return float((sectors + (leave * enter.conj()).imag).sum() / 2)

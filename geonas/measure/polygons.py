@@ -9,46 +9,86 @@ from shapely import MultiPolygon
 
 from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.errors import InputError
-from geonas.measure.outlines import Geometries, merge, piece_areas, piece_polygons
-from geonas.measure.subdivision import Bands, Pieces, block_bands, subdivide
+from geonas.measure.decisions import decide_pieces
+from geonas.measure.fans import Fan, piece_fan, polygon_fan, shared_areas
+from geonas.measure.outlines import AROUND_DISK, Geometries, merge, piece_areas, piece_polygons
+from geonas.measure.overlays import NO_AREA, common, solid, united, without
+from geonas.measure.subdivision import (
+    OCTANTS,
+    Bands,
+    Pieces,
+    block_bands,
+    join_bands,
+    subdivide,
+    without_overlaps,
+)
 from geonas.network.classifier import Network, check_measurable, problem_of
-from geonas.network.layers import tie_slack, to_numpy
-from geonas.problem.disk import TAU, Problem, Score
+from geonas.network.layers import to_numpy
+from geonas.network.readable import check_readable
+from geonas.problem.disk import TAU, Problem, Score, no_faces
+
+UNSPLIT_ANGLE = 1e-9
+"""An edge that is off a wedge's ray by less than this, in radians, splits no face."""
 
 _TRIANGLES = -1  # the owner of the problem's own triangles; a cell's bands are owned by its index
+_REMEMBERED_PIECES = 200_000
+_FILLING_THREE = {neurons: np.arange(3) % neurons for neurons in (1, 2, 3)}
 
 
 class Polygons:
     """What a network does on each piece of the disk, and the areas that follow.
 
     Classes and cells count from 1. Outlines reach up to 0.008% beyond the circle;
-    `geonas.disk_area` gives their exact area inside it.
+    `geonas.disk_area` gives their exact area inside it. On `Shapes`, which have no faces and whose
+    borders run through the pieces, `score`, `face_accuracy` and `labels` raise an `InputError`.
 
     Attributes:
         accuracy: the share of the disk that is classified correctly.
-        score: the faces that are mostly right. It is exact for blocks on bisectors.
-        face_accuracy: the share of each face that is right, triangles first: [2n].
         problem: the network's.
         predicted: the predicted class of each piece, [pieces].
-        labels: its true class, [pieces].
         areas: its area, [pieces].
     """
 
     def __init__(self, problem: Problem, pieces: Pieces, predicted: Ints) -> None:
-        self.problem, self.pieces, self.predicted = problem, pieces, predicted
-        wedge = np.searchsorted(_wedge_rays(problem), pieces.rays[pieces.slab], side="right") - 1
-        self.faces: Ints = wedge + problem.n * ~self._covered_by(_TRIANGLES)
-        self.labels: Ints = problem.face_labels[self.faces]
+        self.problem = problem
+        self.pieces = pieces
+        self.predicted = predicted
         self.areas = piece_areas(pieces)
-        right = self.areas * (self.predicted == self.labels)
-        self.accuracy = float(right.sum() / self.areas.sum())
-        self.face_accuracy: Floats = np.bincount(self.faces, right) / np.bincount(
-            self.faces, self.areas
-        )
-        self.score: Score = problem.score_of(self.face_accuracy > 0.5)
+        self.accuracy = self._accuracy()
 
     def __repr__(self) -> str:
         return f"Polygons(accuracy={self.accuracy!r}, score={self.score})"
+
+    def _accuracy(self) -> float:
+        return float((self.areas * (self.predicted == self.labels)).sum() / self.areas.sum())
+
+    @cached_property
+    def faces(self) -> Ints:
+        """The face that holds each piece, as an index into `Problem.face_labels`: [pieces]."""
+        problem = self.problem
+        pieces = self.pieces
+        if not problem.has_faces:
+            instead = "Use accuracy, confusion, errors or label_regions"
+            raise no_faces(problem, "a score, or the label of a piece,", instead)
+        wedge = np.searchsorted(_wedge_rays(problem), pieces.rays[pieces.slab], side="right") - 1
+        return np.asarray(wedge + problem.n * ~self.covered_by(_TRIANGLES))
+
+    @cached_property
+    def labels(self) -> Ints:
+        """The true class of each piece, [pieces]."""
+        faces = self.faces
+        return self.problem.face_labels[faces]
+
+    @cached_property
+    def face_accuracy(self) -> Floats:
+        """The share of each face that is right, triangles first: [2n]."""
+        right = self.areas * (self.predicted == self.labels)
+        return np.asarray(np.bincount(self.faces, right) / np.bincount(self.faces, self.areas))
+
+    @cached_property
+    def score(self) -> Score:
+        """The faces that are mostly right. It is exact for blocks on bisectors."""
+        return self.problem.score_of(self.face_accuracy > 0.5)
 
     @cached_property
     def confusion(self) -> Floats:
@@ -71,7 +111,7 @@ class Polygons:
     def cell_regions(self) -> dict[int, MultiPolygon]:
         """Where each cell fires."""
         cells = range(1, self.problem.classes)
-        return {cell: self.outline(self._covered_by(cell - 1)) for cell in cells}
+        return {cell: self.outline(self.covered_by(cell - 1)) for cell in cells}
 
     @cached_property
     def errors(self) -> MultiPolygon:
@@ -81,7 +121,8 @@ class Polygons:
     @property
     def coverage(self) -> float:
         """Eq. (1): the share of the disk that its own cell covers, or for class M no cell."""
-        piece, owner = self.pieces.covered, self.pieces.covered_by
+        piece = self.pieces.covered
+        owner = self.pieces.covered_by
         counted = self.labels == self.problem.classes
         counted[piece[owner != _TRIANGLES]] = False
         counted[piece[owner == self.labels[piece] - 1]] = True
@@ -105,17 +146,73 @@ class Polygons:
     def _by_class(self, classes: Ints) -> dict[int, MultiPolygon]:
         return {k: self.outline(classes == k) for k in range(1, self.problem.classes + 1)}
 
-    def _covered_by(self, owner: int) -> Bools:
+    def covered_by(self, owner: int) -> Bools:
+        """Find the pieces on which a cell fires.
+
+        Args:
+            owner: the cell's index, from 0.
+
+        Returns:
+            [pieces].
+        """
         covered = np.zeros(len(self.pieces.slab), dtype=bool)
         covered[self.pieces.covered[self.pieces.covered_by == owner]] = True
         return covered
+
+
+class _OnShapes(Polygons):
+    """The same on a problem of shapes. Only the network cuts the disk; `fans` adds the labels."""
+
+    def __repr__(self) -> str:
+        return f"Polygons(accuracy={self.accuracy!r})"
+
+    def _accuracy(self) -> float:
+        return float(self.confusion.trace() / self.confusion.sum())
+
+    @cached_property
+    def confusion(self) -> Floats:
+        return self._by_label(self.predicted, self.problem.classes)
+
+    @cached_property
+    def label_regions(self) -> dict[int, MultiPolygon]:
+        given = [common(AROUND_DISK, region) for region in self.problem.regions[:-1]]
+        return dict(enumerate([*given, without(AROUND_DISK, united(given))], 1))
+
+    @cached_property
+    def errors(self) -> MultiPolygon:
+        labelled = self.label_regions
+        return united([solid(without(self.regions[k], labelled[k])) for k in labelled])
+
+    @property
+    def coverage(self) -> float:
+        cells = range(self.problem.classes - 1)
+        silent = np.bincount(self.pieces.covered, minlength=len(self.areas)) == 0
+        counted = self._by_label(silent.astype(np.int64), 1)[-1, 0]
+        for cell in cells:
+            fan = piece_fan(self.pieces, self.covered_by(cell).astype(np.int64))
+            counted += shared_areas(polygon_fan((self.problem.regions[cell],)), fan, 1, 1).item()
+        return float(counted / self.areas.sum())
+
+    def _by_label(self, numbers: Ints, highest: int) -> Floats:
+        """The area that each class shares with the pieces of each number from 1: [M, highest]."""
+        fan = piece_fan(self.pieces, numbers)
+        given = shared_areas(_label_fan(self.problem), fan, self.problem.classes - 1, highest)
+        rest = np.bincount(numbers, self.areas, highest + 1)[1:] - given.sum(0)
+        areas = np.vstack([given, rest])
+        return np.where(areas > NO_AREA, areas, 0.0)  # where triangles should cancel
+
+
+@lru_cache(maxsize=8)
+def _label_fan(problem: Problem) -> Fan:
+    return polygon_fan(problem.regions[:-1])
 
 
 def measure_polygons(network: Network) -> Polygons:
     """Measure a network exactly from its weights. No point is forwarded, and no hook runs.
 
     Args:
-        network: on any problem, with any finite angles, biases and hidden weights.
+        network: on any problem, with any finite angles, biases and hidden weights. Another module
+            in place of `hidden` is run on the patterns of cells. One in any other place is refused.
 
     Returns:
         Its accuracy, confusion matrix and regions.
@@ -133,14 +230,17 @@ class PolygonMemory:
     def __init__(self) -> None:
         self._distinct = lru_cache(maxsize=4096)(_distinct_blocks)
         self._known: dict[tuple[frozenset[bytes], ...], Polygons] = {}
+        self._pieces = 0
 
     def measure(self, network: Network) -> Polygons:
         """The same as `measure_polygons`."""
         key = tuple(map(self._distinct, network.cells))
         if key not in self._known:
-            if len(self._known) * network.problem.n > 100_000:
+            if self._pieces > _REMEMBERED_PIECES:
                 self._known.clear()
+                self._pieces = 0
             self._known[key] = measure_polygons(network)
+            self._pieces += len(self._known[key].areas)
         return self._known[key]
 
 
@@ -156,10 +256,17 @@ def measure_together(networks: Sequence[Network]) -> list[Polygons]:
     if any(other != problem for other in others):
         raise InputError("the networks to compare must have the same problem")
     cells = problem.classes - 1
+    for network in networks:
+        check_readable(network, "polygons", "measure_samples takes any module")
     weights = [half_planes(network, index * cells) for index, network in enumerate(networks)]
     bands = block_bands(*map(np.concatenate, zip(*weights, strict=True)))
-    joined = Bands._make(map(np.concatenate, zip(bands, _triangles(problem), strict=True)))
-    pieces = subdivide(joined, _wedge_rays(problem))
+    if any(network.is_free for network in networks):
+        bands = without_overlaps(bands)
+    if problem.has_faces:
+        pieces = subdivide(join_bands(bands, _triangles(problem)), _wedge_rays(problem))
+    else:
+        pieces = subdivide(bands, OCTANTS)
+    kind = Polygons if problem.has_faces else _OnShapes
     measured = []
     for index, network in enumerate(networks):
         owner = pieces.covered_by - index * cells
@@ -168,20 +275,21 @@ def measure_together(networks: Sequence[Network]) -> list[Polygons]:
         own = pieces._replace(
             covered=pieces.covered[kept], covered_by=np.where(mine, owner, _TRIANGLES)[kept]
         )
-        predicted = _decide(network, len(pieces.slab), pieces.covered[mine], owner[mine])
-        measured.append(Polygons(problem, own, predicted))
+        predicted = decide_pieces(network, len(pieces.slab), pieces.covered[mine], owner[mine])
+        measured.append(kind(problem, own, predicted))
     return measured
 
 
 def splits_faces(network: Network) -> bool:
     """Whether some block has an edge that is neither a wedge's ray nor its chord."""
-    problem, bands = network.problem, block_bands(*half_planes(network))
-    wide = bands.stop - bands.start > 1e-9
+    problem = network.problem
+    bands = block_bands(*half_planes(network))
+    wide = bands.stop - bands.start > UNSPLIT_ANGLE
     ends = np.stack([bands.start[wide], bands.stop[wide]])
-    if np.abs(ends - np.rint(ends / problem.theta) * problem.theta).max(initial=0) > 1e-9:
+    if np.abs(ends - np.rint(ends / problem.theta) * problem.theta).max(initial=0) > UNSPLIT_ANGLE:
         return True
     angle, bias = np.moveaxis(np.stack([bands.inner[wide], bands.outer[wide]]), -1, 0)
-    facing = np.abs(np.sin(angle - ends.mean(0))) < 1e-9
+    facing = np.abs(np.sin(angle - ends.mean(0))) < UNSPLIT_ANGLE
     chord = facing & (np.abs(bias - problem.chord_distance) < 1e-14)
     return not (chord | (bias == 0) | (bias == 1)).all()
 
@@ -192,12 +300,12 @@ def half_planes(network: Network, first_owner: int = 0) -> tuple[Ints, Floats, F
     owners, angles, biases = [], [], []
     for cell, group in network.groups():
         neurons = group.neurons
-        angle, bias = to_numpy(neurons.angle), to_numpy(neurons.bias)
-        columns = np.arange(3) % angle.shape[1]
-        owners.append(np.full(len(angle), first_owner + cell))
-        angles.append(angle[:, columns])
-        biases.append(bias[:, columns])
-    return np.concatenate(owners), np.concatenate(angles), np.concatenate(biases)
+        angle = to_numpy(neurons.angle)
+        columns = _FILLING_THREE[angle.shape[1]]
+        owners += [first_owner + cell] * len(angle)
+        angles.append(angle.take(columns, axis=1))
+        biases.append(to_numpy(neurons.bias).take(columns, axis=1))
+    return np.array(owners, dtype=np.int64), np.concatenate(angles), np.concatenate(biases)
 
 
 def _wedge_rays(problem: Problem) -> Floats:
@@ -210,19 +318,3 @@ def _triangles(problem: Problem) -> Bands:
         [rays[:-1] + problem.theta / 2, np.full(problem.n, problem.chord_distance)], 1
     )
     return Bands(np.full(problem.n, _TRIANGLES), rays[:-1], rays[1:], np.zeros_like(chords), chords)
-
-
-def _decide(network: Network, count: int, piece: Ints, cell: Ints) -> Ints:
-    """Each piece's class, from the hidden layer's weights and the cells that cover the piece."""
-    weight, bias = to_numpy(network.hidden.weight), to_numpy(network.hidden.bias)
-    tie = tie_slack(network.hidden.bias.dtype)
-    predicted = np.empty(count, dtype=np.int64)
-    step = max(1, 2**18 // len(bias))
-    for start in range(0, count, step):
-        first, last = np.searchsorted(piece, (start, start + step))
-        fired = np.zeros((min(step, count - start), len(bias) + 2))
-        fired[piece[first:last] - start, cell[first:last] + 1] = 1
-        hidden = sum((fired[:, k : k + len(bias)] * weight[:, k] for k in range(3)), start=bias)
-        winners = hidden - hidden.max(1, keepdims=True) >= -tie
-        predicted[start : start + step] = winners.argmax(1) + 1
-    return predicted

@@ -9,6 +9,7 @@ from geonas.base.arrays import Floats, Ints
 from geonas.base.workers import Progress
 from geonas.network.classifier import Network, check_measurable
 from geonas.problem.disk import Problem, Score
+from geonas.problem.mcc import need_faces
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Probes:
 
     @property
     def score(self) -> Score:
-        """The exact pair."""
+        """The counts of right triangles and segments, as a pair."""
         return Score(self.triangles, self.segments)
 
 
@@ -48,14 +49,15 @@ def measure_probes(network: Network, *, progress: Progress | None = None) -> Pro
     """Judge each face by one point, sent through the network.
 
     Args:
-        network: on any problem. The result is exact if no block splits a face, as when
+        network: on any problem with faces. The result is exact if no block splits a face, as when
             `network.on_bisectors` and no neuron is edited.
         progress: called with the points done and the points in all.
 
     Returns:
         The faces that are right.
     """
-    problem = check_measurable(network)
+    instead = "Use measure_polygons or measure_samples"
+    problem = need_faces(check_measurable(network), "a probe in each face", instead)
     predicted = network.predict(probe_points(problem), progress=progress).numpy(force=True)
     score = problem.score_of(predicted == problem.face_labels)
     return Probes(problem.accuracy(score), *score, predicted)

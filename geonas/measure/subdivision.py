@@ -21,6 +21,11 @@ from geonas.problem.disk import TAU
 ROUNDING = 4e-15
 """Lines closer than this are one line. It is a few steps of float64 at an angle of 2π."""
 
+OCTANTS = np.linspace(0, TAU, 9)
+"""The rays to cut along where there are no wedges, so that every piece is convex."""
+
+_BANDS_AT_ONCE = 128  # so many can be cut along each other at little cost
+
 
 class Bands(NamedTuple):
     """Regions that lie between two rays and between two lines. Each belongs to an `owner`."""
@@ -39,6 +44,7 @@ class Pieces(NamedTuple):
     slab: Ints
     inner: Floats  # [pieces, 2]: the radius of the inner edge on the slab's two rays
     outer: Floats
+    outer_line: Floats  # [pieces, 2]: φ and b
     on_rim: Bools
     covered: Ints  # sorted; piece covered[k] lies in a band of covered_by[k]
     covered_by: Ints
@@ -58,11 +64,14 @@ def radius(line: Floats, angle: Floats) -> Floats:
     return np.asarray(np.minimum(line[..., 1] / facing, 1.0))
 
 
-def _crossing(one: Floats, other: Floats) -> Floats:
+def crossing(one: Floats, other: Floats) -> Floats:
     """The direction of the point where two lines meet, for biases of any sign."""
-    (phi, b), (psi, c) = np.moveaxis(one, -1, 0), np.moveaxis(other, -1, 0)
+    phi, b = np.moveaxis(one, -1, 0)
+    psi, c = np.moveaxis(other, -1, 0)
+    # Cramer's rule. A direction needs only the sign of its determinant.
     sign = np.sign(np.sin(psi - phi))
-    x, y = b * np.sin(psi) - c * np.sin(phi), c * np.cos(phi) - b * np.cos(psi)
+    x = b * np.sin(psi) - c * np.sin(phi)
+    y = c * np.cos(phi) - b * np.cos(psi)
     return np.asarray(np.arctan2(sign * y, sign * x) % TAU)
 
 
@@ -74,7 +83,7 @@ def block_bands(owner: Ints, angle: Floats, bias: Floats) -> Bands:
     lines = np.stack([angle, bias], axis=-1)
     reach = np.arccos(np.clip(bias, -1, 1))
     after = lines[:, [1, 2, 0]]
-    corners = np.where(bias * after[..., 1] != 0, _crossing(lines, after), 0.0)
+    corners = np.where(bias * after[..., 1] != 0, crossing(lines, after), 0.0)
     ends = np.tile([0.0, TAU], (len(owner), 1))
     on_rim = np.where(np.abs(bias) < 1, np.stack([angle - reach, angle + reach]) % TAU, 0.0)
     cuts = np.sort(np.hstack([ends, *on_rim, corners]))
@@ -82,7 +91,9 @@ def block_bands(owner: Ints, angle: Floats, bias: Floats) -> Bands:
     start, stop = cuts[block, place], cuts[block, place + 1]
 
     # Between two cuts the same lines bound the block, so the middle ray shows which they are.
-    middle, angle, bias = (start + stop)[:, None] / 2, angle[block], bias[block]
+    middle = (start + stop)[:, None] / 2
+    angle = angle[block]
+    bias = bias[block]
     lines = np.stack([angle + math.pi * (bias < 0), np.abs(bias)], axis=-1)
     radii = radius(lines, middle)
     floor = np.where(bias > 0, radii, 0.0)
@@ -104,8 +115,62 @@ def subdivide(bands: Bands, wedge_rays: Floats) -> Pieces:
     if len(finer) > len(rays):
         place = np.searchsorted(finer, rays)
         source, slab = ragged_range(place[slab], place[slab + 1])
-        rays, band = finer, band[source]
+        rays = finer
+        band = band[source]
     return _stack(bands, rays, band, slab)
+
+
+def join_bands(*parts: Bands) -> Bands:
+    """All the bands of several sets."""
+    return Bands._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def without_overlaps(bands: Bands) -> Bands:
+    """Bands that give each owner the same region, but have few edges inside it.
+
+    Hundreds of large blocks cross each other millions of times, nearly always where their cell
+    fires anyway. Halves are therefore united first, and only their outlines are crossed.
+    """
+    if len(bands.owner) <= _BANDS_AT_ONCE:
+        return bands
+    owners = np.unique(bands.owner)
+    return join_bands(*(_united(_take(bands, bands.owner == owner)) for owner in owners))
+
+
+def _take(bands: Bands, chosen: Bools | slice) -> Bands:
+    return Bands._make(column[chosen] for column in bands)
+
+
+def _united(bands: Bands) -> Bands:
+    """The union of one owner's bands, as bands that do not overlap."""
+    owner = bands.owner[0]
+    if len(bands.owner) > _BANDS_AT_ONCE:
+        half = len(bands.owner) // 2
+        halves = _take(bands, slice(half)), _take(bands, slice(half, None))
+        bands = join_bands(*map(_united, halves))
+    pieces = subdivide(bands, OCTANTS)
+    covered = np.zeros(len(pieces.slab), dtype=bool)
+    covered[pieces.covered] = True
+    at_origin = np.roll(pieces.on_rim, 1)
+    lowest = np.flatnonzero(covered & (at_origin | ~np.roll(covered, 1)))
+    highest = np.flatnonzero(covered & (pieces.on_rim | ~np.roll(covered, -1)))
+    inner = np.where(at_origin[lowest, None], 0.0, pieces.outer_line[lowest - 1])
+    outer = pieces.outer_line[highest]
+    first, start, stop = slab_runs(pieces.rays, pieces.slab[lowest], np.hstack([inner, outer]))
+    return Bands(np.full(len(first), owner), start, stop, inner[first], outer[first])
+
+
+def slab_runs(rays: Floats, slab: Ints, traits: Floats) -> tuple[Ints, Floats, Floats]:
+    """Join items that lie in consecutive slabs and have equal rows of `traits`.
+
+    Returns:
+        The index of each run's first item, and the angles at which each run starts and stops.
+    """
+    order = np.lexsort((slab, *traits.T))
+    slab = slab[order]
+    begins = np.ones(len(slab), dtype=bool)
+    begins[1:] = (np.diff(slab) != 1) | np.diff(traits[order], axis=0).any(1)
+    return order[begins], rays[slab[begins]], rays[slab[np.roll(begins, -1)] + 1]
 
 
 def _rays(bands: Bands, wedge_rays: Floats) -> tuple[Floats, Ints, Ints]:
@@ -130,12 +195,15 @@ def _ends(lines: Floats, rays: Floats, slab: Ints) -> Floats:
 
 def _drop_hidden(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> tuple[Ints, Ints]:
     """Within each slab, forget the bands that lie inside a thicker one of the same owner."""
-    inner, outer = _ends(bands.inner[band], rays, slab), _ends(bands.outer[band], rays, slab)
+    inner = _ends(bands.inner[band], rays, slab)
+    outer = _ends(bands.outer[band], rays, slab)
     # Bands that reach the rim and bands that do not are compared among themselves.
-    group = 2 * (slab * (bands.owner.max() + 2) + bands.owner[band]) + (bands.outer[band, 1] == 1)
+    reaches_rim = bands.outer[band, 1] == 1
+    owners = bands.owner.max(initial=0) + 2  # they count from −1
+    group = 2 * (slab * owners + bands.owner[band]) + reaches_rim
     order = np.lexsort(((inner - outer).sum(1), group))
     inner, outer, group = inner[order], outer[order], group[order]
-    lead = np.searchsorted(group, group)
+    lead = np.searchsorted(group, group)  # the thickest band of each one's group
     hidden = ((inner >= inner[lead]) & (outer <= outer[lead])).all(1)
     kept = order[~hidden | (lead == np.arange(len(lead)))]
     return band[kept], slab[kept]
@@ -145,7 +213,8 @@ def _add_crossings(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Floats
     """The rays, and a new one through each point where two lines cross inside a slab."""
     lines = np.stack([bands.inner[band], bands.outer[band]], axis=1).reshape(-1, 2)
     real = (lines[:, 1] > 0) & (lines[:, 1] < 1)
-    lines, slab = lines[real], np.repeat(slab, 2)[real]
+    lines = lines[real]
+    slab = np.repeat(slab, 2)[real]
     ends = _ends(lines, rays, slab)
     one, other = ragged_range(np.arange(len(slab)) + 1, np.searchsorted(slab, slab, side="right"))
     gap = ends[one] - ends[other]
@@ -153,7 +222,7 @@ def _add_crossings(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Floats
     if not crossed.any():
         return rays
     one, other = one[crossed], other[crossed]
-    found = np.sort(_crossing(lines[one], lines[other]))
+    found = np.sort(crossing(lines[one], lines[other]))
     found = found[np.diff(found, prepend=-1.0) > ROUNDING]
     above = np.searchsorted(rays, found).clip(1, len(rays) - 1)
     clear = np.minimum(rays[above] - found, found - rays[above - 1]) > ROUNDING
@@ -187,11 +256,12 @@ def _stack(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Pieces:
     source, covered = ragged_range(bottom, top)
     by_piece = np.argsort(covered, kind="stable")
     return Pieces(
-        rays,
-        edge_slab[below],
-        ends[below],
-        ends[below + 1],
-        is_rim[below + 1],
-        covered[by_piece],
-        bands.owner[band[source[by_piece]]],
+        rays=rays,
+        slab=edge_slab[below],
+        inner=ends[below],
+        outer=ends[below + 1],
+        outer_line=np.where(is_rim[below + 1, None], (0.0, 1.0), lines[edges[below + 1]]),
+        on_rim=is_rim[below + 1],
+        covered=covered[by_piece],
+        covered_by=bands.owner[band[source[by_piece]]],
     )

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -16,11 +16,11 @@ from geonas.base.checks import expect
 from geonas.base.errors import InputError, quote
 from geonas.base.workers import Progress
 from geonas.network.inputs import as_points, in_chunks, is_captured
-from geonas.network.layers import Blocks, Cell, HiddenLayer, decide, to_numpy
-from geonas.network.placement import Block, check_size, paper_cell
+from geonas.network.layers import Blocks, Cell, FreeBlocks, HiddenLayer, decide, to_numpy
+from geonas.network.placement import EVOLVE_INSTEAD, Block, FreeBlock, check_size, paper_cell
 from geonas.problem.architecture import Architecture, ArchitectureLike, unchecked
 from geonas.problem.disk import Problem
-from geonas.problem.mcc import problem_for
+from geonas.problem.mcc import need_faces, problem_for
 
 _CHUNK = 2**19  # values in the widest layer of one chunk of points
 
@@ -51,9 +51,9 @@ class Network(nn.Module):
     """The classifier of Figure 1, in float64. Its steps have no gradient; see `SmoothNetwork`.
 
     Args:
-        cells: M − 1 lists of blocks, at any angles.
-        r: that of Mcc(M, r), or any `Problem`.
-        placement: where the angles came from: "paper", "best", "trained" or "custom".
+        cells: M − 1 lists of blocks: each a `Block` at any angle, or a `FreeBlock`.
+        r: that of Mcc(M, r), or any `Problem`. `Shapes` take free blocks only.
+        placement: where the weights came from: a placement's name, or "custom".
 
     Attributes:
         problem: what the network is measured on.
@@ -69,7 +69,7 @@ class Network(nn.Module):
 
     def __init__(
         self,
-        cells: Iterable[Iterable[Block] | Cell],
+        cells: Iterable[Iterable[Block | FreeBlock] | Cell],
         r: int | Problem,
         *,
         placement: str = "custom",
@@ -78,8 +78,9 @@ class Network(nn.Module):
         given = [cell if isinstance(cell, Cell) else _listed(cell) for cell in _listed(cells)]
         self.problem = problem_for(len(given) + 1, r)
         check_size(self.problem, sum(len(cell) for cell in given if isinstance(cell, list)))
+        wedges = self.problem.n if self.problem.has_faces else None
         self.cells = nn.ModuleList(
-            cell if isinstance(cell, Cell) else Cell(cell, self.problem.n) for cell in given
+            cell if isinstance(cell, Cell) else Cell(cell, wedges) for cell in given
         )
         self.hidden = HiddenLayer(self.problem.classes)
         self.softmax = nn.Softmax(dim=-1)
@@ -87,9 +88,12 @@ class Network(nn.Module):
 
     @property
     def placement(self) -> str:
-        """Where the angles came from. It is "custom" once other blocks are loaded or assigned."""
-        then, now = vars(self).get("_placed"), self._origins()
-        kept = then is None or (len(then) == len(now) and all(map(operator.is_, then, now)))
+        """Where the weights came from. It is "custom" once other blocks are loaded or assigned."""
+        placed = vars(self).get("_placed")
+        present = self._origins()
+        kept = placed is None or (
+            len(placed) == len(present) and all(map(operator.is_, placed, present))
+        )
         return str(vars(self)["placement"]) if kept else "custom"
 
     @placement.setter
@@ -109,26 +113,43 @@ class Network(nn.Module):
         return unchecked(zip(sizes[::3], sizes[1::3], sizes[2::3], strict=True))
 
     @property
-    def blocks(self) -> list[list[Block]]:
-        """Each cell's blocks, at the angles that the weights now have."""
-        cells: list[list[Block]] = [[] for _ in self.cells]
+    def blocks(self) -> list[list[Any]]:
+        """Each cell's blocks as they are now: a `Block`, or a `FreeBlock` if built as one."""
+        cells: list[list[Block | FreeBlock]] = [[] for _ in self.cells]
         for index, group in self.groups():
-            cells[index] += [Block(group.kind, angle) for angle in group.directions().tolist()]
+            is_free = isinstance(group, FreeBlocks)
+            cells[index] += group.free_blocks() if is_free else group.centred_blocks()
         return cells
+
+    @property
+    def free_blocks(self) -> list[list[FreeBlock]]:
+        """Each cell's blocks with every neuron's weights, however they were built or edited."""
+        cells: list[list[FreeBlock]] = [[] for _ in self.cells]
+        for index, group in self.groups():
+            cells[index] += group.free_blocks()
+        return cells
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it is on shapes or has a `FreeBlock`, so that directions do not describe it."""
+        free = (isinstance(group, FreeBlocks) and len(group) for group in self._own_groups())
+        return not self.problem.has_faces or any(free)
 
     def offsets(self) -> Floats:
         """How far each block's μ lies from the nearest bisector, in radians: [blocks]."""
-        theta = self.problem.theta
+        theta = need_faces(self.problem, "an offset from a bisector", "Use free_blocks").theta
         angles = np.concatenate([group.directions() for _, group in self.groups()])
         return np.asarray(np.abs(angles - (np.floor(angles / theta) + 0.5) * theta))
 
     @property
     def on_bisectors(self) -> bool:
         """Whether every block sits on a bisector. With unedited neurons, no face is then split."""
-        return bool((self.offsets() <= 1e-13).all())
+        return not self.is_free and bool((self.offsets() <= 1e-13).all())
 
     def is_regular(self) -> bool:
-        """Whether `blocks` describes every neuron: whether all are as Appendix A gives them."""
+        """Whether each block's type and direction give its neurons, as in Appendix A."""
+        if self.is_free:
+            return False
         n = self.problem.n
         return all(not len(g) or (g.n == n and g.is_regular()) for _, g in self.groups())
 
@@ -190,9 +211,28 @@ class Network(nn.Module):
         chances = self._head(cells)
         return Trace(neurons, blocks, cells, self.hidden(cells), chances, decide(chances))
 
+    @property
+    def dtype(self) -> torch.dtype:
+        """The precision of its weights."""
+        return self._some_weights().dtype
+
+    def like_weights(self, values: ArrayLike) -> Tensor:
+        """Numbers as a tensor that its layers take.
+
+        Args:
+            values: of any shape.
+
+        Returns:
+            A copy, on the device and in the precision of the weights.
+        """
+        return torch.tensor(np.asarray(values)).to(self._some_weights())
+
+    def _some_weights(self) -> Tensor:
+        hidden = self.hidden
+        return hidden.bias if isinstance(hidden, HiddenLayer) else next(self.parameters())
+
     def _points(self, points: ArrayLike | Tensor) -> Tensor:
-        bias = getattr(self.hidden, "bias", None)  # a user's own layer may have none
-        return as_points(points, bias if isinstance(bias, Tensor) else next(self.parameters()))
+        return as_points(points, self._some_weights())
 
     def _cell_outputs(self, points: Tensor) -> Tensor:
         return torch.stack([cell(points) for cell in self.cells]).T
@@ -262,9 +302,10 @@ def problem_of(network: Network) -> Problem:
 def check_measurable(network: Network) -> Problem:
     """As `problem_of`, and refuse weights that would make any measurement meaningless."""
     problem = problem_of(network)
-    modules = [network.hidden, *(group.neurons for group in network._own_groups())]
+    modules = [*network.hidden.modules(), *(group.neurons for group in network._own_groups())]
     weights = [w for m in modules for w in (*m._parameters.values(), *m._buffers.values())]
-    if not np.isfinite(np.concatenate([to_numpy(w) for w in weights if w is not None], None)).all():
+    values = np.concatenate([to_numpy(w) for w in weights if w is not None], axis=None)
+    if not np.isfinite(values).all():
         name = next(name for name, w in network.state_dict().items() if not w.isfinite().all())
         raise InputError(f"network has a weight that is NaN or infinite, in {name}")
     return problem
@@ -273,7 +314,7 @@ def check_measurable(network: Network) -> Problem:
 def paper_network(architecture: ArchitectureLike, r: int | Problem) -> Network:
     """The network in which each block sits where the paper's analysis puts it."""
     counts = Architecture(architecture)
-    problem = problem_for(counts.classes, r)
+    problem = need_faces(problem_for(counts.classes, r), "the paper placement", EVOLVE_INSTEAD)
     check_size(problem, counts.blocks)
     cells = [paper_cell(problem, number, cell) for number, cell in enumerate(counts, 1)]
     return Network(cells, problem, placement="paper")

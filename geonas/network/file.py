@@ -1,24 +1,30 @@
-"""The network file: JSON that gives each block's type and direction. See docs/formats.md."""
+"""The network file: JSON with each block's direction or its weights. See docs/formats.md."""
 
 import json
 import re
 from typing import Any
 
 import torch
+from torch import Tensor
 
-from geonas.base.checks import finite, whole
+from geonas.base.checks import choice, finite, whole
 from geonas.base.errors import InputError, quote
 from geonas.files.output import write_text
 from geonas.files.text import PathLike, json_fields, located, parse_json, read_text, tidy
-from geonas.network.classifier import Network, problem_of
-from geonas.network.layers import HiddenLayer
-from geonas.network.placement import Block, check_size, neuron_layout
+from geonas.network.classifier import Network, check_measurable
+from geonas.network.layers import Blocks, HiddenLayer, to_numpy
+from geonas.network.placement import KINDS, Block, FreeBlock, check_size, neuron_layout
+from geonas.network.readable import check_readable, runs_as
 from geonas.problem.disk import Problem
 from geonas.problem.file import problem_from, problem_text
 from geonas.problem.mcc import Mcc, check_problem
 
-FORMAT = 2
-"""The newest format. It is written only where format 1, which names an Mcc, does not do."""
+FORMAT = 3
+"""The newest format. A network is written in the oldest that holds it.
+
+Format 1 names an Mcc, and gives each block's direction. Format 2 holds any labelling. Format 3
+also holds shapes, blocks with every neuron's weights, and the hidden layer's.
+"""
 
 _WEIGHT = re.compile(
     r"bias|weight|threshold|state.?dict|φ|ϕ"
@@ -30,30 +36,53 @@ _NUMBERS = re.compile(r"(?=\D*\d)[\d\s\[\](),;+\-.eE]+")
 
 def network_text(network: Network) -> str:
     """A network as the text of its file, one block a line."""
-    problem = problem_of(network)
-    fixed = HiddenLayer(problem.classes).to(network.hidden.bias)
-    unedited = all(map(torch.equal, network.hidden.buffers(), fixed.buffers()))
-    if not (unedited and network.is_regular()):
-        raise InputError(
-            "network has edited biases, angle differences or hidden weights, which a network "
-            "file cannot hold. Save its state_dict() instead"
-        )
-    cells = ",\n  ".join(
-        "[" + ",\n   ".join(json.dumps({"type": b.type, "angle": b.angle}) for b in cell) + "]"
-        for cell in network.blocks
-    )
-    if problem.has_formula:
-        head = f'"format": 1, "classes": {problem.classes}, "r": {problem.r}, '
+    problem = check_measurable(network)
+    instead = "Save its state_dict() instead"
+    check_readable(network, "a network file", instead)
+    if not runs_as(network.hidden, HiddenLayer):
+        raise InputError(f"a network file cannot hold another module as network.hidden. {instead}")
+    hidden = _hidden_if_edited(network)
+    if hidden is not None or not network.is_regular():
+        version = 3
     else:
-        head = f'"format": 2, "problem": {problem_text(problem)},\n '
+        version = 1 if problem.has_formula else 2
+
+    if problem.has_formula:
+        head = f'"format": {version}, "classes": {problem.classes}, "r": {problem.r}, '
+    else:
+        head = f'"format": {version}, "problem": {problem_text(problem)},\n '
+    if hidden is not None:
+        head += f'"hidden": {json.dumps(hidden)},\n '
+    lines: list[list[str]] = [[] for _ in network.cells]
+    for index, group in network.groups():
+        lines[index] += map(json.dumps, _entries(group, problem))
+    cells = ",\n  ".join("[" + ",\n   ".join(cell) + "]" for cell in lines)
     return f'{{{head}"cells": [\n  {cells}\n]}}\n'
+
+
+def _hidden_if_edited(network: Network) -> dict[str, Any] | None:
+    own = {"weight": network.hidden.weight, "bias": network.hidden.bias}
+    paper = HiddenLayer(network.problem.classes).to(network.hidden.bias)
+    if all(torch.equal(values, getattr(paper, name)) for name, values in own.items()):
+        return None
+    return {name: to_numpy(values).tolist() for name, values in own.items()}
+
+
+def _entries(group: Blocks, problem: Problem) -> list[dict[str, Any]]:
+    """Blocks by their directions if those give all their weights, and else by the weights."""
+    if group.is_regular() and problem.has_faces and group.n == problem.n:
+        return [{"type": group.kind, "angle": block.angle} for block in group.centred_blocks()]
+    return [
+        {"type": group.kind, "angles": block.angles, "biases": block.biases}
+        for block in group.free_blocks()
+    ]
 
 
 def save_network(network: Network, path: PathLike) -> None:
     """Write a network file. If that fails, an existing file stays as it was.
 
     Args:
-        network: one whose blocks may be at any angles, but whose other weights are unedited.
+        network: with any weights, but with no module of your own.
         path: the file, which also gets the network's problem.
     """
     write_text(path, network_text(network))
@@ -80,7 +109,9 @@ def parse_network(text: str) -> Network:
         raise InputError(f"format {quote(version)} is newer than this geonas. Upgrade it")
     if "cells" not in data and "triangles" in data:
         raise InputError("it is a problem file, not a network file. Give it as --problem")
-    problem, cells = _problem(data, version), json_fields(data, "cells")["cells"]
+    problem = _problem(data, version)
+    cells = json_fields(data, "cells")["cells"]
+    hidden = data.pop("hidden", None) if version >= 3 else None
     _refuse_weights(data)
     if not isinstance(cells, list) or not all(isinstance(cell, list) for cell in cells):
         raise InputError(f"cells must be a list of lists of blocks, not {quote(cells)}")
@@ -89,17 +120,36 @@ def parse_network(text: str) -> Network:
             f"{problem.classes} classes need {problem.classes - 1} cells, not {len(cells)}"
         )
     check_size(problem, sum(map(len, cells)))
-    return Network([_blocks(cell, i, problem.n) for i, cell in enumerate(cells, 1)], problem)
+    blocks = [_blocks(cell, number, problem, version) for number, cell in enumerate(cells, 1)]
+    network = Network(blocks, problem)
+    if hidden is not None:
+        with located("hidden"):
+            fields = json_fields(hidden, "weight", "bias")
+            for name, weights in network.hidden.named_buffers():
+                weights.copy_(_tensor(name, fields.pop(name), weights.shape))
+            _refuse_weights(fields)
+    return network
+
+
+def _tensor(name: str, value: Any, shape: tuple[int, ...]) -> Tensor:
+    if not shape:
+        return torch.tensor(finite(name, value), dtype=torch.float64)
+    if not isinstance(value, list) or len(value) != shape[0]:
+        raise InputError(f"{name} needs a list of {shape[0]} in place of {quote(value)}")
+    return torch.stack([_tensor(name, item, shape[1:]) for item in value])
 
 
 def _problem(data: dict[str, Any], version: int) -> Problem:
-    labels = [data.get(key) for key in ("triangles", "segments")]
     nested = data.get("problem")
-    if version == 1 and isinstance(nested, dict):
-        labels += [value for key, value in nested.items() if key.lower() == "triangles"]
+    is_nested = version == 2 or (version >= 3 and isinstance(nested, dict))
+    labels = [data.get(key) for key in ("triangles", "segments")]
+    if not is_nested and isinstance(nested, dict):
+        labels += [v for key, v in nested.items() if key.lower() in ("triangles", "features")]
     if any(isinstance(value, list) for value in labels):
-        raise InputError('a network file holds labels only under "problem", and with "format": 2')
-    if version == 1:
+        raise InputError(
+            'a network file holds labels only under "problem", and with "format": 2 or 3'
+        )
+    if not is_nested:
         fields = json_fields(data, "classes", "r")
         return Mcc(fields["classes"], fields["r"])
     if nested is None:
@@ -112,16 +162,38 @@ def _problem(data: dict[str, Any], version: int) -> Problem:
     return problem
 
 
-def _blocks(cell: list[Any], number: int, n: int) -> list[Block]:
-    blocks = []
+def _blocks(
+    cell: list[Any], number: int, problem: Problem, version: int
+) -> list[Block | FreeBlock]:
+    blocks: list[Block | FreeBlock] = []
     for position, entry in enumerate(cell, 1):
         with located(f"cell {number}, block {position}"):
-            fields = json_fields(entry, "type", "angle")
-            blocks.append(Block(fields.pop("type"), fields.pop("angle")))
-            if fields:
-                standard = neuron_layout(blocks[-1].type, n)[1]
-                _refuse_weights({k: v for k, v in fields.items() if not _restates(k, v, standard)})
+            has_angles = version >= 3 and "angles" in json_fields(entry, "type")
+            if has_angles or not problem.has_faces:
+                blocks.append(_free_block(entry))
+            else:
+                blocks.append(_centred_block(entry, problem.n))
     return blocks
+
+
+def _free_block(entry: Any) -> FreeBlock:
+    fields = json_fields(entry, "type", "angles", "biases")
+    block = FreeBlock(fields.pop("angles"), fields.pop("biases"))
+    if choice("type", fields.pop("type"), KINDS) != block.type:
+        raise InputError(f"it has {len(block.angles)} angles, so its type must be {block.type}")
+    if "angle" in fields:
+        raise InputError('it has both "angle" and "angles". Keep one of the two')
+    _refuse_weights(fields)
+    return block
+
+
+def _centred_block(entry: Any, n: int) -> Block:
+    fields = json_fields(entry, "type", "angle")
+    block = Block(fields.pop("type"), fields.pop("angle"))
+    if fields:
+        standard = neuron_layout(block.type, n)[1]
+        _refuse_weights({k: v for k, v in fields.items() if not _restates(k, v, standard)})
+    return block
 
 
 def _restates(key: str, value: Any, biases: list[float]) -> bool:
@@ -143,6 +215,6 @@ def _refuse_weights(fields: dict[str, Any]) -> None:
         tally = type(value) is int and re.search("neuron|param", key)
         if value is not None and not prose and not tally and _WEIGHT.search(key):
             raise InputError(
-                f"the key {quote(key)} looks like a weight, but a network file sets only each "
-                "block's type and angle. Remove or rename it, or edit the weights in Python"
+                f"the key {quote(key)} looks like a weight, but it would set none. Remove or "
+                'rename it. Weights need "format": 3, and "angles", "biases" or "hidden"'
             )

@@ -4,6 +4,7 @@ Blocks of one type in one cell are a single module, so that a forward pass costs
 operations for each cell, however many blocks it has.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import Any
@@ -16,7 +17,7 @@ from geonas.base.arrays import Floats
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
 from geonas.network.inputs import is_captured
-from geonas.network.placement import KINDS, Block, neuron_layout
+from geonas.network.placement import KINDS, Block, FreeBlock, neuron_layout
 
 
 def to_numpy(values: Tensor) -> Floats:
@@ -36,7 +37,13 @@ class StepNeurons(nn.Module):
 
     def forward(self, points: Tensor) -> Tensor:
         """[points, 2] → [points, blocks, neurons]."""
-        angle, captured = self.angle, is_captured()
+        angle = self.angle
+        captured = is_captured()
+        if captured and torch.onnx.is_in_onnx_export():
+            # In float64, onnxruntime 1.23 has no cosine and no product with a transposed matrix.
+            x, y = points[:, 0, None, None], points[:, 1, None, None]
+            heights = x * (angle.new_tensor(math.pi / 2) - angle).sin() + y * angle.sin()
+            return (heights >= self.bias).to(points.dtype)
         if not captured and not angle.numel():
             return points.new_empty(points.shape[0], *angle.shape)
         normals = torch.stack((angle.cos(), angle.sin()), dim=-1)
@@ -79,7 +86,8 @@ class Blocks(nn.Module):
 
     def __init__(self, kind: str, angles: Sequence[float], n: int) -> None:
         super().__init__()
-        self.kind, self.n = kind, n
+        self.kind = kind
+        self.n = n
         self._built_at = np.array(angles, dtype=np.float64)
         self.neurons = StepNeurons(*map(torch.from_numpy, self._as_built()))
         self.gate = None if kind == "A" else AndNeuron()
@@ -100,19 +108,31 @@ class Blocks(nn.Module):
 
     def directions(self) -> Floats:
         """Each block's μ, read from its first neuron, and free of that neuron's rounding."""
-        angle, offset = self.neurons.angle, neuron_layout(self.kind, self.n)[0][0]
+        angle = self.neurons.angle
+        offset = neuron_layout(self.kind, self.n)[0][0]
         first = to_numpy(angle)[:, 0]
         if len(first) != len(self._built_at):
             return first - offset
         unmoved = first == _rounded(self._built_at + offset, angle)
         return np.where(unmoved, self._built_at, first - offset)
 
+    def centred_blocks(self) -> list[Block]:
+        """Each block, at the direction that the weights now have."""
+        return [Block(self.kind, angle) for angle in self.directions().tolist()]
+
+    def free_blocks(self) -> list[FreeBlock]:
+        """Each block, with the weights that its neurons now have."""
+        angles = to_numpy(self.neurons.angle).tolist()
+        biases = to_numpy(self.neurons.bias).tolist()
+        return list(map(FreeBlock, angles, biases))
+
     def is_regular(self) -> bool:
         """Whether the neurons still have the appendix's biases and angle differences."""
         offsets, biases = neuron_layout(self.kind, self.n)
         angle, bias = to_numpy(self.neurons.angle), to_numpy(self.neurons.bias)
         eps = torch.finfo(self.neurons.angle.dtype).eps
-        turned, moved = angle - self.directions()[:, None] - offsets, bias - biases
+        turned = angle - self.directions()[:, None] - offsets
+        moved = bias - biases
         slack = eps * np.maximum(32, 4 * np.abs(angle))
         return bool((np.abs(turned) <= slack).all() and (np.abs(moved) <= 32 * eps).all())
 
@@ -129,9 +149,11 @@ class Blocks(nn.Module):
         return self._built_at[:, None] + offsets, np.array([biases]).repeat(len(self._built_at), 0)
 
     def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
-        new, old = state.get(f"{prefix}neurons.angle"), self.neurons.angle
+        new = state.get(f"{prefix}neurons.angle")
+        old = self.neurons.angle
         if isinstance(new, Tensor) and new.shape == old.shape and not (new.is_meta or old.is_meta):
-            loaded, offset = to_numpy(new)[:, 0], neuron_layout(self.kind, self.n)[0][0]
+            loaded = to_numpy(new)[:, 0]
+            offset = neuron_layout(self.kind, self.n)[0][0]
             if not np.array_equal(_rounded(loaded, old), _rounded(to_numpy(old)[:, 0], new)):
                 self._built_at = loaded - offset
         super()._load_from_state_dict(state, prefix, *rest)
@@ -144,6 +166,64 @@ class Blocks(nn.Module):
         return f"{text} at {', '.join(degrees if len(degrees) <= 8 else [*degrees[:7], '...'])}"
 
 
+class FreeBlocks(Blocks):
+    """Blocks of one type whose neurons each have their own angle and bias. They know no wedges."""
+
+    def __init__(self, kind: str, blocks: Sequence[FreeBlock]) -> None:
+        nn.Module.__init__(self)
+        shape = len(blocks), KINDS.index(kind) + 1
+        self.kind = kind
+        self._built_at = np.array([block.angles for block in blocks], np.float64).reshape(shape)
+        self._built_bias = np.array([block.biases for block in blocks], np.float64).reshape(shape)
+        self.neurons = StepNeurons(torch.tensor(self._built_at), torch.tensor(self._built_bias))
+        self.gate = None if kind == "A" else AndNeuron()
+
+    def directions(self) -> Floats:
+        """Refused, unless there is no block: one with free weights has no direction μ."""
+        if len(self):
+            raise InputError("a block with free weights has no direction. Use Network.free_blocks")
+        return np.zeros(0)
+
+    def is_regular(self) -> bool:
+        """False, as the appendix's layout does not bind these blocks."""
+        return False
+
+    def _as_built(self) -> tuple[Floats, Floats]:
+        return self._built_at, self._built_bias
+
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
+        for name, old in (("angle", self.neurons.angle), ("bias", self.neurons.bias)):
+            new = state.get(f"{prefix}neurons.{name}")
+            if not isinstance(new, Tensor) or new.is_meta or old.is_meta:
+                continue
+            if not torch.equal(new.to(old), old):
+                self._built_at = self._built_at.copy()  # a new `origin` ends the placement
+        nn.Module._load_from_state_dict(self, state, prefix, *rest)
+
+    def extra_repr(self) -> str:
+        return f"{len(self)} of type {self.kind}, with free weights"
+
+
+def _group(kind: str, blocks: list[Block | FreeBlock], n: int | None) -> Blocks:
+    """The module for a cell's blocks of one type, on a disk of n wedges or of none."""
+    centred = [block.angle for block in blocks if isinstance(block, Block)]
+    if n is not None and len(centred) == len(blocks):
+        return Blocks(kind, centred, n)
+    return FreeBlocks(kind, [_as_free(block, n) for block in blocks])
+
+
+def _as_free(block: Block | FreeBlock, n: int | None) -> FreeBlock:
+    if isinstance(block, FreeBlock):
+        return block
+    if n is None:
+        raise InputError(
+            "a Block takes its size from the wedges, but a problem of shapes has none. Use "
+            "FreeBlock(angles, biases)"
+        )
+    offsets, biases = neuron_layout(block.type, n)
+    return FreeBlock([block.angle + offset for offset in offsets], biases)
+
+
 def _rounded(values: Floats, like: Tensor) -> Floats:
     """Values as a tensor of that precision would hold them."""
     exact = like.dtype == torch.float64
@@ -153,16 +233,19 @@ def _rounded(values: Floats, like: Tensor) -> Floats:
 class Cell(nn.Module):
     """An OR neuron over blocks. `a`, `b` and `c` hold those of each type, and can be replaced."""
 
-    def __init__(self, blocks: Iterable[Block], n: int) -> None:
+    def __init__(self, blocks: Iterable[Block | FreeBlock], n: int | None) -> None:
         super().__init__()
-        angles: dict[str, list[float]] = {kind: [] for kind in KINDS}
+        by_type: dict[str, list[Block | FreeBlock]] = {kind: [] for kind in KINDS}
         for block in blocks:
-            if not isinstance(block, Block):
-                raise InputError(f"cells must hold Block(type, angle), not {quote(block)}")
-            angles[block.type].append(block.angle)
-        self.a = Blocks("A", angles["A"], n)
-        self.b = Blocks("B", angles["B"], n)
-        self.c = Blocks("C", angles["C"], n)
+            if not isinstance(block, Block | FreeBlock):
+                raise InputError(
+                    "cells must hold Block(type, angle) or FreeBlock(angles, biases), not "
+                    + quote(block)
+                )
+            by_type[block.type].append(block)
+        self.a = _group("A", by_type["A"], n)
+        self.b = _group("B", by_type["B"], n)
+        self.c = _group("C", by_type["C"], n)
         self.gate = OrNeuron()
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -193,7 +276,8 @@ class HiddenLayer(nn.Module):
 
     def __init__(self, classes: int) -> None:
         super().__init__()
-        weight, bias = np.full((classes, 3), (0.5, 1.0, 0.4)), np.zeros(classes)
+        weight = np.full((classes, 3), (0.5, 1.0, 0.4))
+        bias = np.zeros(classes)
         bias[-1] = 0.1
         self.register_buffer("weight", torch.from_numpy(weight))
         self.register_buffer("bias", torch.from_numpy(bias))

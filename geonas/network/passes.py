@@ -55,20 +55,24 @@ class PaperModules:
 
     def on(self, places: Floats) -> Callable[[Architecture], Ints]:
         """The function that gives an architecture's predicted class for each point."""
-        points, cells = torch.tensor(places), self._problem.classes - 1
-        fired, held = points.new_zeros(len(points), cells), [(-1, -1, -1)] * cells
+        points = torch.tensor(places)
+        cells = self._problem.classes - 1
+        fired = points.new_zeros(len(points), cells)
+        held = [(-1, -1, -1)] * cells
         rows = fired.numpy().T  # NumPy copies a small column much sooner than torch
 
         @lru_cache(maxsize=max(2 * cells, _REMEMBERED // len(points)))
         def output(index: int, counts: Counts) -> Floats:
-            cell, step = self._cell(index, counts), max(16, _CHUNK // (1 + 3 * max(counts)))
+            cell = self._cell(index, counts)
+            step = max(16, _CHUNK // (1 + 3 * max(counts)))
             return _in_chunks(cell, points, step).numpy()
 
         @torch.inference_mode()
         def predict(architecture: Architecture) -> Ints:
             for index, counts in enumerate(architecture):
                 if counts != held[index]:
-                    rows[index][...], held[index] = output(index, counts), counts
+                    rows[index][...] = output(index, counts)
+                    held[index] = counts
             return _in_chunks(self._decide, fired, max(16, _CHUNK // cells)).numpy()
 
         return predict

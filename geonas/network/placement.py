@@ -2,17 +2,23 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
 from geonas.base import limits
 from geonas.base.checks import choice, finite
+from geonas.base.errors import InputError, quote
 from geonas.problem.disk import TAU, Problem
 from geonas.problem.notation import Counts
 
 KINDS = ("A", "B", "C")
 PLACEMENTS = ("paper", "best", "trained")
+EVOLVE_INSTEAD = (
+    "Evolve a network with `geonas search --problem FILE --save NETWORK`, and then use --network"
+)
+"""The advice where a placement by faces is asked of shapes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +40,46 @@ class Block:
         object.__setattr__(self, "angle", finite("angle", self.angle) % TAU % TAU)
 
 
+@dataclass(frozen=True, slots=True)
+class FreeBlock:
+    """A block with any weights: the points x with x · (cos φ, sin φ) ≥ b for each of its neurons.
+
+    One neuron makes an A, which is a half-plane. Two make a B, and three a C, such as a triangle.
+
+    Args:
+        angles: each neuron's φ, in radians.
+        biases: each neuron's b.
+
+    >>> FreeBlock(angles=[0, math.pi / 2], biases=[0, 0]).type  # the first quadrant
+    'B'
+    """
+
+    angles: Sequence[float]
+    biases: Sequence[float]
+
+    def __post_init__(self) -> None:
+        for name in ("angles", "biases"):
+            values = getattr(self, name)
+            if isinstance(values, str | dict | set) or not isinstance(values, Iterable):
+                raise InputError(f"{name} must be a list of numbers, not {quote(values)}")
+            numbers = tuple(finite(f"each of the {name}", value) for value in values)
+            object.__setattr__(self, name, numbers)
+        if not 1 <= len(self.angles) == len(self.biases) <= len(KINDS):
+            raise InputError(
+                f"a block has 1, 2 or 3 neurons with an angle and a bias each, not "
+                f"{len(self.angles)} angles and {len(self.biases)} biases"
+            )
+
+    @property
+    def type(self) -> str:
+        """The type that has so many neurons: "A", "B" or "C"."""
+        return KINDS[len(self.angles) - 1]
+
+
 def neuron_layout(kind: str, n: int) -> tuple[list[float], list[float]]:
     """The angles, relative to μ, and the biases of a block's neurons (Appendix A.1)."""
-    side, chord = math.pi / 2 - math.pi / n, math.cos(math.pi / n)
+    side = math.pi / 2 - math.pi / n
+    chord = math.cos(math.pi / n)
     if kind == "A":
         return [0.0], [chord]
     if kind == "B":
@@ -48,7 +91,8 @@ def neuron_layout(kind: str, n: int) -> tuple[list[float], list[float]]:
 def check_size(problem: Problem, blocks: int = 0) -> None:
     """Refuse a network that is too large to build."""
     limits.NETWORK_CLASSES.check(problem.classes)
-    limits.NETWORK_WEDGES.check(problem.n)
+    if problem.has_faces:
+        limits.NETWORK_WEDGES.check(problem.n)
     limits.BLOCKS.check(blocks)
 
 

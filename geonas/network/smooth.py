@@ -11,8 +11,10 @@ from geonas.base.checks import positive
 from geonas.base.errors import InputError
 from geonas.network.classifier import Network, problem_of
 from geonas.network.inputs import as_points
-from geonas.network.layers import to_numpy
-from geonas.network.placement import KINDS, Block, neuron_layout
+from geonas.network.layers import HiddenLayer, to_numpy
+from geonas.network.placement import EVOLVE_INSTEAD, KINDS, Block, neuron_layout
+from geonas.network.readable import check_readable, runs_as
+from geonas.problem.mcc import need_faces
 
 
 class SmoothNetwork(nn.Module):
@@ -28,8 +30,8 @@ class SmoothNetwork(nn.Module):
             (chords).
 
     Attributes:
-        angles: the one parameter: each block's μ in radians, [blocks], in the order of
-            `Network.blocks`.
+        angles: each block's μ in radians, [blocks], in the order of `Network.blocks`. It is the
+            one parameter, unless a hidden module of your own has more.
         temperature: can be set between steps.
         problem: the network's.
 
@@ -44,16 +46,18 @@ class SmoothNetwork(nn.Module):
 
     def __init__(self, network: Network, temperature: float = 0.3) -> None:
         super().__init__()
-        self.problem, self.temperature = problem_of(network), temperature
+        self.problem = need_faces(problem_of(network), "a SmoothNetwork", EVOLVE_INSTEAD)
+        self.temperature = temperature
+        check_readable(network, "a SmoothNetwork", "It copies the blocks and the hidden layer only")
         if not network.is_regular():
             raise InputError(
-                "network has edited biases or angle differences, which a SmoothNetwork cannot "
-                "hold: it trains whole blocks"
+                "network has free or edited biases or angle differences, which a SmoothNetwork "
+                "cannot hold: it trains whole blocks"
             )
         self.hidden = copy.deepcopy(network.hidden)
-        like = self.hidden.bias
+        like = network.like_weights(0.0)
         placed = [(index, block) for index, cell in enumerate(network.blocks) for block in cell]
-        self._roster = [(index, block.type) for index, block in placed]
+        self._cells_and_types = [(index, block.type) for index, block in placed]
         self.angles = nn.Parameter(like.new_tensor([block.angle for _, block in placed]))
         members = [[k for k, (_, b) in enumerate(placed) if b.type == kind] for kind in KINDS]
         self._counts = [len(blocks) for blocks in members]
@@ -114,7 +118,8 @@ class SmoothNetwork(nn.Module):
         Returns:
             [rays, rings, M].
         """
-        cells, rays = self.problem.classes - 1, len(directions)
+        cells = self.problem.classes - 1
+        rays = len(directions)
         log_silent = radii.new_zeros(cells * rays, len(radii))
         for blocks, offsets, biases in self._kinds():
             turned = directions[near[blocks]] - self.angles[blocks, None]
@@ -131,10 +136,16 @@ class SmoothNetwork(nn.Module):
             A new `Network` in float64 on the CPU, with the placement "custom".
         """
         cells: list[list[Block]] = [[] for _ in range(self.problem.classes - 1)]
-        for (index, kind), angle in zip(self._roster, to_numpy(self.angles).tolist(), strict=True):
+        for (index, kind), angle in zip(
+            self._cells_and_types, to_numpy(self.angles).tolist(), strict=True
+        ):
             cells[index].append(Block(kind, angle))
         network = Network(cells, self.problem)
-        for exact, own in zip(network.hidden.buffers(), self.hidden.buffers(), strict=True):
+        if not runs_as(self.hidden, HiddenLayer):
+            network.hidden = copy.deepcopy(self.hidden).cpu().double()
+            return network
+        for name, exact in network.hidden.named_buffers():
+            own = getattr(self.hidden, name)
             if not torch.equal(exact.to(own), own):  # edited, and not just rounded to float32
                 exact.copy_(own.detach().cpu())
         return network
@@ -158,4 +169,6 @@ class SmoothNetwork(nn.Module):
         return hidden / self.temperature
 
     def extra_repr(self) -> str:
-        return f"{self.problem}, {len(self._roster)} blocks, temperature {self.temperature:g}"
+        return (
+            f"{self.problem}, {len(self._cells_and_types)} blocks, temperature {self.temperature:g}"
+        )

@@ -1,10 +1,14 @@
-"""From an architecture to a network, under any of the three placements."""
+"""From an architecture to a network, under a placement that needs no parent."""
 
-from geonas.base.checks import choice
-from geonas.network.classifier import Network, paper_network
-from geonas.network.placement import PLACEMENTS
-from geonas.problem.architecture import ArchitectureLike
+from typing import TYPE_CHECKING
+
+from geonas.placements.base import PLACEMENTS
+from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem
+from geonas.problem.mcc import problem_for
+
+if TYPE_CHECKING:
+    from geonas.network.classifier import Network
 
 
 def build_network(
@@ -13,7 +17,7 @@ def build_network(
     placement: str = "paper",
     *,
     seed: int | None = 0,
-) -> Network:
+) -> "Network":
     """The torch network of an architecture, with its blocks placed as "paper", "best" or "trained".
 
     `best_placement` and `train_placement` have more options and results.
@@ -31,13 +35,6 @@ def build_network(
     >>> build_network("{(2,2,2),(2,2,2)}", r=2).predict([0.5, 0.5])
     tensor(2)
     """
-    placement = choice("placement", placement, PLACEMENTS)
-    if placement == "best":
-        from geonas.fitting.best import best_placement
-
-        return best_placement(architecture, r).network
-    if placement == "trained":
-        from geonas.fitting.trained import train_placement
-
-        return train_placement(architecture, r, seed=seed).network
-    return paper_network(architecture, r)
+    part = PLACEMENTS.parse(placement)
+    counts = Architecture(architecture)
+    return part.build(counts, problem_for(counts.classes, r), seed)

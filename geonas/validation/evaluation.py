@@ -1,18 +1,22 @@
 """One network's three measurements, beside the formula."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import torch
 
 from geonas.base.checks import seed_or_draw
 from geonas.base.workers import Progress
-from geonas.measure.polygons import Polygons, measure_polygons, splits_faces
+from geonas.measure.piece_probes import probe_pieces
+from geonas.measure.polygons import UNSPLIT_ANGLE, Polygons, measure_polygons, splits_faces
 from geonas.measure.probes import Probes, measure_probes
 from geonas.measure.samples import Samples, check_count, measure_samples, sample_count
 from geonas.network.classifier import Network, problem_of
+from geonas.placements.base import PLACEMENTS
 from geonas.problem.architecture import Architecture
 from geonas.problem.formula import Lemma, lemma
+
+Versus: TypeAlias = Literal["below", "equal", "above"]
 
 TOLERANCE = 1e-12
 """Exact accuracies that differ by more than this disagree."""
@@ -37,6 +41,8 @@ class Evaluation:
         consistent: whether the measurements agree with each other.
         versus_formula: how the polygons compare with the formula, if there is one.
         tolerance: the difference in accuracy that was put down to rounding. It is 1e-12 in float64.
+        piece_probes: for free weights, which split faces or have none: the exact accuracy with one
+            point sent through the network for each piece of `polygons`. Otherwise None.
     """
 
     architecture: Architecture
@@ -48,19 +54,20 @@ class Evaluation:
     polygons: Polygons
     samples: Samples
     consistent: bool
-    versus_formula: Literal["below", "equal", "above"] | None
+    versus_formula: Versus | None
     tolerance: float = TOLERANCE
+    piece_probes: float | None = None
 
     @property
     def agree(self) -> bool:
         """Whether the measurements agree: with each other, and under "paper" with any formula."""
-        differs = self.placement == "paper" and self.versus_formula in ("below", "above")
-        return self.consistent and not differs
+        by_rule = any(part.by_rule for part in PLACEMENTS if part.name == self.placement)
+        return self.consistent and not (by_rule and self.versus_formula in ("below", "above"))
 
     @property
     def passed(self) -> bool:
         """Whether they agree, and a fitted placement is not below the formula."""
-        fitted = self.placement in ("best", "trained")
+        fitted = any(part.fitted for part in PLACEMENTS if part.name == self.placement)
         return self.agree and not (fitted and self.versus_formula == "below")
 
     @property
@@ -82,7 +89,7 @@ def evaluate(
     Args:
         network: on any problem, in any precision.
         samples: how many points to draw; by default 100,000, or two in each face if that is more.
-        stratified: whether to sample face by face, and not uniformly.
+        stratified: whether to sample face by face, or on shapes tile by tile, and not uniformly.
         seed: for the samples. Without one, a seed is drawn.
         progress: called with the points forwarded so far and the points in all.
 
@@ -94,14 +101,15 @@ def evaluate(
     >>> print(result.network.score, round(result.polygons.accuracy, 6), result.agree)
     (10, 8) 0.825822 True
     """
-    problem, seed = problem_of(network), seed_or_draw(seed)
+    problem = problem_of(network)
+    seed = seed_or_draw(seed)
     drawn = sample_count(problem, check_count(samples), stratified)
-    total = drawn + 2 * problem.n
+    polygons = measure_polygons(network)  # first, as it is quick and may refuse
+    total = drawn + (len(polygons.areas) if network.is_free else 2 * problem.n)
 
     def after(done: int) -> Progress | None:
         return None if progress is None else lambda more, _: progress(done + more, total)
 
-    polygons = measure_polygons(network)  # first, as it is quick and may refuse
     sampled = measure_samples(network, samples, stratified=stratified, seed=seed, progress=after(0))
     return compare(network, polygons, sampled, after(drawn))
 
@@ -110,36 +118,59 @@ def compare(
     network: Network, polygons: Polygons, samples: Samples, progress: Progress | None = None
 ) -> Evaluation:
     """Probe a network, and judge that together with its polygons and samples."""
-    problem, architecture = network.problem, network.architecture
-    neurons = sum(a + 2 * b + 3 * c for a, b, c in architecture)
-    eps = torch.finfo(network.hidden.bias.dtype).eps
-    coarse = eps > torch.finfo(torch.float64).eps
-    # Rounding moves a neuron's line, and the points beside it, over less than 2·eps of the disk.
-    tolerance = TOLERANCE + coarse * 2 * eps * neurons
+    problem = network.problem
+    architecture = network.architecture
+    step_neurons = sum(a + 2 * b + 3 * c for a, b, c in architecture)
+    eps = torch.finfo(network.dtype).eps
+    is_coarse = eps > torch.finfo(torch.float64).eps
+    tolerance = TOLERANCE
+    if is_coarse:
+        # Rounding moves a neuron's line, and the points beside it, over under 2·eps of the disk.
+        tolerance += 2 * eps * step_neurons
     low, high = samples.interval(_SAMPLE_CONFIDENCE)
     consistent = low - tolerance <= polygons.accuracy <= high + tolerance
 
     edited = any(group.is_edited() for _, group in network.groups())
-    reshaped = edited and splits_faces(network)
-    probes = None
-    if network.on_bisectors and not reshaped and 1 - problem.chord_distance > 16 * eps:
+    reshaped = edited and (network.is_free or splits_faces(network))
+    probes = piece_probes = None
+    if network.is_free:
+        piece_probes = probe_pieces(network, polygons, progress)
+        consistent &= abs(polygons.accuracy - piece_probes) <= tolerance
+    elif network.on_bisectors and not reshaped and 1 - problem.chord_distance > 16 * eps:
         probes = measure_probes(network, progress=progress)
         if abs(polygons.accuracy - probes.accuracy) > tolerance:
             # Edges that are a hair off their rays, too little to count as a split, lose that area.
-            tolerance += float(network.offsets().sum()) + edited * 1e-9 * neurons
+            tolerance += float(network.offsets().sum())
+            if edited:
+                tolerance += UNSPLIT_ANGLE * step_neurons
         consistent &= abs(polygons.accuracy - probes.accuracy) <= tolerance
         # A segment can be smaller than any tolerance, so the pairs must be equal as well.
         consistent &= polygons.score == probes.score
-        consistent &= coarse or samples.score in (None, probes.score)
+        consistent &= is_coarse or samples.score in (None, probes.score)
 
     formula = lemma(architecture, problem.r) if problem.has_formula else None
-    versus: Literal["below", "equal", "above"] | None = None
-    if formula is not None:
-        gap = polygons.accuracy - formula.accuracy
-        if abs(gap) <= tolerance:
-            exact = probes is not None
-            gap = exact * ((polygons.score > formula.score) - (polygons.score < formula.score))
-        versus = "above" if gap > 0 else "below" if gap < 0 else "equal"
-    placement = "custom" if reshaped else network.placement
-    measured = probes, polygons, samples, consistent, versus, tolerance
-    return Evaluation(architecture, problem.classes, problem.r, placement, formula, *measured)
+    versus = None if formula is None else _versus(formula, polygons, tolerance, probes is not None)
+    return Evaluation(
+        architecture=architecture,
+        classes=problem.classes,
+        r=problem.r,
+        placement="custom" if reshaped else network.placement,
+        formula=formula,
+        network=probes,
+        polygons=polygons,
+        samples=samples,
+        consistent=consistent,
+        versus_formula=versus,
+        tolerance=tolerance,
+        piece_probes=piece_probes,
+    )
+
+
+def _versus(formula: Lemma, polygons: Polygons, tolerance: float, whole_faces: bool) -> Versus:
+    """How the polygons compare with the formula. With whole faces, the scores settle a near tie."""
+    gap = polygons.accuracy - formula.accuracy
+    if abs(gap) > tolerance:
+        return "above" if gap > 0 else "below"
+    if not whole_faces or polygons.score == formula.score:
+        return "equal"
+    return "above" if polygons.score > formula.score else "below"

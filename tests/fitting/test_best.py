@@ -63,7 +63,7 @@ def test_best_matches_brute_force_on_any_labelling(case):
 
 
 @pytest.mark.parametrize("labels", [(1, 14), (14, 1), (5, 11), (11, 5), (7, 10), (9, 8), (13, 6)])
-def test_best_uses_every_useful_outfit(labels):
+def test_best_uses_every_useful_pattern(labels):
     """Eight equal wedges and eight times the blocks score eight times one wedge's best."""
     problem, rng = Problem([labels[0]] * 8, [labels[1]] * 8, 14), np.random.default_rng(labels)
     cells = sorted({k + d for k in labels for d in (-2, -1, 0)} & set(range(13)))

@@ -12,7 +12,7 @@ from support import sized_architectures
 import geonas
 from geonas import Algorithm, Mcc, best_placement, lemma, measure_polygons, train_placement
 from geonas.fitting.grid import Grid
-from geonas.fitting.moves import Roster, anneal
+from geonas.fitting.moves import BlockList, anneal
 
 
 def brute_force(architecture, r):
@@ -121,7 +121,7 @@ def test_training_from_random_angles_is_seeded_and_learns():
 def test_the_gradient_pulls_a_block_onto_its_sector():
     problem = Mcc(3, 2)
     start = torch.tensor([problem.bisector(4) + 0.7 * problem.theta], dtype=torch.float64)
-    end = anneal(Grid(problem), Roster(torch.tensor([0]), torch.tensor([1])), start)
+    end = anneal(Grid(problem), BlockList(torch.tensor([0]), torch.tensor([1])), start)
     assert math.isclose(end, problem.bisector(4), abs_tol=0.2 * problem.theta)
 
 
@@ -135,13 +135,19 @@ def test_a_search_under_best_stops_at_a_measured_optimum():
 
 @pytest.mark.parametrize("placement", ["best", "trained"])
 def test_a_search_fits_each_architecture_once(placement, monkeypatch):
-    from geonas.placements import build
+    from geonas.placements.base import PLACEMENTS
     from geonas.search.evaluators import measured
 
-    fitted, fit = [], build.build_network
+    fitted, part = [], type(PLACEMENTS.parse(placement))
+    fit = part.fit
+
+    def noting(self, architecture, problem, **options):
+        fitted.append(architecture)
+        return fit(self, architecture, problem, **options)
+
     measured._measuring.cache_clear()
-    monkeypatch.setattr(build, "build_network", lambda x, *rest: fitted.append(x) or fit(x, *rest))
+    monkeypatch.setattr(part, "fit", noting)
     result = geonas.evolve(Mcc(2, 2), Algorithm(placement=placement, inner="global"), seed=3)
     measured._measuring.cache_clear()
     assert result.reached_optimum and result.accuracy == 1
-    assert len(set(fitted)) == len(fitted) < result.evaluations
+    assert 0 < len(set(fitted)) == len(fitted) < result.evaluations

@@ -103,12 +103,6 @@ def test_the_network_file_keeps_every_bit(tmp_path, cells):
     assert all(map(torch.equal, loaded.parameters(), network.parameters()))
 
 
-def test_a_network_that_the_file_cannot_hold_is_refused(example, tmp_path):
-    example.cells[0].b.neurons.bias[0, 0] = 0.1
-    with pytest.raises(InputError, match="state_dict"):
-        geonas.save_network(example, tmp_path / "n.json")
-
-
 @pytest.mark.parametrize(
     "points", [[0.1, math.nan], [[math.inf, 0]], [1, 2, 3], "xy", [[1], [1, 2]]]
 )

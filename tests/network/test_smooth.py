@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from geonas import Block, InputError, Mcc, Network, build_network, measure_polygons
@@ -16,11 +16,13 @@ POINTS = torch.from_numpy(np.random.default_rng(0).uniform(-1, 1, (300, 2)))
 
 
 @given(CELLS)
+@example([[Block("A", 0.0)], [], [Block("A", 0.0)] * 2])  # cells 1 and 3 tie
 def test_cold_it_is_the_network_and_it_hardens_back_to_it(cells):
     network = Network(cells, 2)
     smooth = SmoothNetwork(network, temperature=1e-9)
-    chances = smooth(POINTS).gather(1, network.predict(POINTS)[:, None] - 1)
-    assert chances.min() > 0.49  # two cells that are not neighbours tie
+    chances = network(POINTS)
+    chosen = chances.gather(1, smooth(POINTS).argmax(1, keepdim=True))[:, 0]
+    assert torch.allclose(chosen, chances.amax(1))  # it may break a tie either way
     assert all(map(torch.equal, smooth.harden().parameters(), network.parameters()))
 
 

@@ -6,6 +6,7 @@ import math
 import warnings
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -32,11 +33,15 @@ def run_exported(network, tmp_path):
 
 def run_onnx(network, tmp_path):
     path = tmp_path / "network.onnx"
-    torch.onnx.export(network.eval(), (POINTS[:3],), path, dynamic_shapes=BATCH, verbose=False)
+    torch.onnx.export(
+        network.eval(), (POINTS[:3],), path, dynamic_shapes=BATCH, dynamo=True, verbose=False
+    )
     return onnx_function(path)
 
 
 def onnx_function(path):
+    lacking_in_1_23 = {"MatMul", "Cos"}  # onnxruntime cannot run them, once fused, in float64
+    assert not lacking_in_1_23 & {node.op_type for node in onnx.load(path).graph.node}
     session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
     return lambda points: torch.from_numpy(session.run(None, {"points": points.numpy()})[0])
 

@@ -1,0 +1,141 @@
+"""The contract of a placement, and the registry of placements.
+
+An architecture only counts blocks. A placement gives each block its weights: from the counts alone,
+or by inheritance from a parent in a search.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
+
+from geonas.base.errors import InputError
+from geonas.compiling.kernels import Vector
+from geonas.problem.architecture import Architecture
+from geonas.problem.disk import Problem
+from geonas.registry import Part, Registry
+from geonas.streams.rng import Rng
+
+if TYPE_CHECKING:
+    from geonas.network.classifier import Network
+
+
+@dataclass(frozen=True)
+class Placement(Part, ABC):
+    """A way to give blocks their weights. Other modules ask what it can do, and never its name.
+
+    Attributes:
+        by_rule: whether each cell's blocks follow from that cell's counts, by the paper's rule.
+            Lemma 3.2 claims the score of such a network, and tables can hold it.
+        fitted: whether an optimiser places the blocks of each architecture anew. The score is then
+            at least that of Lemma 3.2, if the optimiser starts from the paper's placement.
+        inherits: whether blocks come from a parent, so that counts alone give no network.
+        on_bisectors: whether every block sits on a wedge's bisector. Each face is then wholly
+            right or wholly wrong, and the fitness is an exact `Score`.
+        needs_faces: whether its blocks are made for wedges, so that it cannot work on shapes.
+        options: the keywords that `fit` takes.
+        seconds: roughly what building and measuring a small network takes, for planning.
+        default_train_steps: T in a search, unless the algorithm sets it.
+        default_target: the accuracy at which a search ends, or None for a perfect network.
+        default_init_max: the greatest initial count in a search, or None for the problem's r.
+    """
+
+    by_rule: ClassVar[bool] = False
+    fitted: ClassVar[bool] = False
+    inherits: ClassVar[bool] = False
+    on_bisectors: ClassVar[bool] = True
+    needs_faces: ClassVar[bool] = True
+    options: ClassVar[tuple[str, ...]] = ()
+    seconds: ClassVar[float] = 2e-3
+    default_train_steps: ClassVar[int] = 0
+    default_target: ClassVar[float | None] = None
+    default_init_max: ClassVar[int | None] = None
+
+    def check(self, problem: Problem, blocks: int) -> None:
+        """Refuse, quickly, a problem or a number of blocks that this placement cannot take."""
+
+    def typical_generations(self, problem: Problem) -> float:
+        """Roughly how long a run of (1+1) is, for planning alone.
+
+        Where blocks are placed for the search, measured runtimes are about 10 M (r + ln M).
+        """
+        return 10 * problem.classes * (problem.r + math.log(problem.classes))
+
+    @abstractmethod
+    def build(self, architecture: Architecture, problem: Problem, seed: int | None) -> "Network":
+        """A new network with these counts. A placement that is random draws from `seed`."""
+
+    def fit(self, architecture: Architecture, problem: Problem, **options: Any) -> Any:
+        """For a `fitted` placement: its optimiser's whole result, which has a `network`."""
+        raise InputError(f"placement {self.name} fits nothing")
+
+
+class BlockLaw(Protocol):
+    """The kernel that says how blocks are made and trained under an inheriting placement.
+
+    `kind` is 0, 1 or 2 for a block of type A, B or C. `weights` are the block's numbers, whose
+    meaning is the placement's own. What a law draws is part of the result file's format.
+    """
+
+    def create(self, kind: int, weights: Vector, rng: Rng) -> None:
+        """Fill `weights` with those of a new block."""
+
+    def modify(self, old_kind: int, old: Vector, kind: int, weights: Vector, rng: Rng) -> None:
+        """As `create`, for a cell's first new block if the same mutation took blocks from the cell.
+
+        `old` are the weights of the last one taken, whose type is another. They may be ignored.
+        """
+
+    def perturb(self, kind: int, weights: Vector, rng: Rng) -> None:
+        """Change `weights`, a copy of a block's, into what one training step tries."""
+
+
+class WeightedBlock(NamedTuple):
+    """One block of an evolved network.
+
+    Attributes:
+        cell: its cell's index, from 0.
+        kind: 0, 1 or 2 for the type A, B or C.
+        weights: as the placement's `BlockLaw` made them.
+    """
+
+    cell: int
+    kind: int
+    weights: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class InheritingPlacement(Placement, ABC):
+    """A placement under which an offspring keeps its parent's blocks, and is then trained.
+
+    Attributes:
+        weights_per_block: the length of a block's `weights`.
+        weight_type: their NumPy type.
+    """
+
+    inherits = True
+    weights_per_block: ClassVar[int]
+    weight_type: ClassVar[type]
+
+    def build(self, architecture: Architecture, problem: Problem, seed: int | None) -> "Network":
+        raise InputError(
+            f"placement {self.name} gives an architecture no network, as its weights come from a "
+            f"search. Run `geonas search --placement {self.name} --save FILE`, and then use "
+            "--network FILE. In Python, use evolve(...).network"
+        )
+
+    @abstractmethod
+    def block_law(self, problem: Problem) -> BlockLaw:
+        """The kernel that makes and trains blocks on this problem."""
+
+    @abstractmethod
+    def network(self, problem: Problem, blocks: Sequence[WeightedBlock]) -> "Network":
+        """The torch network that has these blocks."""
+
+    @abstractmethod
+    def default_budget(self, problem: Problem) -> int:
+        """The generations after which a run is cut off, unless the algorithm sets them."""
+
+
+PLACEMENTS: Registry[Placement] = Registry("placement", "geonas.placements")
