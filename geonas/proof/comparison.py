@@ -5,35 +5,36 @@ import numpy as np
 from geonas.base.arrays import Ints
 from geonas.problem.formula import cell_score, lemma
 from geonas.problem.mcc import Mcc
-from geonas.proof.decomposition.box import all_counts
-from geonas.proof.decomposition.terms import Chosen, Terms
+from geonas.proof.decomposition.box import Choices, all_counts, block_totals, smallest
+from geonas.proof.decomposition.terms import Terms
 
 
 class LemmaTerms:
-    """Eq. (6) for counts 0..`top`, as a constant and a term for each cell that is 0 when empty."""
+    """Eq. (6) for counts 0..`max_count`: a constant, and a term for each cell, 0 if it is empty."""
 
-    def __init__(self, problem: Mcc, top: int) -> None:
-        self._cells, counts = problem.classes - 1, all_counts(top)
-        self._blocks = counts.sum(1)
+    def __init__(self, problem: Mcc, max_count: int) -> None:
+        self._cells = problem.classes - 1
+        self._blocks = block_totals(max_count)
         self._constant = lemma([(0, 0, 0)] * self._cells, problem.r).score
-        scores = (
-            np.array([cell_score(a, b, c, problem.r, last) for a, b, c in counts.tolist()])
-            for last in (False, True)
-        )
-        self._alone: list[Ints] = [score - score[0] for score in scores]
+        self._other_term = _cell_term(problem.r, max_count, is_last=False)
+        self._last_term = _cell_term(problem.r, max_count, is_last=True)
 
-    def difference(self, terms: Terms) -> Chosen | None:
+    def counterexample(self, terms: Terms) -> Choices | None:
         """A small architecture that `terms` score otherwise, or None if there is none at all."""
         if tuple(terms.constant) != self._constant:
             return {}
-        found = [
-            {cell: int(wrong[self._blocks[wrong].argmin()])}
-            for cell in range(self._cells)
-            for expected in [self._alone[cell == self._cells - 1]]
-            if len(wrong := np.flatnonzero((terms.alone(cell) != expected).any(1)))
-        ]
+        differences = []
+        for cell in range(self._cells):
+            expected = self._last_term if cell == self._cells - 1 else self._other_term
+            wrong = np.flatnonzero((terms.own_term(cell) != expected).any(1))
+            if len(wrong) > 0:
+                differences.append({cell: int(wrong[self._blocks[wrong].argmin()])})
         # The lemma has no term in two cells. If all else is equal, any such term is a difference.
-        return min(found or terms.interactions(), key=self._size, default=None)
+        return smallest(differences or terms.interactions(), self._blocks)
 
-    def _size(self, chosen: Chosen) -> int:
-        return int(self._blocks[list(chosen.values())].sum())
+
+def _cell_term(r: int, max_count: int, is_last: bool) -> Ints:
+    """What each choice of a cell adds to the score of the empty cell: [choices, 2]."""
+    counts = all_counts(max_count).tolist()
+    scores = np.array([cell_score(a, b, c, r, is_last) for a, b, c in counts])
+    return np.asarray(scores - scores[0])

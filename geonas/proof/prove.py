@@ -1,6 +1,6 @@
 """Checking every architecture on the real network, without listing them. See docs/lemma.md."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import TYPE_CHECKING
 
 from geonas.base import limits
@@ -10,12 +10,15 @@ from geonas.base.sharing import can_be_sent
 from geonas.base.workers import Progress, count_workers
 from geonas.network.placement import check_size
 from geonas.problem.disk import Problem
-from geonas.problem.mcc import check_problem
-from geonas.proof.decomposition.box import full_count
+from geonas.problem.mcc import need_faces
+from geonas.proof.decomposition.box import HIGHER_COUNTS, saturating_count
 from geonas.proof.results import Proof
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
+
+_AUDITS = 100
+_AUDITS_WITH_EDIT = 500  # an edit can do what no test of the parts would notice
 
 
 def prove(
@@ -37,7 +40,7 @@ def prove(
     then meet the formula.
 
     Args:
-        problem: `Mcc` or any other `Problem`.
+        problem: `Mcc` or any other `Problem` that has faces.
         hidden: (below, above, bias), for h_i = below·c_{i−1} + c_i + above·c_{i+1} with the bias
             on h_M. The paper has (0.5, 0.4, 0.1).
         edit: a function that changes, in place, the network that `build_network` gives for each
@@ -66,39 +69,46 @@ def prove(
     >>> print(prove(Mcc(3, 2), hidden=(0.4, 0.5, 0.1), audits=10).examples[0].architecture)
     {(0,3,0),(1,0,0)}
     """
-    problem = check_problem(problem)
-    top = check_box(problem, max_count)
+    problem = need_faces(problem, "A proof", "Measure one network with evaluate")
+    max_count = check_box(problem, max_count)
     if edit is not None and not callable(edit):
         raise InputError(f"edit must be a function of a network, not {quote(edit)}")
     weights = None if hidden is None else _check_hidden(hidden)
-    default = 100 if edit is None else 500
-    count = default if audits is None else whole("audits", audits, 1)
-    limits.PROOF_AUDITS.check(count * (problem.classes - 1))
-    seed, processes = seed_or_draw(seed), count_workers(workers)
+    if audits is None:
+        audits = _AUDITS if edit is None else _AUDITS_WITH_EDIT
+    audits = whole("audits", audits, 1)
+    limits.PROOF_AUDITS.check(audits * (problem.classes - 1))
+    seed = seed_or_draw(seed)
+    workers = count_workers(workers)
     if edit is not None and not can_be_sent(edit):
-        processes = 1
+        workers = 1
 
-    from geonas.proof.decomposition.family import Subject  # torch, once nothing is left to refuse
-    from geonas.proof.run import Trial
+    # These import torch, so they wait until nothing is left to refuse.
+    from geonas.proof.decomposition.family import NetworkFamily
+    from geonas.proof.run import ProofRun
 
-    return Trial(Subject(problem, weights, edit), top, count, seed).run(processes, progress)
+    family = NetworkFamily(problem, weights, edit)
+    return ProofRun(family, max_count, audits, seed).run(workers, progress)
 
 
 def check_box(problem: Problem, max_count: int | None) -> int:
     """The highest count that a proof goes through, if the proof is within the limits."""
     limits.PROOF_CLASSES.check(problem.classes)
     check_size(problem)
-    top = full_count(problem) if max_count is None else whole("max_count", max_count)
+    max_count = saturating_count(problem) if max_count is None else whole("max_count", max_count)
+    cells = problem.classes - 1
+    choices = (max_count + 1) ** 3
     advice = "Lower --max-count, or on Mcc check a sample with --random 1000"
-    limits.PROOF_CHOICES.check((top + 1) ** 3, advice)
-    limits.PROOF_WORK.check((problem.classes - 1) * (top + 1) ** 3 * problem.n, advice)
-    check_size(problem, 9 * top * (problem.classes - 1))
-    return top
+    limits.PROOF_CHOICES.check(choices, advice)
+    limits.PROOF_WORK.check(cells * choices * problem.n, advice)
+    check_size(problem, blocks=cells * 3 * HIGHER_COUNTS * max_count)  # the largest audit
+    return max_count
 
 
 def _check_hidden(hidden: Iterable[float]) -> tuple[float, float, float]:
-    values = list(hidden) if isinstance(hidden, Iterable) and not isinstance(hidden, str) else []
-    if len(values) != 3 or isinstance(hidden, set | frozenset | dict):
+    is_ordered = isinstance(hidden, Iterable) and not isinstance(hidden, str | Set | Mapping)
+    values = list(hidden) if is_ordered else []
+    if len(values) != 3:
         raise InputError(
             "hidden must be three numbers, the weights of the cells below and above and the bias, "
             f"as in (0.5, 0.4, 0.1), not {quote(hidden)}"

@@ -1,4 +1,4 @@
-"""Showing that a rule gives one answer for all high counts, by running it on intervals."""
+"""Showing that a function gives one answer for all high counts, by running it on intervals."""
 
 import math
 from collections.abc import Callable
@@ -53,28 +53,29 @@ def _ends(value: _Interval | int) -> tuple[float, float]:
     return (value.low, value.high) if isinstance(value, _Interval) else (value, value)
 
 
-def saturates(rule: Callable[[Any, Any, Any], object], top: int) -> bool:
-    """Whether `rule(a, b, c)` is certain to stay the same when counts of `top` are raised.
+def saturates(function: Callable[[Any, Any, Any], object], max_count: int) -> bool:
+    """Whether `function(a, b, c)` is certain to stay the same when counts of `max_count` rise.
 
-    The rule's own code runs with "any number from `top` up" in place of each such count, for all
+    Its own code runs with "any number from `max_count` up" in place of each such count, for all
     values of the others. It must reach plain numbers, by comparisons that go one way throughout.
 
     Args:
-        rule: a function of three counts, made of sums, differences, `min` and `max`.
-        top: the count from which on nothing should change.
+        function: of three counts, and made of sums, differences, `min` and `max`.
+        max_count: the count from which on nothing should change.
 
     Returns:
         True if that holds for all counts, however high. False if it fails or cannot be decided.
 
-    >>> saturates(lambda a, b, c: min(a + b, 4), top=5), saturates(lambda a, b, c: min(c, 9), top=5)
+    >>> saturates(lambda a, b, c: min(a + b, 4), 5), saturates(lambda a, b, c: min(c, 9), 5)
     (True, False)
     """
-    high = _Interval(top, math.inf)
+    any_higher = _Interval(max_count, math.inf)
     try:
-        return all(
-            rule(*(high if count == top else count for count in counts)) == rule(*counts)
-            for counts in product(range(top + 1), repeat=3)
-            if top in counts
-        )
+        for counts in product(range(max_count + 1), repeat=3):
+            if max_count in counts:
+                raised = [any_higher if count == max_count else count for count in counts]
+                if function(*raised) != function(*counts):
+                    return False
     except (_Undecided, TypeError):
         return False
+    return True

@@ -1,5 +1,6 @@
 """The hidden weights for which Lemma 3.2 holds on every architecture."""
 
+import math
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,10 +12,11 @@ from geonas.base.arrays import Bools, Floats
 from geonas.base.errors import InputError, quote
 from geonas.base.workers import Progress, count_workers
 from geonas.problem.disk import Problem
-from geonas.problem.mcc import Mcc, need_formula
+from geonas.problem.mcc import Mcc, need_faces, need_formula
 from geonas.proof.prove import check_box
 
-_AUDITS = 32
+_AUDITS = 32  # four of each kind that `draw_architectures` makes
+_SEED = 0  # a map has no seed of its own, as its audit changes no result
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,34 +65,41 @@ def map_weights(
     >>> map_weights(Mcc(3, 2), below=[0.3, 0.5, 0.9, 1.0]).holds.ravel()
     array([False,  True,  True, False])
     """
+    need_faces(problem, "map_weights", "Measure one network with evaluate")
     problem = need_formula(problem, "map_weights", "Ask prove whether its score is a sum")
-    top, processes = check_box(problem, None), count_workers(workers)
+    max_count = check_box(problem, None)
+    workers = count_workers(workers)
     axes = _axis("below", below), _axis("above", above), _axis("bias", bias)
-    points = limits.WEIGHT_POINTS.check(len(axes[0]) * len(axes[1]) * len(axes[2]))
+    shape = [len(axis) for axis in axes]
+    points = limits.WEIGHT_POINTS.check(math.prod(shape))
 
-    import torch
-
+    # These import torch, so they wait until nothing is left to refuse.
     from geonas.proof.comparison import LemmaTerms
-    from geonas.proof.decomposition.audit import decompose
     from geonas.proof.decomposition.box import draw_architectures
-    from geonas.proof.decomposition.family import Subject, set_hidden, verdicts
+    from geonas.proof.decomposition.decompose import decompose
+    from geonas.proof.decomposition.family import NetworkFamily
+    from geonas.proof.decomposition.layers import as_head_input, head_classes, set_hidden
     from geonas.proof.decomposition.terms import Terms
 
-    subject, formula = Subject(problem), LemmaTerms(problem, top)
-    audits = draw_architectures(subject.cells, top, _AUDITS, 0, beyond=True)
-    wiring = decompose(subject, top, audits, 0, processes, progress).terms.wiring
-    network, patterns = subject.build(), torch.from_numpy(wiring.patterns()).double()
-    known: dict[bytes, bool] = {}  # the weights matter only through the verdicts
+    family = NetworkFamily(problem)
+    audits = draw_architectures(family.cells, max_count, _AUDITS, _SEED, beyond=True)
+    wiring = decompose(family, max_count, audits, _SEED, workers, progress).terms.wiring
+    formula = LemmaTerms(problem, max_count)
+    network = family.build()
+    patterns = as_head_input(network, wiring.patterns())
+    holds_for: dict[bytes, bool] = {}  # the weights matter only through the classes that they give
     holds = np.empty(points, dtype=bool)
     for index, weights in enumerate(product(*(axis.tolist() for axis in axes))):
         set_hidden(network, *weights)
-        classes = verdicts(network, patterns)
-        if (key := classes.tobytes()) not in known:
-            known[key] = formula.difference(Terms(wiring, classes, problem.face_labels)) is None
-        holds[index] = known[key]
+        classes = head_classes(network, patterns)
+        key = classes.tobytes()
+        if key not in holds_for:
+            terms = Terms(wiring, classes, problem.face_labels)
+            holds_for[key] = formula.counterexample(terms) is None
+        holds[index] = holds_for[key]
         if progress is not None:
             progress(index + 1, points)
-    return WeightMap(problem, *axes, holds.reshape([len(axis) for axis in axes]))
+    return WeightMap(problem, *axes, holds=holds.reshape(shape))
 
 
 def _axis(name: str, values: ArrayLike) -> Floats:

@@ -11,33 +11,27 @@ from numpy.typing import NDArray
 
 from geonas.base import limits
 from geonas.base.arrays import Ints
-from geonas.base.checks import choice, seed_or_draw, whole
+from geonas.base.checks import seed_or_draw, whole
 from geonas.base.errors import InputError
 from geonas.base.sharing import in_order
 from geonas.base.workers import Progress, count_workers
 from geonas.files.output import write_csv
 from geonas.files.text import PathLike
-from geonas.network.placement import PLACEMENTS
+from geonas.network.placement import check_size
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
-from geonas.problem.mcc import Mcc, need_formula
-from geonas.search.evaluators.polygons import ByPolygons
-from geonas.validation.task import Job
+from geonas.problem.mcc import Mcc, need_faces, need_formula
+from geonas.validation.rows import NO_COUNT, ROW_TYPE, Row
+from geonas.validation.task import ValidationTask, counted_placement
 
 if TYPE_CHECKING:
-    from geonas.validation.checker import Listing
+    from geonas.validation.checker import NetworkChecker
 
-_EXAMPLES = 10
+_GAPS_SHOWN = 10
+_MOST_DIGITS_SHOWN = 18
 _WITHOUT_FORMULA = (
     "Add --all (in Python, prove) to learn whether its score is a sum over cells, or measure a "
     "network with evaluate"
-)
-
-_ROW = np.dtype(
-    [("blocks", "i8")]
-    + [(name, "f8") for name in ("formula", "probes", "polygons", "samples")]
-    + [(f"{route}_{faces}", "i4") for route in ("formula", "probes") for faces in Score._fields]
-    + [("versus_formula", "U5"), ("passed", "?")]
 )
 
 
@@ -65,7 +59,7 @@ class Mismatch(NamedTuple):
 
 @dataclass(frozen=True)
 class Validation:
-    """What `validate` found.
+    """The result of `validate`.
 
     Attributes:
         classes: M.
@@ -100,7 +94,7 @@ class Validation:
     max_polygon_error: float | None
     examples: list[Mismatch]
     rows: NDArray[np.void] = field(repr=False, compare=False)
-    _job: Job = field(repr=False)
+    _task: ValidationTask = field(repr=False)
 
     def write_csv(self, path: PathLike) -> None:
         """Write a row for each architecture. The probes' columns are empty off the bisectors.
@@ -109,11 +103,15 @@ class Validation:
             path: the file to write.
         """
         rows = (
-            [str(self._job.architecture(index))]
-            + [None if value != value or value == -1 else value for value in row.tolist()]
+            [str(self._task.architecture(index)), *map(_blank_if_unmeasured, row.tolist())]
             for index, row in enumerate(self.rows)
         )
-        write_csv(path, ["architecture", *(_ROW.names or ())], rows)
+        write_csv(path, ["architecture", *Row._fields], rows)
+
+
+def _blank_if_unmeasured(value: object) -> object:
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return None if is_nan or value == NO_COUNT else value
 
 
 def validate(
@@ -134,7 +132,8 @@ def validate(
         problem: an `Mcc`.
         max_count: the highest count of a type in a cell; by default 2r + 1.
         random: how many architectures to draw, in place of listing them all.
-        placement: "paper", "best" or "trained".
+        placement: "paper", "best" or "trained". One that inherits weights is refused, as an
+            architecture then has no one network.
         seed: for the random architectures, the samples and training. By default one is drawn.
         workers: the most processes to use; by default all cores. It changes no result.
         progress: called with the networks done and the networks in all.
@@ -146,96 +145,112 @@ def validate(
     >>> result.checked, result.mismatches
     (27, 0)
     """
+    need_faces(problem, "Listing architectures", "Measure one network with evaluate")
     problem = need_formula(problem, "Listing architectures", _WITHOUT_FORMULA)
-    top = 2 * problem.r + 1 if max_count is None else whole("max_count", max_count)
-    placement = choice("placement", placement, PLACEMENTS)
-    total = _count(problem, top, random)
-    ByPolygons().check(problem, placement, 3 * (problem.classes - 1) * top)
-    job = Job(problem, top, random is not None, placement, seed_or_draw(seed))
-    seconds = {"paper": 2e-3, "best": 2e-2, "trained": 0.3}[placement] * (1 + problem.n / 40)
-    tasks = (partial(_check, job, share) for share in job.shares(total, seconds))
-    rows, done = np.empty(total, _ROW), 0
-    try:
-        with closing(in_order(tasks, count_workers(workers), seconds * total)) as results:
-            for share, checked in results:
-                rows[share] = checked
-                done += len(checked)
-                if progress is not None:
-                    progress(done, total)
-    finally:
-        _listing.cache_clear()
-    return _summarise(job, rows)
+    max_count = 2 * problem.r + 1 if max_count is None else whole("max_count", max_count)
+    part = counted_placement(placement)
+    if random is None:
+        total = _box_size(problem, max_count)
+    else:
+        total = limits.ENUMERATION.check(whole("random", random, 1))
+    most_blocks = 3 * (problem.classes - 1) * max_count
+    check_size(problem, most_blocks)
+    part.check(problem, most_blocks)
+    task = ValidationTask(problem, max_count, random is not None, part, seed_or_draw(seed))
+    return _summarise(task, _measure_all(task, total, count_workers(workers), progress))
 
 
-def _count(problem: Mcc, top: int, random: int | None) -> int:
-    if random is not None:
-        return limits.ENUMERATION.check(whole("random", random, 1))
-    positions, most = 3 * (problem.classes - 1), limits.ENUMERATION.most
-    digits = positions * math.log10(top + 1)
-    if digits < 18 and (top + 1) ** positions <= most:
-        return int((top + 1) ** positions)
-    size = f"= {(top + 1) ** positions:,}" if digits < 18 else f"≈ 10^{digits:.0f}"
+def _box_size(problem: Mcc, max_count: int) -> int:
+    """How many architectures have counts 0..`max_count`, if they are few enough to list."""
+    base = max_count + 1
+    positions = 3 * (problem.classes - 1)
+    most = limits.ENUMERATION.most
+    digits = positions * math.log10(base)  # the power itself may be too large to compute
+    if digits >= _MOST_DIGITS_SHOWN:
+        size = f"≈ 10^{digits:.0f}"
+    elif base**positions > most:
+        size = f"= {base**positions:,}"
+    else:
+        return int(base**positions)
     raise InputError(
-        f"counts 0..{top} give {top + 1}^{positions} {size} architectures, over the limit of "
+        f"counts 0..{max_count} give {base}^{positions} {size} architectures, over the limit of "
         f"{most:,}. Prove the lemma for them with --all, check a sample with --random 1000, or "
         "lower --max-count"
     )
 
 
-def _check(job: Job, share: Ints) -> tuple[Ints, NDArray[np.void]]:
-    listing = _listing(job)
-    return share, np.array([listing.row(job.architecture(k)) for k in share.tolist()], dtype=_ROW)
+def _measure_all(
+    task: ValidationTask, total: int, workers: int, progress: Progress | None
+) -> NDArray[np.void]:
+    """The rows of the task's first `total` networks."""
+    batches = (partial(_measure_batch, task, indices) for indices in task.batches(total))
+    rows = np.empty(total, ROW_TYPE)
+    done = 0
+    try:
+        with closing(in_order(batches, workers, task.seconds_each * total)) as results:
+            for indices, measured in results:
+                rows[indices] = measured
+                done += len(measured)
+                if progress is not None:
+                    progress(done, total)
+    finally:
+        _checker.cache_clear()
+    return rows
+
+
+def _measure_batch(task: ValidationTask, indices: Ints) -> tuple[Ints, NDArray[np.void]]:
+    checker = _checker(task)
+    return indices, np.array([checker.row(index) for index in indices.tolist()], dtype=ROW_TYPE)
 
 
 @lru_cache(maxsize=1)
-def _listing(job: Job) -> "Listing":
-    """What one process keeps from task to task."""
+def _checker(task: ValidationTask) -> "NetworkChecker":
+    """The checker that one process keeps from batch to batch."""
     # torch is imported here, so that a refusal is immediate and a parent of workers stays light.
-    from geonas.validation.checker import Listing
+    from geonas.validation.checker import NetworkChecker
 
-    return Listing(job.problem, job.placement, job.samples, job.seed, job.repeats)
+    return NetworkChecker(task)
 
 
-def _summarise(job: Job, rows: NDArray[np.void]) -> Validation:
+def _summarise(task: ValidationTask, rows: NDArray[np.void]) -> Validation:
     failures = np.flatnonzero(~rows["passed"])
     gaps = np.flatnonzero(rows["passed"] & (rows["versus_formula"] == "above"))
-    smallest = gaps[np.argsort(rows["blocks"][gaps], kind="stable")[:_EXAMPLES]]
-    errors = np.abs(rows["polygons"] - rows["formula" if job.placement == "paper" else "probes"])
-    measured = {
-        route: int(np.isfinite(rows[route]).sum()) for route in ("probes", "polygons", "samples")
-    }
+    smallest_gaps = gaps[np.argsort(rows["blocks"][gaps], kind="stable")[:_GAPS_SHOWN]]
+    shown = [*failures.tolist(), *smallest_gaps.tolist()]
+    expected = rows["formula"] if task.placement.by_rule else rows["probes"]
+    errors = np.abs(rows["polygons"] - expected)
+    routes = ("probes", "polygons", "samples")
     return Validation(
-        job.problem.classes,
-        job.problem.r,
-        job.placement,
-        job.max_count,
-        job.seed,
-        len(rows),
-        measured,
-        len(failures) + len(gaps),
-        len(gaps),
-        len(gaps) / len(rows),
-        len(failures),
-        float(np.nanmax(errors)) if np.isfinite(errors).any() else None,
-        [_mismatch(job, index, rows[index]) for index in [*failures.tolist(), *smallest.tolist()]],
-        rows,
-        job,
+        classes=task.problem.classes,
+        r=task.problem.r,
+        placement=task.placement.spelled,
+        max_count=task.max_count,
+        seed=task.seed,
+        checked=len(rows),
+        routes={route: int(np.isfinite(rows[route]).sum()) for route in routes},
+        mismatches=len(failures) + len(gaps),
+        gaps=len(gaps),
+        gap_share=len(gaps) / len(rows),
+        failures=len(failures),
+        max_polygon_error=float(np.nanmax(errors)) if np.isfinite(errors).any() else None,
+        examples=[_mismatch(task, index, Row(*rows[index].tolist())) for index in shown],
+        rows=rows,
+        _task=task,
     )
 
 
-def _mismatch(job: Job, index: int, row: np.void) -> Mismatch:
-    counts = job.architecture(index)
-    formula, probes = (
-        Score(int(row[f"{route}_triangles"]), int(row[f"{route}_segments"]))
-        for route in ("formula", "probes")
-    )
+def _mismatch(task: ValidationTask, index: int, row: Row) -> Mismatch:
+    architecture = task.architecture(index)
+    has_probes = row.probes_triangles != NO_COUNT
     return Mismatch(
-        counts,
-        not row["passed"],
-        float(row["formula"]),
-        float(row["polygons"]),
-        formula,
-        probes if probes.triangles >= 0 else None,
-        f'geonas evaluate "{counts}" -r {job.problem.r} --placement {job.placement} '
-        f"--samples {job.samples} --seed {job.seed}",
+        architecture=architecture,
+        failure=not row.passed,
+        formula=row.formula,
+        polygons=row.polygons,
+        formula_score=Score(row.formula_triangles, row.formula_segments),
+        network_score=Score(row.probes_triangles, row.probes_segments) if has_probes else None,
+        command=(
+            f'geonas evaluate "{architecture}" -r {task.problem.r} '
+            f"--placement {task.placement.spelled} --samples {task.samples} --seed {task.seed}"
+        ),
     )

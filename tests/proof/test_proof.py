@@ -8,12 +8,13 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from geonas.theory import proof, sharing
 
 from geonas import InputError, Mcc, Problem, build_network, lemma, measure_probes
+from geonas.base import sharing
 from geonas.measure.probes import probe_points
 from geonas.network.layers import OrNeuron, decide
 from geonas.problem import formula
+from geonas.proof import prove as proof
 from geonas.proof.weights import map_weights
 
 prove = partial(proof.prove, audits=16, seed=0, workers=1)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geonas.proof.decomposition.audit import shrink
 from geonas.proof.decomposition.terms import CellTable, Terms, Wiring
 from geonas.proof.saturation import saturates
+from geonas.proof.shrinking import shrink
 
 CHOICES = 3
 
@@ -36,7 +36,7 @@ def test_any_cells_and_any_head(seed, cells, density):
     is_sum = True
     for choices in product(range(CHOICES), repeat=cells):
         assert (terms.score(np.array(choices)) == scores[choices]).all()
-        own = sum(terms.alone(cell)[choice] for cell, choice in enumerate(choices))
+        own = sum(terms.own_term(cell)[choice] for cell, choice in enumerate(choices))
         is_sum &= (terms.constant + own == scores[choices]).all()
     assert is_sum == (not terms.interactions())
     for chosen in terms.interactions():

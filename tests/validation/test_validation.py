@@ -5,7 +5,8 @@ import pytest
 
 import geonas
 from geonas import InputError, Mcc, validate
-from geonas.validation.task import Job
+from geonas.validation.rows import ROW_TYPE, Row
+from geonas.validation.task import ValidationTask, counted_placement
 
 
 def test_a_whole_box(tmp_path):
@@ -21,10 +22,11 @@ def test_a_whole_box(tmp_path):
         )
 
 
-def test_every_network_is_in_one_share():
-    job = Job(Mcc(3, 2), 3, False, "paper", 0)
-    shares = list(job.shares(4**6, seconds=0.05))
-    assert sorted(np.concatenate(shares)) == list(range(4**6)) and max(map(len, shares)) == 100
+def test_every_network_is_in_one_batch():
+    task = ValidationTask(Mcc(3, 2), 9, False, counted_placement("paper"), 0)
+    batches = list(task.batches(10**6))
+    assert np.array_equal(np.sort(np.concatenate(batches)), np.arange(10**6))
+    assert max(map(len, batches)) < 10**4
 
 
 def test_rows_that_share_their_tallies_are_those_of_each_network_alone(monkeypatch):
@@ -35,7 +37,7 @@ def test_rows_that_share_their_tallies_are_those_of_each_network_alone(monkeypat
     result = validate(Mcc(2, 2), seed=3, workers=1)
     assert 0 < result.failures < 216
     for index in range(0, 216, 5):
-        network = geonas.build_network(result._job.architecture(index), 2)
+        network = geonas.build_network(result._task.architecture(index), 2)
         alone, row = geonas.evaluate(network, samples=64, seed=3), result.rows[index]
         assert (row["probes"], row["samples"], row["polygons"], row["passed"]) == (
             alone.network.accuracy,
@@ -47,7 +49,7 @@ def test_rows_that_share_their_tallies_are_those_of_each_network_alone(monkeypat
 
 def test_random_draws_cover_the_hard_cases():
     result = validate(Mcc(24, 10), random=8, seed=0, workers=1)
-    drawn = [result._job.architecture(index) for index in range(8)]
+    drawn = [result._task.architecture(index) for index in range(8)]
     assert result.mismatches == 0
     assert any((0, 0, 0) in x for x in drawn)
     assert any(geonas.lemma(x, 10).epsilon for x in drawn)
@@ -81,3 +83,21 @@ def test_a_wrong_lemma_fails_with_commands_that_show_it(cli, monkeypatch):
 def test_a_box_too_large_is_refused_with_its_size():
     with pytest.raises(InputError, match=r"22\^69 ≈ 10\^93.*--random"):
         validate(Mcc(24, 10))
+
+
+def test_a_row_is_not_shared_by_networks_whose_polygons_differ(monkeypatch):
+    """A doubled C that is turned a little changes no probe and no sample, but only the polygons."""
+
+    def build(architecture):
+        network = geonas.build_network(architecture, 2)
+        if architecture == ((3, 3, 3),):
+            network.cells[0].c.neurons.angle[2:] += 1e-7
+        return network
+
+    monkeypatch.setattr("geonas.validation.checker.PaperNetworks", lambda problem: build)
+    result = validate(Mcc(2, 2), max_count=3, seed=0, workers=1)
+    assert np.flatnonzero(abs(result.rows["polygons"] - result.rows["formula"]) > 1e-9) == [63]
+
+
+def test_the_rows_have_the_fields_that_are_documented():
+    assert ROW_TYPE.names == Row._fields

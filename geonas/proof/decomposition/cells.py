@@ -19,26 +19,44 @@ from geonas.network.layers import Blocks, Cell
 from geonas.network.placement import KINDS, Block, paper_cell
 from geonas.problem.architecture import unchecked
 from geonas.problem.disk import Problem
-from geonas.proof.decomposition.box import all_counts, class_shape, placements
-from geonas.proof.decomposition.family import (
-    SPLIT,
-    Obstacle,
-    Subject,
-    as_bits,
-    has_neurons,
-    is_opaque,
-    output_like,
-    run_head,
-    verdicts,
+from geonas.proof.decomposition.box import (
+    all_counts,
+    block_totals,
+    choices_by_placement,
+    class_shape,
 )
+from geonas.proof.decomposition.family import NetworkFamily
+from geonas.proof.decomposition.layers import (
+    as_bits,
+    as_head_input,
+    has_opaque_cells,
+    has_step_neurons,
+    head_classes,
+    run_head,
+)
+from geonas.proof.decomposition.obstacle import SPLIT_FACE, NotDecomposable
 from geonas.proof.decomposition.terms import CellTable
 
+# Rough timings, in seconds. They decide only how the work is shared out, and no result.
+_CELL_CALL = 1.5e-4  # one forward pass of a cell, whatever its size
+_CELL_WORK = 1.5e-8  # and more for each wedge × count
+_BUILD = 1e-3  # one network, whatever its size
+_BUILT_CELL = 3  # building, checking and running a cell, as a multiple of running it
+_CHOICES_PER_PLACEMENT = 4  # 22³ choices have 3,531 placements at r = 10
 
-class Reading(NamedTuple):
-    """Row k says that cell `cells[k]` with `choices[k]` fires on the probes packed in `fired[k]`.
+_ORDER_STREAM = 0  # with the seed, the key of the random orders; `box` has stream 1
+_RANDOM_PATTERNS = 16
 
-    `runs` counts the cell modules that were run, and `opaque` is set if a hook or a foreign module
-    saw the points.
+
+class CellOutputs(NamedTuple):
+    """What one task found: row k says where cell `cells[k]` fires with the choice `choices[k]`.
+
+    Attributes:
+        cells: [rows], from 0.
+        choices: [rows].
+        fired: a bit for each probe, packed: [rows, bytes].
+        runs: how many cell modules were run for this.
+        opaque: whether a hook or a foreign module saw the points.
     """
 
     cells: Ints
@@ -48,30 +66,45 @@ class Reading(NamedTuple):
     opaque: bool = False
 
 
-def plan(subject: Subject, top: int, seed: int) -> tuple[list[Callable[[], Reading]], float]:
-    """The tasks that together read every choice of every cell, and a guess at their seconds."""
-    problem, choices = subject.problem, (top + 1) ** 3
-    one_run = 1.5e-4 + 1.5e-8 * problem.n * top
-    if subject.edit is None:
-        seconds = one_run * choices / 4
-        parts = math.ceil(seconds / TASK_SECONDS)
-        shapes = [class_shape(problem, cell) for cell in range(subject.cells)]
-        return [
-            partial(_read_placements, problem, top, cell, shapes.index(shape), part, parts)
-            for cell, shape in enumerate(shapes)
-            for part in range(parts)
-        ], seconds * subject.cells
-    # An edit can tell doubled blocks apart, so every choice is built. Each network reads all its
+class CellTasks(NamedTuple):
+    """The `tasks` that together run every choice of every cell, and a guess at their `seconds`."""
+
+    tasks: list[Callable[[], CellOutputs]]
+    seconds: float
+
+
+def cell_tasks(family: NetworkFamily, max_count: int, seed: int) -> CellTasks:
+    """Divide the running of all cells into tasks of about `TASK_SECONDS`."""
+    problem = family.problem
+    choices = (max_count + 1) ** 3
+    one_run = _CELL_CALL + _CELL_WORK * problem.n * max_count
+    if family.edit is None:
+        one_cell = one_run * choices / _CHOICES_PER_PLACEMENT
+        shares = math.ceil(one_cell / TASK_SECONDS)
+        shapes = [class_shape(problem, cell) for cell in range(family.cells)]
+        return CellTasks(
+            [
+                partial(_run_placements, problem, max_count, cell, shapes.index(shape), k, shares)
+                for cell, shape in enumerate(shapes)
+                for k in range(shares)
+            ],
+            seconds=one_cell * family.cells,
+        )
+    # An edit can tell doubled blocks apart, so every choice is built. Each network runs all its
     # cells, each of which goes through its choices in an order of its own.
-    rng = np.random.default_rng([seed, 0])
-    orders = np.stack([rng.permutation(choices) for _ in range(subject.cells)], axis=1)
-    seconds = choices * (1e-3 + 3 * one_run * subject.cells)
+    rng = np.random.default_rng([seed, _ORDER_STREAM])
+    orders = np.stack([rng.permutation(choices) for _ in range(family.cells)], axis=1)
+    seconds = choices * (_BUILD + _BUILT_CELL * one_run * family.cells)
     batches = np.array_split(orders, min(choices, math.ceil(seconds / TASK_SECONDS)))
-    return [partial(_read_networks, subject, top, batch) for batch in batches], seconds
+    return CellTasks([partial(_run_edited, family, max_count, rows) for rows in batches], seconds)
 
 
-class _RunOnce(Blocks):
-    """Blocks that recur in many placements and only ever see the probes, so run once."""
+class _CachedBlocks(Blocks):
+    """Blocks that only ever see the probes, and so keep their first output.
+
+    The same blocks of one type recur in many placements of a cell. Without this, a proof at r = 10
+    takes 1.3 times as long.
+    """
 
     fired: Tensor | None = None
 
@@ -81,93 +114,134 @@ class _RunOnce(Blocks):
         return self.fired
 
 
-def _read_placements(
-    problem: Problem, top: int, cell: int, alike: int, part: int, parts: int
-) -> Reading:
-    """Run an unedited cell on a share of its placements. `alike` has as many seats of each kind."""
-    groups = placements(problem, top, alike)
-    groups = groups[len(groups) * part // parts : len(groups) * (part + 1) // parts]
-    probes, module = torch.tensor(probe_points(problem)), Cell([], problem.n)
+def _run_placements(
+    problem: Problem, max_count: int, cell: int, first_alike: int, share: int, shares: int
+) -> CellOutputs:
+    """Run an unedited cell once for each placement in one share of them.
+
+    Args:
+        problem: the problem.
+        max_count: the highest count.
+        cell: the cell, from 0.
+        first_alike: the first cell whose class has this shape, and so these groups of choices.
+        share: which share to run, from 0.
+        shares: how many there are.
+    """
+    groups = choices_by_placement(problem, max_count, first_alike)
+    groups = groups[len(groups) * share // shares : len(groups) * (share + 1) // shares]
+    probes = torch.tensor(probe_points(problem))
+    module = Cell([], problem.n)
     seats: set[Block] = set()
 
-    @lru_cache(maxsize=2 * top + 8)
-    def group_of(kind: str, angles: tuple[float, ...]) -> Blocks:
+    # Room for two sweeps of nA through its values, and for the Bs and Cs beside them.
+    @lru_cache(maxsize=2 * (max_count + 4))
+    def blocks_at(kind: str, angles: tuple[float, ...]) -> Blocks:
         seats.update(Block(kind, angle) for angle in angles)
-        return _RunOnce(kind, angles, problem.n)
+        return _CachedBlocks(kind, angles, problem.n)
 
     outputs = np.empty((len(groups), len(probes)))
     with torch.inference_mode():
         for row, group in zip(outputs, groups, strict=True):
-            blocks = paper_cell(problem, cell + 1, tuple(all_counts(top)[group[0]].tolist()))
+            counts = tuple(all_counts(max_count)[group[0]].tolist())
+            blocks = paper_cell(problem, cell + 1, counts)
             module.a, module.b, module.c = (
-                group_of(kind, tuple([block.angle for block in blocks if block.type == kind]))
+                blocks_at(kind, tuple([block.angle for block in blocks if block.type == kind]))
                 for kind in KINDS
             )
             row[:] = module(probes).numpy()
-    empty = Cell([], problem.n)
-    if splits_faces(Network([seats, *[empty] * (problem.classes - 2)], problem)):
-        raise Obstacle(SPLIT)
+    other_cells = [Cell([], problem.n)] * (problem.classes - 2)
+    if splits_faces(Network([seats, *other_cells], problem)):
+        raise NotDecomposable(SPLIT_FACE)
     choices = np.array([choice for group in groups for choice in group], dtype=np.int64)
     fired = np.packbits(as_bits(outputs, None), axis=1).repeat(list(map(len, groups)), axis=0)
-    return Reading(np.full(len(choices), cell), choices, fired, len(groups))
+    return CellOutputs(np.full(len(choices), cell), choices, fired, runs=len(groups))
 
 
-def _read_networks(subject: Subject, top: int, batch: Ints) -> Reading:
-    """Build and edit a network for each row of choices. Check its head, and read its cells."""
-    probes, reference = probe_points(subject.problem), subject.build()
-    patterns = torch.from_numpy(_trial_patterns(subject.cells)).to(output_like(reference))
-    head = run_head(reference, patterns)
-    whole: set[bytes] = set()  # the blocks that are known to split no face
-    fired, opaque = [], False
-    for choices in batch:
-        counts = unchecked(all_counts(top)[choices].tolist())
-        network = subject.build(counts)
-        if has_neurons(network):
-            blocks = set(map(bytes, np.hstack(half_planes(network)[1:])))
-            if not blocks <= whole and splits_faces(network):
-                raise Obstacle(SPLIT, counts)
-            whole |= blocks
-        if not torch.equal(run_head(network, patterns), head):
-            raise Obstacle("the hidden layer differs from one network to another", counts)
+def _run_edited(family: NetworkFamily, max_count: int, rows: Ints) -> CellOutputs:
+    """Build and edit a network for each row of choices, check its head, and run its cells."""
+    probes = probe_points(family.problem)
+    reference = family.build()
+    patterns = as_head_input(reference, _test_patterns(family.cells))
+    reference_head = run_head(reference, patterns)
+    harmless: set[bytes] = set()  # the blocks that are known to split no face
+    fired = []
+    opaque = False
+    for choices in rows:
+        architecture = unchecked(all_counts(max_count)[choices].tolist())
+        network = family.build(architecture)
+        if has_step_neurons(network):
+            blocks = _block_weights(network)
+            if not blocks <= harmless and splits_faces(network):
+                raise NotDecomposable(SPLIT_FACE, architecture)
+            harmless |= blocks
+        if not torch.equal(run_head(network, patterns), reference_head):
+            raise NotDecomposable(
+                "the hidden layer differs from one network to another", architecture
+            )
         with torch.inference_mode():
             outputs = network.cell_outputs(probes)
-        if is_opaque(network, head=False):
+        if has_opaque_cells(network):
             opaque = True
-            if (verdicts(network, outputs) != network.predict(probes).numpy(force=True)).any():
-                raise Obstacle("the network is more than its cells and later layers", counts)
-        fired.append(np.packbits(as_bits(outputs.double().numpy(force=True), counts).T, axis=1))
-    cells = np.tile(np.arange(subject.cells), len(batch))
-    return Reading(cells, batch.ravel(), np.concatenate(fired), batch.size, opaque)
+            if (head_classes(network, outputs) != network.predict(probes).numpy(force=True)).any():
+                raise NotDecomposable(
+                    "the network is more than its cells and later layers", architecture
+                )
+        bits = as_bits(outputs.double().numpy(force=True), architecture)
+        fired.append(np.packbits(bits.T, axis=1))
+    return CellOutputs(
+        cells=np.tile(np.arange(family.cells), len(rows)),
+        choices=rows.ravel(),
+        fired=np.concatenate(fired),
+        runs=rows.size,
+        opaque=opaque,
+    )
 
 
-def _trial_patterns(cells: int) -> Bools:
+def _block_weights(network: Network) -> set[bytes]:
+    """The lines of each block, as bytes, whatever cell it is in."""
+    _cells, *lines = half_planes(network)
+    return set(map(bytes, np.hstack(lines)))
+
+
+def _test_patterns(cells: int) -> Bools:
     """No cell, each cell, each pair of neighbours, and some at random: these fix a linear layer."""
-    alone = np.eye(cells + 1, cells, dtype=bool)
-    mixed = np.random.default_rng(0).random((16, cells)) < 0.5
-    return np.concatenate([alone, alone[1:] | alone[:-1], mixed])
+    single = np.eye(cells + 1, cells, dtype=bool)  # the last row is empty
+    mixed = np.random.default_rng(0).random((_RANDOM_PATTERNS, cells)) < 0.5
+    return np.concatenate([single, single[1:] | single[:-1], mixed])
 
 
-class Tabulator:
-    """Gathers readings into a table for each cell."""
+class CellTableBuilder:
+    """Gathers the tasks' outputs into a table for each cell.
 
-    def __init__(self, subject: Subject, top: int) -> None:
-        self._faces, self._top = 2 * subject.problem.n, top
-        self._rows: list[dict[bytes, int]] = [{} for _ in range(subject.cells)]
-        self._row_of = np.full((subject.cells, (top + 1) ** 3), -1)
+    Attributes:
+        runs: how many cell modules were run for the outputs so far.
+        opaque: whether for any of them a hook or a foreign module saw the points.
+    """
 
-    def add(self, reading: Reading) -> None:
-        """Take in one task's reading."""
-        self._row_of[reading.cells, reading.choices] = [
+    def __init__(self, family: NetworkFamily, max_count: int) -> None:
+        self.runs = 0
+        self.opaque = False
+        self._faces = 2 * family.problem.n
+        self._max_count = max_count
+        # For each cell: its distinct outputs with their rows, and each choice's row, or −1.
+        self._rows: list[dict[bytes, int]] = [{} for _ in range(family.cells)]
+        self._row_of = np.full((family.cells, (max_count + 1) ** 3), -1)
+
+    def add(self, outputs: CellOutputs) -> None:
+        """Take in what one task found."""
+        self.runs += outputs.runs
+        self.opaque |= outputs.opaque
+        self._row_of[outputs.cells, outputs.choices] = [
             self._rows[cell].setdefault(bytes(fired), len(self._rows[cell]))
-            for cell, fired in zip(reading.cells.tolist(), reading.fired, strict=True)
+            for cell, fired in zip(outputs.cells.tolist(), outputs.fired, strict=True)
         ]
 
     def tables(self) -> list[CellTable]:
-        """The tables, once every choice has been read."""
-        assert (self._row_of >= 0).all(), "a choice was never read"
+        """The tables, once every choice has been run."""
+        assert (self._row_of >= 0).all(), "a choice was never run"
         tables = []
         for rows, row_of in zip(self._rows, self._row_of, strict=True):
             packed = np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1)
             fired = np.unpackbits(packed, axis=1, count=self._faces).view(bool)
-            tables.append(CellTable.of(fired, row_of, all_counts(self._top).sum(1)))
+            tables.append(CellTable.of(fired, row_of, block_totals(self._max_count)))
         return tables

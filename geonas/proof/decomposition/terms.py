@@ -5,6 +5,8 @@ right is a function of these bits, and so a polynomial in them with whole coeffi
 the faces, that gives the score as a constant and one *term* for each set of cells. A term is 0 when
 any of its cells is empty, which makes the terms unique: two scores are the same function of the
 counts exactly if they have the same terms. All of it is integer arithmetic.
+
+A cell's *choice* is the index of its counts (nA, nB, nC) in `box.all_counts`. Choice 0 is empty.
 """
 
 from collections import defaultdict
@@ -16,49 +18,67 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from geonas.base.arrays import Bools, Ints
-
-Chosen = dict[int, int]
-"""A choice for each of some cells. The others are empty."""
+from geonas.proof.decomposition.box import Choices
 
 
 class CellTable(NamedTuple):
     """What one cell does, for each of its choices.
 
     Attributes:
-        empty: where it fires without blocks: [2n].
+        when_empty: where it fires without blocks: [2n].
         faces: the faces on which some choice changes that: [k].
         flips: each distinct set of changes, by rising number of blocks: [rows, k].
         row_of: each choice's row in `flips`: [choices].
-        smallest: each row's choice with the fewest blocks: [rows].
+        smallest_choice: each row's choice with the fewest blocks: [rows].
     """
 
-    empty: Bools
+    when_empty: Bools
     faces: Ints
     flips: Bools
     row_of: Ints
-    smallest: Ints
+    smallest_choice: Ints
 
     @classmethod
     def of(cls, fired: Bools, row_of: Ints, blocks: Ints) -> Self:
-        """From distinct outputs [rows, 2n], and each choice's row and number of blocks."""
-        by_size = np.argsort(blocks, kind="stable")
-        smallest = by_size[np.sort(np.unique(row_of[by_size], return_index=True)[1])]
-        renumber = np.empty(len(fired), np.int64)
-        renumber[row_of[smallest]] = np.arange(len(smallest))
-        empty = fired[row_of[0]].copy()
-        faces = np.flatnonzero((fired != empty).any(0))
-        flips = fired[:, faces][row_of[smallest]] != empty[faces]
-        return cls(empty, faces, flips, renumber[row_of], smallest)
+        """The table of a cell.
 
-    def on(self, faces: Ints) -> Ints:
-        """The rows on some of its faces, as 0 and 1: [rows, len(faces)]."""
+        Args:
+            fired: its distinct outputs, in any order: [rows, 2n].
+            row_of: each choice's row in `fired`.
+            blocks: each choice's number of blocks.
+        """
+        by_size = np.argsort(blocks, kind="stable")
+        smallest_choice = by_size[_first_occurrences(row_of[by_size])]
+        old_rows = row_of[smallest_choice]
+        new_row = np.empty(len(fired), np.int64)
+        new_row[old_rows] = np.arange(len(old_rows))
+        when_empty = fired[row_of[0]].copy()
+        faces = np.flatnonzero((fired != when_empty).any(0))
+        flips = fired[:, faces][old_rows] != when_empty[faces]
+        return cls(when_empty, faces, flips, new_row[row_of], smallest_choice)
+
+    def flips_on(self, faces: Ints) -> Ints:
+        """The bits z on some of its faces, as 0 and 1: [rows, len(faces)]."""
         return self.flips[:, np.searchsorted(self.faces, faces)].astype(np.int64)
 
-    def fired(self, choice: int) -> Bools:
-        """Where the cell fires with a choice: [2n]."""
-        fired = self.empty.copy()
-        fired[self.faces] ^= self.flips[self.row_of[choice]]
-        return fired
+    def changed(self, choice: int) -> Bools:
+        """The bits z of one choice, on every face: [2n]."""
+        changed = np.zeros_like(self.when_empty)
+        changed[self.faces] = self.flips[self.row_of[choice]]
+        return changed
+
+
+def _first_occurrences(rows: Ints) -> Ints:
+    """Where each distinct row first stands, in rising order."""
+    _, firsts = np.unique(rows, axis=0, return_index=True)
+    return np.sort(firsts)
+
+
+class FaceGroup(NamedTuple):
+    """`faces` on which the same `cells` can change, and on which all empty cells act alike."""
+
+    cells: tuple[int, ...]
+    faces: Ints
 
 
 class Wiring:
@@ -66,34 +86,40 @@ class Wiring:
 
     Attributes:
         tables: one for each cell.
-        groups: (cells, faces), for faces on which these cells change and the others act alike.
+        when_empty: where each cell fires without blocks: [2n, cells].
+        groups: the faces, each in one group.
     """
 
     def __init__(self, tables: Sequence[CellTable]) -> None:
         self.tables = tables
-        self._empty = np.stack([table.empty for table in tables], axis=1)
-        linked: list[list[int]] = [[] for _ in self._empty]
+        self.when_empty = np.stack([table.when_empty for table in tables], axis=1)
+        cells_on_face: list[list[int]] = [[] for _ in self.when_empty]
         for cell, table in enumerate(tables):
             for face in table.faces.tolist():
-                linked[face].append(cell)
+                cells_on_face[face].append(cell)
         groups = defaultdict(list)
-        for face, cells in enumerate(linked):
-            groups[tuple(cells), bytes(self._empty[face])].append(face)
-        self.groups = [(cells, np.array(faces)) for (cells, _), faces in groups.items()]
+        for face, cells in enumerate(cells_on_face):
+            groups[tuple(cells), bytes(self.when_empty[face])].append(face)
+        self.groups = [FaceGroup(cells, np.array(faces)) for (cells, _), faces in groups.items()]
 
     @property
     def most_cells(self) -> int:
         """The most cells that can change on one face."""
-        return max(len(cells) for cells, _ in self.groups)
+        return max(len(group.cells) for group in self.groups)
 
     def patterns(self) -> Bools:
-        """For each group in turn, every way in which its k cells can fire: [Σ 2^k, cells]."""
-        parts = []
+        """For each group in turn, every way in which its k cells can fire: [Σ 2^k, cells].
+
+        In a group's pattern number p, its j-th cell differs from the empty cell if p has bit j.
+        """
+        patterns = []
         for cells, faces in self.groups:
-            part = np.tile(self._empty[faces[0]], (2 ** len(cells), 1))
-            part[:, list(cells)] ^= np.arange(len(part))[:, None] >> np.arange(len(cells)) & 1 == 1
-            parts.append(part)
-        return np.concatenate(parts)
+            numbers = np.arange(2 ** len(cells))
+            has_bit = ((numbers[:, None] >> np.arange(len(cells))) & 1) == 1
+            pattern = np.tile(self.when_empty[faces[0]], (len(numbers), 1))
+            pattern[:, list(cells)] ^= has_bit
+            patterns.append(pattern)
+        return np.concatenate(patterns)
 
 
 class Terms:
@@ -101,90 +127,120 @@ class Terms:
 
     Args:
         wiring: the cells' tables.
-        verdicts: the predicted class for each of `wiring.patterns()`.
-        labels: each face's class, triangles first: [2n].
+        classes: the predicted class for each of `wiring.patterns()`.
+        labels: each face's true class, triangles first: [2n].
 
     Attributes:
+        wiring: as given.
         constant: the score without blocks: [2].
     """
 
-    def __init__(self, wiring: Wiring, verdicts: Ints, labels: Ints) -> None:
-        self.wiring, self._tables, self._n = wiring, wiring.tables, len(labels) // 2
-        sizes = [2 ** len(cells) for cells, _ in wiring.groups]
-        self._verdicts = np.split(verdicts, np.cumsum(sizes)[:-1])
-        self._weights: dict[tuple[int, ...], dict[int, int]] = defaultdict(dict)
-        for (cells, faces), verdict in zip(wiring.groups, self._verdicts, strict=True):
-            weights = (verdict[:, None] == labels[faces]).astype(np.int64)
-            for bit in range(len(cells)):  # Möbius inversion: from values to coefficients
-                halves = weights.reshape(-1, 2, 2**bit, len(faces))
-                halves[:, 1] -= halves[:, 0]
-            for subset, place in np.argwhere(weights).tolist():
-                among = tuple(cell for bit, cell in enumerate(cells) if subset >> bit & 1)
-                self._weights[among][int(faces[place])] = int(weights[subset, place])
-        self.constant: Ints = self._coefficients(())[1].sum(0)
+    def __init__(self, wiring: Wiring, classes: Ints, labels: Ints) -> None:
+        self.wiring = wiring
+        self._tables = wiring.tables
+        self._n = len(labels) // 2
+        sizes = [2 ** len(group.cells) for group in wiring.groups]
+        self._classes_by_group = np.split(classes, np.cumsum(sizes)[:-1])
+        # For each set of cells, the faces whose polynomial has its product, with the coefficient.
+        self._terms: dict[tuple[int, ...], dict[int, int]] = defaultdict(dict)
+        for (cells, faces), predicted in zip(wiring.groups, self._classes_by_group, strict=True):
+            coefficients = _coefficients(predicted[:, None] == labels[faces], len(cells))
+            for subset, k in np.argwhere(coefficients).tolist():
+                members = tuple(cell for bit, cell in enumerate(cells) if (subset >> bit) & 1)
+                self._terms[members][int(faces[k])] = int(coefficients[subset, k])
+        _, gains = self._term(())
+        self.constant: Ints = gains.sum(0)
 
-    def _coefficients(self, cells: tuple[int, ...]) -> tuple[Ints, Ints]:
-        """A term's faces [k], and what each adds to the triangles and the segments [k, 2]."""
-        faces, weights = (
-            np.array([*self._weights.get(cells, {}).items()], np.int64).reshape(-1, 2).T
-        )
-        return faces, weights[:, None] * np.stack([faces < self._n, faces >= self._n], axis=1)
+    def _term(self, cells: tuple[int, ...]) -> tuple[Ints, Ints]:
+        """A term's faces [k], and what each adds to (triangles, segments) [k, 2] if all change."""
+        term = self._terms.get(cells, {})
+        faces = np.array(list(term), np.int64)
+        coefficients = np.array(list(term.values()), np.int64)
+        is_triangle = faces < self._n
+        return faces, coefficients[:, None] * np.stack([is_triangle, ~is_triangle], axis=1)
+
+    def _changed(self, choices: Ints) -> Bools:
+        """The bits z of one architecture: [2n, cells]."""
+        columns = [table.changed(k) for table, k in zip(self._tables, choices, strict=True)]
+        return np.stack(columns, axis=1)
 
     def predict(self, choices: Ints) -> tuple[Bools, Ints]:
         """For one architecture, the cells' outputs [2n, cells] and each face's class [2n]."""
-        fired = np.stack([t.fired(k) for t, k in zip(self._tables, choices, strict=True)], axis=1)
-        changed = fired != np.stack([table.empty for table in self._tables], axis=1)
-        predicted = np.empty(len(fired), np.int64)
-        for (cells, faces), verdict in zip(self.wiring.groups, self._verdicts, strict=True):
-            predicted[faces] = verdict[changed[faces][:, list(cells)] @ 2 ** np.arange(len(cells))]
-        return fired, predicted
+        changed = self._changed(choices)
+        predicted = np.empty(len(changed), np.int64)
+        for (cells, faces), classes in zip(self.wiring.groups, self._classes_by_group, strict=True):
+            pattern_numbers = changed[faces][:, list(cells)] @ 2 ** np.arange(len(cells))
+            predicted[faces] = classes[pattern_numbers]
+        return changed ^ self.wiring.when_empty, predicted
 
     def score(self, choices: Ints) -> Ints:
         """The sum of all terms for one architecture: [2]."""
+        changed = self._changed(choices)
         total = np.zeros(2, np.int64)
-        for cells in self._weights:
-            faces, weights = self._coefficients(cells)
-            for cell in cells:
-                table = self._tables[cell]
-                weights = weights[(kept := (table.fired(choices[cell]) != table.empty)[faces])]
-                faces = faces[kept]
-            total += weights.sum(0)
+        for cells in self._terms:
+            faces, gains = self._term(cells)
+            total += gains[changed[faces][:, list(cells)].all(1)].sum(0)
         return total
 
-    def alone(self, cell: int) -> Ints:
-        """One cell's own term, for each of its choices: [choices, 2]."""
-        table, (faces, weights) = self._tables[cell], self._coefficients((cell,))
-        return np.asarray((table.on(faces) @ weights)[table.row_of])
+    def own_term(self, cell: int) -> Ints:
+        """The term in one cell alone, for each of its choices: [choices, 2]."""
+        table = self._tables[cell]
+        faces, gains = self._term((cell,))
+        return np.asarray((table.flips_on(faces) @ gains)[table.row_of])
 
-    def interactions(self) -> list[Chosen]:
+    def interactions(self) -> list[Choices]:
         """Choices at which a term in two or more cells is not 0; none if the score is a sum.
 
         They are for the terms with the fewest cells, so among those cells no other term interferes.
         """
-        joint = sorted((cells for cells in self._weights if len(cells) > 1), key=len)
+        joint = sorted((cells for cells in self._terms if len(cells) > 1), key=len)
         for _, equally_many in groupby(joint, len):
-            if found := [chosen for cells in sorted(equally_many) for chosen in self._where(cells)]:
+            found = [
+                choices for cells in sorted(equally_many) for choices in self._nonzero_at(cells)
+            ]
+            if found:
                 return found
         return []
 
-    def _where(self, cells: tuple[int, ...]) -> Iterator[Chosen]:
+    def _nonzero_at(self, cells: tuple[int, ...]) -> Iterator[Choices]:
         """Small choices at which a term's triangles, and its segments, are not 0, if there are any.
 
-        Faces can cancel, and the choices are too many to list. But the sum of the term's squares
-        over all rows is wᵀ(G₁ ∘ G₂ ∘ …)w, where Gᵢ = ZᵢᵀZᵢ. So each cell in turn takes its first
-        row that leaves that sum, over the remaining cells, above 0.
+        Faces can cancel, and the choices are too many to list. But let w be the faces' gains and Zᵢ
+        the rows of cell i. The sum of the term's squares over all choices of rows is then
+        wᵀ(G₁ ∘ G₂ ∘ …)w, where Gᵢ = ZᵢᵀZᵢ. So each cell in turn takes its first row that leaves
+        that sum, over the remaining cells, above 0.
         """
-        faces, both = self._coefficients(cells)
-        rows = [self._tables[cell].on(faces) for cell in cells]
-        grams = [(z.T @ z).astype(object) for z in rows]  # Python's integers cannot overflow
+        faces, gains = self._term(cells)
+        flips = [self._tables[cell].flips_on(faces) for cell in cells]
+        grams = [(rows.T @ rows).astype(object) for rows in flips]  # Python's ints cannot overflow
         ones = np.ones_like(grams[0])
-        for weights in both.T:
-            if not weights @ reduce(np.multiply, grams) @ weights:
+        for weights in gains.T:  # the triangles, and then the segments
+            if weights @ reduce(np.multiply, grams) @ weights == 0:
                 continue
-            chosen = {}
-            for place, (cell, z) in enumerate(zip(cells, rows, strict=True)):
-                rest = reduce(np.multiply, grams[place + 1 :], ones)
-                distinct = np.sort(np.unique(z, axis=0, return_index=True)[1])
-                row = next(k for k in distinct if (weights * z[k]) @ rest @ (weights * z[k]))
-                chosen[cell], weights = int(self._tables[cell].smallest[row]), weights * z[row]
-            yield chosen
+            choices = {}
+            for position, (cell, rows) in enumerate(zip(cells, flips, strict=True)):
+                remaining = reduce(np.multiply, grams[position + 1 :], ones)
+                for row in _first_occurrences(rows):
+                    kept = weights * rows[row]
+                    if kept @ remaining @ kept > 0:
+                        break
+                choices[cell] = int(self._tables[cell].smallest_choice[row])
+                weights = kept
+            yield choices
+
+
+def _coefficients(is_right: Bools, bits: int) -> Ints:
+    """Möbius inversion: from a function's values on all patterns to its polynomial's coefficients.
+
+    Args:
+        is_right: the values, with a column for each face: [2^bits, faces].
+        bits: the number of variables.
+
+    Returns:
+        In row p, the coefficient of the product of the variables that are the bits of p.
+    """
+    coefficients = is_right.astype(np.int64)
+    for bit in range(bits):
+        by_bit = coefficients.reshape(-1, 2, 2**bit, is_right.shape[1])
+        by_bit[:, 1] -= by_bit[:, 0]
+    return coefficients
