@@ -9,24 +9,38 @@ from typing import NamedTuple
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
+from geonas.problem.disk import Problem
+from geonas.problem.mcc import need_formula
 from geonas.search.parts import INNERS, OUTERS, SELECTIONS
 
 _INSTEAD = "Simulate it with geonas sweep"
 
+_NEGLIGIBLE_TAIL = 1e-50  # far below the finest cut of a chain, which is 1e-24
+_DECIMAL_DIGITS = 70  # enough to tell such a tail from 0, after subtracting from 1
 
-class Cell(NamedTuple):
-    """All that a cell's chain depends on, and the names of the parts that gave it."""
+
+class CellChain(NamedTuple):
+    """All that the Markov chain of one cell depends on.
+
+    Attributes:
+        r: That of Mcc(M, r).
+        init_max: Initial counts are uniform in 1..init_max.
+        law: The chance that a mutation has 0 operations, that it has 1, and so on.
+        accepts_ties: Whether an offspring replaces a parent of the same score.
+        inner: The name of the inner mutation that gave `law`.
+        selection: The name of the selection that gave `accepts_ties`.
+    """
 
     r: int
     init_max: int
-    law: tuple[float, ...]  # the chance of 0 operations in a mutation, of 1, and so on
+    law: tuple[float, ...]
     accepts_ties: bool
     inner: str
     selection: str
 
     @property
     def operations(self) -> float:
-        """The mean number in a mutation."""
+        """The mean number of operations in a mutation, rounded so that Poisson(1) gives 1."""
         return round(math.fsum(k * chance for k, chance in enumerate(self.law)), 9)
 
     @property
@@ -35,19 +49,30 @@ class Cell(NamedTuple):
         return self.law == (0, 1)
 
 
-def cell_of(r: int, inner: str, selection: str, init_max: int | None) -> Cell:
-    """The cell of a (1+1) search, or an InputError that says why it has no exact runtime."""
-    r, mutation, survival = whole("r", r, 2), INNERS.parse(inner), SELECTIONS.parse(selection)
+def mcc_size(classes: int | Problem, r: int | Problem | None, what: str) -> tuple[int, int]:
+    """M and r, from two numbers or from an `Mcc`. `what` is refused on any other problem."""
+    for given in (classes, r):
+        if isinstance(given, Problem):
+            mcc = need_formula(given, what, "Measure its runtime with sweep")
+            return mcc.classes, mcc.r
+    return whole("classes (M)", classes, 2), whole("r", r, 2)
+
+
+def cell_chain(r: int, inner: str, selection: str, init_max: int | None) -> CellChain:
+    """The chain of a cell in a (1+1) search, or an InputError that says why there is none."""
+    r = whole("r", r, 2)
+    mutation = INNERS.parse(inner)
+    survival = SELECTIONS.parse(selection)
     init_max = r if init_max is None else whole("init_max", init_max, 1)
     if survival.accepts_ties is None:
         raise InputError(
             f"there is no exact method for selection {survival.spelled}, which may lose the best "
             f"or keep several. {_INSTEAD}"
         )
-    law = _law(mutation.chances(min(r, limits.RUNTIME_LOCAL.most)))
-    cell = Cell(r, init_max, law, survival.accepts_ties, mutation.spelled, survival.spelled)
-    size = limits.RUNTIME_LOCAL if cell.is_local else limits.RUNTIME_GLOBAL
-    size.check(max(r, init_max), _INSTEAD)
+    law = _truncated(mutation.chances(min(r, limits.RUNTIME_LOCAL.most)))  # a larger r fails below
+    cell = CellChain(r, init_max, law, survival.accepts_ties, mutation.spelled, survival.spelled)
+    size_limit = limits.RUNTIME_LOCAL if cell.is_local else limits.RUNTIME_GLOBAL
+    size_limit.check(max(r, init_max), _INSTEAD)
     limits.RUNTIME_OPERATIONS.check(math.ceil(cell.operations), _INSTEAD)
     if len(law) < 2 or not law[1]:
         raise InputError(
@@ -60,19 +85,22 @@ def cell_of(r: int, inner: str, selection: str, init_max: int | None) -> Cell:
 
 def check_outer(outer: str, cells: int) -> None:
     """Refuse an outer mutation under which the cells are no independent chains."""
-    if not (part := OUTERS.parse(outer)).picks_one(cells):
+    part = OUTERS.parse(outer)
+    if not part.picks_one(cells):
         raise InputError(
             f"there is no exact method for outer {part.spelled} at M = {cells + 1}: it needs "
             f"exactly one cell to change at a time. {_INSTEAD} --outer {part.spelled}"
         )
 
 
-def _law(chances: Iterable[Decimal | float]) -> tuple[float, ...]:
-    """A law that may go on for ever, up to where the rest is far below any error bound."""
-    law, left = [], Decimal(1)
-    with localcontext(prec=70):
-        for chance in islice(chances, 2 * limits.OPERATIONS.most):
+def _truncated(chances: Iterable[Decimal | float]) -> tuple[float, ...]:
+    """A law that may go on for ever, up to where the rest is negligible."""
+    law = []
+    tail = Decimal(1)
+    with localcontext(prec=_DECIMAL_DIGITS):
+        for chance in islice(chances, 2 * limits.OPERATIONS.most):  # twice the highest mean
             law.append(float(chance))
-            if 0 <= (left := left - Decimal(chance)) < 1e-50:
+            tail -= Decimal(chance)
+            if 0 <= tail < _NEGLIGIBLE_TAIL:
                 break
     return tuple(law)

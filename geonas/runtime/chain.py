@@ -1,8 +1,10 @@
 """One cell of (1+1)-ENAS as a Markov chain on (nA, nB, nC), absorbed at the cell's optimum.
 
-Counts drift without bound on plateaus, and a mutation may have any number of operations, so the
-chain must be cut short. Whatever probability that discards is added up as `lost`, never by
-subtraction, and bounds the error.
+A *visit* is a generation that mutates this cell, and selects. Counts drift without bound on
+plateaus, and a mutation may have any number of operations, so the chain must be cut short. Whatever
+probability that discards is added up as `lost`, never found by subtraction, and bounds the error.
+So no cut below can make a result wrong: one that is too coarse shows in `lost`, and one that is too
+fine costs time.
 """
 
 import math
@@ -12,126 +14,170 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.workers import count_workers, thread_pool
 from geonas.compiling.jit import kernel
-from geonas.compiling.kernels import compilable
-from geonas.problem.formula import cell_score, cell_terms
 from geonas.runtime import jumps, spread
-from geonas.runtime.cell import Cell
+from geonas.runtime.cell import CellChain
+from geonas.runtime.cube import Cube, collect, score_levels
 from geonas.runtime.distribution import Survival
 
-_PARTS = 2  # shares for threads; fixed, so that rounding is too
+# The shares into which threads divide a visit. They are fixed, so that the rounding is too.
+_JUMP_SHARES = 4
+_SPREAD_SHARES = 2
 
-compilable(cell_terms)
-compilable(cell_score)
+# The least probability that is followed, as a share of all that the chain may lose. Each is about
+# 1 / (how often so little is dropped), which is up to states × visits × flows from a state: for one
+# operation 10⁵ × 10² × 1, and more flows for longer mutations. The leading digits are empirical.
+_LEAST_LOCAL_MASS = 1e-7
+_LEAST_SPREAD_FLOW = 1.5e-8
+_LEAST_JUMP_FLOW = 2e-9
+# Long mutations are dropped in each of a cell's some 10² visits, and so take 1% of the loss.
+_LEAST_TAIL = 1e-4
 
 
 class _Visit(NamedTuple):
-    """One mutation and selection: `move()` fills `grids` and returns what it lost."""
+    """One mutation and selection of every followed state.
+
+    Attributes:
+        move: Adds the survivors' probability to `grids`, and returns the probability that it lost.
+        grids: One for each share of the work: [shares, side³].
+        kept_shares: The share of each state's mass that stays there without passing the grids.
+    """
 
     move: Callable[[], float]
     grids: Floats
-    stays: Floats  # the share of each state's mass that `move` leaves to it
+    kept_shares: Floats
 
 
 @lru_cache(maxsize=64)
-def survival(cell: Cell, last: bool, digits: int) -> Survival:
-    """Follow the chain with cuts that aim to lose about 10^−digits."""
-    r, init_max = cell.r, cell.init_max
-    drift = (1.3 * digits + 3.1 * math.sqrt(digits * (r + 3))) * max(1, cell.operations) ** 0.2
-    cap = max(2 * r, init_max) + math.ceil(drift)
-    # A jump is out of reach only if each of 15 operations takes one count the same way.
-    too_far = math.fsum(cell.law[jumps.REACH + 1 :]) * 6 * (2 / 9) ** (jumps.REACH + 1)
-    short = not cell.is_local and cell.operations <= 1 and too_far < 10.0 ** -(digits + 3)
-    levels = _levels(r, last, cap + 1 + (jumps.REACH if short else 2))
-    unfinished = (levels >= 0) & (levels < levels.max())
-    states = np.argwhere(unfinished[: cap + 1, : cap + 1, : cap + 1])
-    places = np.ravel_multi_index(tuple(states.T), levels.shape)
-    cube = spread.Cube(len(levels), levels.ravel(), int(not cell.accepts_ties), np.asarray(places))
+def survival(cell: CellChain, is_last: bool, digits: int) -> Survival:
+    """How long a cell stays short of its optimum, with cuts that aim to lose 10^−digits.
 
-    mass = np.asarray(((states >= 2) & (states <= init_max + 1)).all(1) / init_max**3)
-    alive, lost = [float(mass.sum())], 0.0
-    enough = alive[0] * 10.0**-digits
+    Args:
+        cell: The chain.
+        is_last: Whether it is cell M − 1, which Lemma 3.2 scores differently.
+        digits: The precision.
+    """
+    cap = max(2 * cell.r, cell.init_max) + _drift(cell, digits)
+    # Each of up to 10² visits may jump out of reach, and together they get a tenth of the loss.
+    jumps_reach = jumps.chance_out_of_reach(cell.law) < 10.0 ** -(digits + 3)
+    by_jumps = not cell.is_local and cell.operations <= 1 and jumps_reach
+    overshoot = jumps.REACH if by_jumps else 2  # coordinates beyond the cap, where offspring land
+    levels = score_levels(cell.r, is_last, side=cap + 1 + overshoot)
+    unfinished = (levels >= 0) & (levels < levels.max())
+    coordinates = np.argwhere(unfinished[: cap + 1, : cap + 1, : cap + 1])
+    cube = Cube(
+        side=len(levels),
+        levels=levels.ravel(),
+        margin=0 if cell.accepts_ties else 1,
+        followed=np.asarray(np.ravel_multi_index(tuple(coordinates.T), levels.shape)),
+    )
+
+    counts = coordinates - 1
+    mass = np.asarray(((counts >= 1) & (counts <= cell.init_max)).all(1) / cell.init_max**3)
+    alive = [float(mass.sum())]
+    allowed_loss = alive[0] * 10.0**-digits
+    lost = 0.0
     with thread_pool(count_workers(None)) as (pool, stop):
         if cell.is_local:
-            visit = _local(cube, mass, enough)
-        elif short:
-            visit = _by_jumps(cube, mass, enough, cell.law, pool)
+            visit = _local_visit(cube, mass, allowed_loss)
+        elif by_jumps:
+            visit = _jump_visit(cube, mass, allowed_loss, cell.law, pool)
         else:
-            visit = _any_law(cube, mass, enough, cell.law, pool, stop)
-        while alive[-1] > enough / 10:
+            visit = _spread_visit(cube, mass, allowed_loss, cell.law, pool, stop)
+        while alive[-1] > allowed_loss / 10:  # stopping takes a tenth of the loss
             lost += visit.move()
-            alive.append(kernel(spread.collect)(visit.grids, cube.places, visit.stays, mass))
-    # What lands on an optimum or beyond the cap stays in the grids, as only `places` are emptied.
-    beyond = sum(float(grid[unfinished.ravel()].sum()) for grid in visit.grids)
-    return Survival(np.array(alive), lost + alive[-1] + beyond)
+            alive.append(kernel(collect)(visit.grids, cube.followed, visit.kept_shares, mass))
+    # What lands on an optimum or beyond the cap is never collected, and so is still in the grids.
+    beyond_cap = sum(float(grid[unfinished.ravel()].sum()) for grid in visit.grids)
+    return Survival(np.array(alive), lost + alive[-1] + beyond_cap)
 
 
-def _local(cube: spread.Cube, mass: Floats, enough: float) -> _Visit:
-    grids, move = np.zeros((1, len(cube.levels))), kernel(spread.one_operation)
-    return _Visit(lambda: move(cube, mass, grids[0], enough * 1e-7), grids, np.zeros(len(mass)))
+def _drift(cell: CellChain, digits: int) -> int:
+    """How far a count drifts past its useful values, but for a chance of about 10^−digits.
+
+    On a plateau a count is a random walk: an operation moves it up with chance 2/9, and down with
+    2/9. After V operations its variance is 4V/9, so by Bernstein's inequality it passes
+
+        a · digits + √(2 · (4V/9) · ln 10 · digits)
+
+    with about that chance. A cell takes V ≈ 4.7(r + 3) operations, which makes the root
+    3.1 · √(digits · (r + 3)). The linear term stands for runs that take far longer, and the last
+    factor for longer mutations, which move further but finish in fewer visits. V, a = 1.3 and that
+    factor's exponent are empirical; the tests check that they keep the loss near its aim.
+    """
+    single = 1.3 * digits + 3.1 * math.sqrt(digits * (cell.r + 3))
+    return math.ceil(single * math.pow(max(1, cell.operations), 0.2))
 
 
-def _by_jumps(
-    cube: spread.Cube, mass: Floats, enough: float, law: tuple[float, ...], pool: Executor
+def _local_visit(cube: Cube, mass: Floats, allowed_loss: float) -> _Visit:
+    """The visit for a mutation of exactly one operation."""
+    grids = np.zeros((1, len(cube.levels)))
+    one_operation = kernel(spread.one_operation)
+
+    def move() -> float:
+        return one_operation(cube, mass, grids[0], allowed_loss * _LEAST_LOCAL_MASS)
+
+    return _Visit(move, grids, kept_shares=np.zeros(len(mass)))
+
+
+def _jump_visit(
+    cube: Cube, mass: Floats, allowed_loss: float, law: tuple[float, ...], pool: Executor
 ) -> _Visit:
-    chain, move = jumps.chain_of(cube, law[:25], math.fsum(law[25:])), kernel(jumps.visit)
-    grids = np.zeros((2 * _PARTS, len(cube.levels)))
-    b = cube.places // cube.side % cube.side
-    parts = [np.flatnonzero(b % len(grids) == part) for part in range(len(grids))]
+    """The visit for mutations that are nearly always short."""
+    table = jumps.tabulate(cube, law)
+    grids = np.zeros((_JUMP_SHARES, len(cube.levels)))
+    b_coordinates = cube.followed // cube.side % cube.side
+    shares = [np.flatnonzero(b_coordinates % _JUMP_SHARES == k) for k in range(_JUMP_SHARES)]
+    jump = kernel(jumps.jump)
 
-    def move_part(grid: Floats, part: Ints) -> float:
-        return move(chain, part, mass, grid, enough * 2e-9)
+    def move_share(grid: Floats, parents: Ints) -> float:
+        return jump(cube, table, parents, mass, grid, allowed_loss * _LEAST_JUMP_FLOW)
 
-    return _Visit(lambda: sum(pool.map(move_part, grids, parts)), grids, np.zeros(len(mass)))
+    def move() -> float:
+        return sum(pool.map(move_share, grids, shares))
+
+    return _Visit(move, grids, kept_shares=np.zeros(len(mass)))
 
 
-def _any_law(
-    cube: spread.Cube,
+def _spread_visit(
+    cube: Cube,
     mass: Floats,
-    enough: float,
+    allowed_loss: float,
     law: tuple[float, ...],
     pool: Executor,
     stop: Bools,
 ) -> _Visit:
-    """Whether an offspring is accepted depends on its parent's level, so each spreads alone."""
+    """The visit for any law. Acceptance depends on the parent's level, so each spreads alone."""
     tails = np.cumsum([0.0, *law[::-1]])[::-1].copy()
-    followed = np.array(law[: np.count_nonzero(tails > enough * 1e-4)])
-    level = cube.levels[cube.places]
-    order = np.argsort(level, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(level[order])) + 1)
-    grids, stays = np.zeros((_PARTS, len(cube.levels))), np.zeros(len(mass))
-    spans = np.zeros((_PARTS, 3, 2 * cube.side**2), np.int64)
-    scratch = [spread.Scratch(np.zeros((3, len(cube.levels))), own) for own in spans]
-    rejections, many = kernel(spread.rejections), kernel(spread.many_operations)
+    followed_law = np.array(law[: np.count_nonzero(tails > allowed_loss * _LEAST_TAIL)])
+    least_flow = allowed_loss * _LEAST_SPREAD_FLOW
+    levels = cube.levels[cube.followed]
+    order = np.argsort(levels, kind="stable")
+    by_level = np.split(order, np.flatnonzero(np.diff(levels[order])) + 1)
+    shares = [by_level[k::_SPREAD_SHARES] for k in range(_SPREAD_SHARES)]
+    scratches = [spread.new_scratch(cube.side) for _ in shares]
+    grids = np.zeros((_SPREAD_SHARES, len(cube.levels)))
+    kept_shares = np.zeros(len(mass))
+    rejections = kernel(spread.rejections)
+    many_operations = kernel(spread.many_operations)
 
-    def prepare(part: int) -> None:
-        for states in groups[part::_PARTS]:
+    def find_rejections(share: list[Ints], scratch: spread.Scratch) -> None:
+        for parents in share:
             if not stop[0]:
-                rejections(cube, states, followed, scratch[part], stays)
+                rejections(cube, parents, followed_law, scratch, kept_shares)
 
-    def move(part: int) -> float:
-        rest = (mass, followed, tails, enough * 1.5e-8, scratch[part], grids[part])
-        return sum(many(cube, states, *rest) for states in groups[part::_PARTS] if not stop[0])
+    def move_share(share: list[Ints], scratch: spread.Scratch, grid: Floats) -> float:
+        return sum(
+            many_operations(cube, parents, mass, followed_law, tails, least_flow, scratch, grid)
+            for parents in share
+            if not stop[0]
+        )
 
-    list(pool.map(prepare, range(_PARTS)))
-    return _Visit(lambda: sum(pool.map(move, range(_PARTS))), grids, stays)
+    def move() -> float:
+        return sum(pool.map(move_share, shares, scratches, grids))
 
-
-def _levels(r: int, last: bool, side: int) -> NDArray[np.int32]:
-    """Each state's score as one number. Counts above 2r score as 2r does."""
-    table = np.empty((2 * r + 1,) * 3, dtype=np.int32)
-    kernel(_score_states, cell_score)(table, r, last)
-    table = np.pad(table, (0, side - 1 - len(table)), mode="edge")
-    return np.pad(table, (1, 0), constant_values=-1)
-
-
-def _score_states(table: NDArray[np.int32], r: int, last: bool) -> None:
-    for a in range(2 * r + 1):
-        for b in range(2 * r + 1):
-            for c in range(2 * r + 1):
-                triangles, segments = cell_score(a, b, c, r, last)
-                table[a, b, c] = triangles * (2 * r + 1) + segments
+    list(pool.map(find_rejections, shares, scratches))
+    return _Visit(move, grids, kept_shares)

@@ -1,30 +1,36 @@
-"""The exact runtime of (1+1)-ENAS where one cell changes at a time, and the bounds on it."""
+"""The exact runtime of (1+1)-ENAS where one cell changes at a time."""
 
-import math
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from geonas.base import limits
 from geonas.base.arrays import Floats, Ints
-from geonas.base.checks import choice, positive, whole
+from geonas.base.checks import positive
 from geonas.base.errors import InputError, quote
 from geonas.problem.disk import Problem
-from geonas.problem.mcc import need_formula
-from geonas.runtime.cell import Cell, cell_of, check_outer
+from geonas.runtime.cell import cell_chain, check_outer, mcc_size
+from geonas.runtime.theorems import Bounds as Bounds
+from geonas.runtime.theorems import theorem_bounds as theorem_bounds
 from geonas.search.algorithm import Algorithm
 
 if TYPE_CHECKING:
     from geonas.runtime.distribution import Distribution
 
 LEVELS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
-_ROUNDING = 1e-12  # relative allowance for floating point and quadrature
-_FINEST = 1e-10
-# The fields of an Algorithm that may differ from the default. All evaluators give Lemma 3.2.
-_COVERED = ("inner", "outer", "selection", "evaluator", "init_max", "max_generations")
+"""The levels of the quantiles that are reported by default."""
+
+_FINEST_TOLERANCE = 1e-10  # a hundred times the allowance for rounding
+_LATEST_GENERATION = 2**62  # it stands for any later one, infinity included
+
+# The fields of an Algorithm that the chains describe, and those that do not change the runtime:
+# every evaluator with a name gives Lemma 3.2. Any other field, a future one too, must be at its
+# default for a search to have an exact runtime.
+_MODELLED_FIELDS = ("inner", "outer", "selection", "init_max")
+_IRRELEVANT_FIELDS = ("evaluator", "max_generations", "name")
 
 
 @dataclass(frozen=True)
@@ -57,8 +63,10 @@ class Runtime:
 
     @property
     def _distribution(self) -> "Distribution":
-        cell = cell_of(self.r, self.inner, self.selection, self.init_max)
-        return _solve(cell, self.classes - 1, self.tolerance)[0]
+        from geonas.runtime.solving import solve
+
+        cell = cell_chain(self.r, self.inner, self.selection, self.init_max)
+        return solve(cell, self.classes - 1, self.tolerance).distribution
 
     def cdf(self, generations: ArrayLike) -> Floats:
         """The chance that a run is done by each of these generations, P(T ≤ t).
@@ -73,8 +81,10 @@ class Runtime:
         [0.0156, 0.475, 0.9992]
         """
         asked = _numbers("generations", generations)
-        whole_ones, places = np.unique(np.floor(asked).clip(0, 2**62), return_inverse=True)
-        return np.asarray(self._distribution.cdf(whole_ones)[places] * (asked >= 0))
+        distinct, which = np.unique(
+            np.floor(asked).clip(0, _LATEST_GENERATION), return_inverse=True
+        )
+        return np.where(asked >= 0, self._distribution.cdf(distinct)[which], 0.0)
 
     def quantile(self, levels: ArrayLike) -> Ints:
         """The first generation by which each of these shares of the runs is done.
@@ -107,20 +117,11 @@ def _numbers(name: str, values: ArrayLike) -> Floats:
 
 
 def check_levels(levels: ArrayLike) -> Floats:
-    """The levels of quantiles, as an array."""
+    """The levels of quantiles as an array, if all are above 0 and below 1."""
     asked = _numbers("the quantiles' levels", levels)
     if not ((asked > 0) & (asked < 1)).all():
         raise InputError(f"the quantiles' levels must be above 0 and below 1, not {quote(levels)}")
     return asked
-
-
-def _size(classes: int | Problem, r: int | Problem | None, what: str) -> tuple[int, int]:
-    """M and r, from two numbers or from a problem that has Lemma 3.2."""
-    for given in (classes, r):
-        if isinstance(given, Problem):
-            mcc = need_formula(given, what, "Measure its runtime with sweep")
-            return mcc.classes, mcc.r
-    return whole("classes (M)", classes, 2), whole("r", r, 2)
 
 
 def exact_runtime(
@@ -153,15 +154,29 @@ def exact_runtime(
     >>> round(exact_runtime(3, 2).mean, 4)
     24.1314
     """
-    classes, r = _size(classes, r, "an exact runtime")
+    classes, r = mcc_size(classes, r, "an exact runtime")
     cells = limits.RUNTIME_CLASSES.check(classes) - 1
-    cell = cell_of(r, inner, selection, init_max)
+    cell = cell_chain(r, inner, selection, init_max)
     check_outer(outer, cells)
-    if not _FINEST <= (tolerance := positive("tolerance", tolerance)) <= 1:
-        raise InputError(f"tolerance must be between {_FINEST} and 1, not {tolerance}")
-    distribution, mean, sd, error = _solve(cell, cells, tolerance)
-    setting, lost = (cells + 1, cell.r, cell.inner, cell.init_max), distribution.lost + _ROUNDING
-    return Runtime(*setting, mean, sd, error, cell.selection, tolerance, lost)
+    tolerance = positive("tolerance", tolerance)
+    if not _FINEST_TOLERANCE <= tolerance <= 1:
+        raise InputError(f"tolerance must be between {_FINEST_TOLERANCE} and 1, not {tolerance}")
+
+    from geonas.runtime.solving import solve  # Numba and SciPy, once all is checked
+
+    solution = solve(cell, cells, tolerance)
+    return Runtime(
+        classes=classes,
+        r=r,
+        inner=cell.inner,
+        init_max=cell.init_max,
+        mean=solution.mean,
+        sd=solution.sd,
+        error_bound=solution.mean_error,
+        selection=cell.selection,
+        tolerance=tolerance,
+        cdf_error=solution.cdf_error,
+    )
 
 
 def has_exact_runtime(problem: Problem, algorithm: Algorithm) -> bool:
@@ -173,76 +188,21 @@ def has_exact_runtime(problem: Problem, algorithm: Algorithm) -> bool:
 
     Returns:
         True for (1+1) on Mcc with the paper's placement and exact areas, if one cell changes at a
-        time and the best always survives. It is quick: no chain is solved.
+        time, the best always survives, and there is no cap, target or choice of parents. It is
+        quick: no chain is solved.
     """
+    if not problem.has_formula:
+        return False
+    for field in fields(algorithm):
+        may_differ = field.name in _MODELLED_FIELDS + _IRRELEVANT_FIELDS
+        if not may_differ and getattr(algorithm, field.name) != field.default:
+            return False
     selection = algorithm.selection or "best"
     if not (isinstance(algorithm.evaluator, str) and isinstance(selection, str)):
         return False
     try:
-        cell_of(problem.r, algorithm.inner, selection, algorithm.init_max)
+        cell_chain(problem.r, algorithm.inner, selection, algorithm.init_max)
         check_outer(algorithm.outer, problem.classes - 1)
-        rest = replace(algorithm, **{name: getattr(Algorithm, name) for name in _COVERED})
     except InputError:
         return False
-    return problem.has_formula and rest == Algorithm()
-
-
-@lru_cache(maxsize=256)
-def _solve(cell: Cell, cells: int, tolerance: float) -> tuple["Distribution", float, float, float]:
-    """The distribution, its mean and sd, and the mean's error, with cuts that are fine enough."""
-    from geonas.runtime.chain import survival
-    from geonas.runtime.distribution import Distribution
-
-    # A cell that was lost needs at most 2r more triangles, each won with chance 2/9 by a mutation
-    # of a single operation, and then 2r segments, at 1/9.
-    visits_left = 27 * cell.r / cell.law[1]
-    # The losses of all cells add up. Where that is cheap, one chain serves every M.
-    sizes = (10**2, 10**4) if cell.operations > 1 else ()
-    served = next((size for size in sizes if size >= cells), limits.RUNTIME_CLASSES.most)
-    more_other = round(math.log10(10 * served / cell.law[1]))
-    more_last = max(3, round(math.log10(30 / cell.law[1])))
-    first = math.ceil(-math.log10(tolerance) - 1e-9)
-    for digits in range(first, first + 6, 2):
-        last = survival(cell, True, digits + more_last)
-        other = survival(cell, False, digits + more_other) if cells > 1 else last
-        distribution = Distribution(other, last, cells)
-        mean, sd = distribution.moments()
-        error = cells * distribution.lost * visits_left + _ROUNDING * mean
-        if error <= tolerance * mean:
-            break
-    return distribution, mean, sd, error
-
-
-class Bounds(NamedTuple):
-    """Bounds on the expected runtime, with the explicit constants of their proofs.
-
-    Attributes:
-        upper: By Theorem 4.1 or 4.3.
-        lower: By Theorem 4.2 or 4.4.
-        per_cell: The O(M(r + ln M)) bound of docs/runtime.md for one-bit local mutation, or None.
-    """
-
-    upper: float
-    lower: float
-    per_cell: float | None
-
-
-def theorem_bounds(classes: int | Problem, r: int | None = None, outer: str = "one-bit") -> Bounds:
-    """Theorems 4.1 and 4.2 (one-bit) or 4.3 and 4.4 (bit-wise), as the paper states them.
-
-    Args:
-        classes: M, or an `Mcc` in place of both.
-        r: That of Mcc(M, r).
-        outer: "one-bit" or "bit-wise".
-
-    Returns:
-        The bounds on E[T].
-    """
-    classes, r = _size(classes, r, "each of the theorems")
-    outer = choice("outer", outer, ("one-bit", "bit-wise"))
-    cells, levels = classes - 1, 2 * r * (classes - 1)
-    upper = (9 / 2 + 9) * levels * (1 + math.log(levels))  # the two phases
-    lower = max(1, classes - 2) * math.log(cells) * r * (1 - 1 / math.e) / 2  # Appendix C.1
-    if outer == "bit-wise":
-        return Bounds(math.e * upper, lower, None)  # Appendix C.2
-    return Bounds(upper, lower, 18 * cells * (4 * r * math.log(2) + math.log(cells)))
+    return True

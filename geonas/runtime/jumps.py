@@ -1,143 +1,217 @@
-"""Short mutations as tables of jumps, which is quicker than spreading each level by itself."""
+"""Short mutations as tables of jumps: where a whole mutation leads from a state, and how likely.
 
+`spread.many_operations` gives the same for any law, but must treat each level by itself. For the
+inner mutation `global` the tables are quicker, and more so as r grows.
+"""
+
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 from numpy.typing import NDArray
 
 from geonas.base.arrays import Floats, Ints
 from geonas.compiling.jit import kernel
-from geonas.runtime.spread import Cube
+from geonas.runtime.cube import Cube
 from geonas.search.operation import MOVES
 
-REACH = 14  # the furthest that a jump is followed in any count
+REACH = 14
+"""The furthest that a jump is followed in any count. `global` goes further with chance 3e-22."""
+
+# The three limits below cost only time: what they cut off is counted as lost.
+_FINEST_CUT = 1e-24  # the finest that `solving` asks of any chain
+_LONGEST_LAW = 25  # a Poisson(1) number reaches this with chance 2e-26, below the finest cut
+_LEAST_WEIGHT = 1e-3  # a rare k must not drop mass that a likelier, higher k still needs
 
 
 class _Jumps(NamedTuple):
-    """Where one mutation leads from a kind of state, likeliest first."""
+    """Where one mutation leads from a state, likeliest first.
 
-    shifts: Ints  # [jumps, 3]
-    chances: Floats
-    tails: Floats  # the chance of this jump or any later one, those not followed included
+    Attributes:
+        shifts: The change of (nA, nB, nC): [jumps, 3].
+        chances: [jumps].
+        tails: The chance of each jump or a later one, with those not followed: [jumps + 1].
+    """
 
-
-class Chain(NamedTuple):
-    """The chain on a flattened grid of counts."""
-
-    levels: NDArray[np.int32]
-    accepts: (
-        Floats  # by the change of level, 0 or 1: a lookup is quicker than an unguessable branch
-    )
-    places: Ints  # the states that are followed
-    offsets: Ints
+    shifts: NDArray[np.int8]
     chances: Floats
     tails: Floats
-    rows: Ints
 
 
-def chain_of(cube: Cube, law: tuple[float, ...], longer: float) -> Chain:
-    """The jumps of a cube's states. `longer` is the chance of more operations than `law` has."""
-    counts = np.stack(np.unravel_index(cube.places, (cube.side,) * 3), axis=1) - 1
-    strides, levels = np.array([cube.side**2, cube.side, 1]), cube.levels.max() + 1
-    accepts = np.repeat([0.0, 1.0], [levels + cube.margin, levels - cube.margin])
-    return Chain(cube.levels, accepts, cube.places, *_tabulate(counts, strides, law, longer))
+class JumpTable(NamedTuple):
+    """The jumps of all followed states, as lists laid end to end. Many states share a list.
 
-
-def _tabulate(
-    states: Ints, strides: Ints, law: tuple[float, ...], longer: float
-) -> tuple[Ints, Floats, Floats, Ints]:
-    """All jumps in flat arrays, and for each state: its first offset and its first chance.
-
-    States differ only in how near each count is to 0, and the three types are alike, so one list
-    of jumps serves every state with the same sorted counts, capped beyond reach.
+    Attributes:
+        offsets: Each jump as a change of the index in the cube.
+        chances: Each jump's chance. A 0 ends each list.
+        tails: Beside `chances`, the chance of that jump or a later one.
+        first_offset: Where each state's list begins in `offsets`.
+        first_chance: Where it begins in `chances` and `tails`.
+        accepts: 1 or 0 for each change of level, with no change in the middle.
     """
-    far = REACH + 1
-    codes, kind_of = np.unique(
-        np.ravel_multi_index(tuple(np.minimum(states, far).T), (far + 1,) * 3), return_inverse=True
-    )
-    offsets, chances, tails, rows = [], [], [], []
-    shared: dict[tuple[int, ...], int] = {}
+
+    offsets: NDArray[np.int32]
+    chances: Floats
+    tails: Floats
+    first_offset: Ints
+    first_chance: Ints
+    accepts: Floats
+
+
+def chance_out_of_reach(law: tuple[float, ...]) -> float:
+    """Roughly the chance that a mutation with this law of operations jumps beyond `REACH`.
+
+    That takes REACH + 1 operations which all move one count the same way. There are three counts
+    and two ways, and an operation makes a given one of these six moves with chance 2/9.
+    """
+    return math.fsum(law[REACH + 1 :]) * 6 * (2 / 9) ** (REACH + 1)
+
+
+def tabulate(cube: Cube, law: tuple[float, ...]) -> JumpTable:
+    """The jumps of a cube's states, if a mutation has k operations with chance `law[k]`.
+
+    States differ only in how near each count is to 0, and the three types are alike. So one list of
+    chances serves every state with the same sorted counts, capped beyond reach.
+    """
+    counts = np.stack(np.unravel_index(cube.followed, (cube.side,) * 3)) - 1
+    shape = (REACH + 2,) * 3
+    capped = np.ravel_multi_index(tuple(np.minimum(counts, REACH + 1)), shape)
+    kinds, kind_of = np.unique(capped, return_inverse=True)
+    strides = np.array([cube.side**2, cube.side, 1])
+    offsets, chances, tails = [], [], []
+    first_offset, first_chance = [], []
+    start_by_counts: dict[tuple[int, ...], int] = {}
     used_offsets = used_chances = 0
-    for counts in np.stack(np.unravel_index(codes, (far + 1,) * 3), axis=1):
-        order = np.argsort(counts)
-        key = tuple(counts[order].tolist())
-        jumps = _jumps(key, law, longer)
-        if key not in shared:
-            shared[key] = used_chances
+    for kind in np.stack(np.unravel_index(kinds, shape), axis=1):
+        order = np.argsort(kind)
+        sorted_counts = tuple(kind[order].tolist())
+        jumps = _jumps_from(sorted_counts, law)
+        if sorted_counts not in start_by_counts:
+            start_by_counts[sorted_counts] = used_chances
             chances.append(np.append(jumps.chances, 0.0))
             tails.append(jumps.tails)
             used_chances += len(jumps.tails)
+        first_chance.append(start_by_counts[sorted_counts])
+        first_offset.append(used_offsets)
         offsets.append((jumps.shifts @ strides[order]).astype(np.int32))
-        rows.append((used_offsets, shared[key]))
         used_offsets += len(jumps.shifts)
-    return (*map(np.concatenate, (offsets, chances, tails)), np.array(rows)[kind_of])  # type: ignore[return-value]
+    levels = cube.levels.max() + 1
+    return JumpTable(
+        offsets=np.concatenate(offsets),
+        chances=np.concatenate(chances),
+        tails=np.concatenate(tails),
+        first_offset=np.array(first_offset)[kind_of],
+        first_chance=np.array(first_chance)[kind_of],
+        accepts=np.repeat([0.0, 1.0], [levels + cube.margin, levels - cube.margin]),
+    )
 
 
-@lru_cache(maxsize=1024)
-def _jumps(counts: tuple[int, ...], law: tuple[float, ...], lost: float) -> _Jumps:
-    weights = np.array(law)
+@lru_cache(maxsize=1024)  # the sorted triples of 0..REACH + 1 are 816
+def _jumps_from(counts: tuple[int, ...], law: tuple[float, ...]) -> _Jumps:
     moves, repeats = np.unique(MOVES, axis=0, return_counts=True)
-    landed, now, after = np.zeros((3, *(2 * REACH + 1,) * 3))
-    lost += kernel(_spread)(np.array(counts), moves, repeats / 18, weights, landed, now, after)
-    shifts = np.argwhere(landed > 0)
-    order = np.argsort(-landed[landed > 0], kind="stable")
-    chances = landed[landed > 0][order]
-    tails = np.cumsum(np.append(chances, lost)[::-1])[::-1]
-    return _Jumps((shifts[order] - REACH).astype(np.int8), chances, tails)
+    landed, before, after = np.zeros((3, *(2 * REACH + 1,) * 3))
+    lost = math.fsum(law[_LONGEST_LAW:])
+    lost += kernel(_mix_walks)(
+        np.array(counts),
+        moves,
+        repeats / len(MOVES),
+        np.array(law[:_LONGEST_LAW]),
+        landed,
+        before,
+        after,
+    )
+    reached = landed > 0
+    order = np.argsort(-landed[reached], kind="stable")
+    chances = landed[reached][order]
+    return _Jumps(
+        shifts=(np.argwhere(reached)[order] - REACH).astype(np.int8),
+        chances=chances,
+        tails=np.cumsum(np.append(chances, lost)[::-1])[::-1],
+    )
 
 
-def _spread(
+def _mix_walks(
     counts: Ints,
     moves: Ints,
-    odds: Floats,
-    weights: Floats,
+    move_chances: Floats,
+    law: Floats,
     landed: Floats,
-    now: Floats,
+    before: Floats,
     after: Floats,
 ) -> float:
-    """Fill `landed` with the law of k operations, mixed by `weights`. Returns the chance lost."""
+    """Fill `landed` with where k operations lead from `counts`, weighted by `law[k]`.
+
+    `landed`, `before` and `after` are empty cubes of shifts, with no shift in their middle.
+
+    Returns:
+        The chance that was lost, as too small or as out of reach.
+    """
     side = len(landed)
-    reach, lost, escaped = side // 2, 0.0, 0.0
-    now[reach, reach, reach] = 1.0
-    for k in range(len(weights)):
-        lost += weights[k] * escaped
-        low, high = max(0, reach - k), min(side, reach + k + 1)
-        for i in range(low, high):
-            for j in range(low, high):
-                for l in range(low, high):
-                    mass, now[i, j, l] = now[i, j, l], 0.0
-                    landed[i, j, l] += weights[k] * mass
-                    if mass < 1e-24 / max(weights[k], 1e-3):
+    middle = side // 2
+    lost = 0.0
+    escaped = 0.0  # the chance that the walk so far was not followed
+    before[middle, middle, middle] = 1.0
+    for k in range(len(law)):
+        lost += law[k] * escaped
+        reached = range(max(0, middle - k), min(side, middle + k + 1))
+        for a in reached:
+            for b in reached:
+                for c in reached:
+                    mass = before[a, b, c]
+                    before[a, b, c] = 0.0
+                    landed[a, b, c] += law[k] * mass
+                    if mass < _FINEST_CUT / max(law[k], _LEAST_WEIGHT):
                         escaped += mass
                         continue
-                    for m in range(len(moves)):
-                        x, y, z = i + moves[m, 0], j + moves[m, 1], l + moves[m, 2]
-                        if min(counts[0] + x, counts[1] + y, counts[2] + z) < reach:
-                            after[i, j, l] += mass * odds[m]  # a count of 0 stays 0
+                    for move in range(len(moves)):
+                        x, y, z = a + moves[move, 0], b + moves[move, 1], c + moves[move, 2]
+                        flow = mass * move_chances[move]
+                        if min(counts[0] + x, counts[1] + y, counts[2] + z) < middle:
+                            after[a, b, c] += flow  # a count would be negative, so nothing happens
                         elif min(x, y, z) < 0 or max(x, y, z) >= side:
-                            escaped += mass * odds[m]
+                            escaped += flow
                         else:
-                            after[x, y, z] += mass * odds[m]
-        now, after = after, now
+                            after[x, y, z] += flow
+        before, after = after, before
     return lost
 
 
-def visit(chain: Chain, part: Ints, mass: Floats, grid: Floats, least: float) -> float:
-    """Mutate and select once from some states, into `grid`. Flows up to `least` are lost."""
-    levels, accepts, places, offsets, chances, tails, rows = chain
+def jump(
+    cube: Cube, table: JumpTable, parents: Ints, mass: Floats, grid: Floats, least_flow: float
+) -> float:
+    """Mutate some states and select, adding the survivors' probability to `grid`.
+
+    Args:
+        cube: The states.
+        table: Their jumps.
+        parents: Indices into `mass`.
+        mass: The probability of each followed state.
+        grid: The probability of each state after the visit: [side³].
+        least_flow: A state's jumps are followed for as long as they carry more than this.
+
+    Returns:
+        The probability of the jumps that were not followed.
+    """
     lost = 0.0
-    for k in range(len(part)):
-        i = part[k]
-        here, offset, chance, stays = places[i], rows[i, 0], rows[i, 1], 0.0
-        held, shift = mass[i], len(accepts) // 2 - levels[here]
-        while held * chances[np.uint64(chance)] > least:  # unsigned indices need no checks
-            flow = held * chances[np.uint64(chance)]
-            there = np.uint64(here + offsets[np.uint64(offset)])
-            accepted = flow * accepts[np.uint64(levels[there] + shift)]
-            grid[there] += accepted
-            stays += flow - accepted
-            offset, chance = offset + 1, chance + 1
-        grid[here] += stays
-        lost += held * tails[chance]
+    for k in range(len(parents)):
+        i = parents[k]
+        parent = cube.followed[i]
+        held = mass[i]
+        offset_index = table.first_offset[i]
+        chance_index = table.first_chance[i]
+        to_change_of_level = len(table.accepts) // 2 - cube.levels[parent]
+        rejected = 0.0
+        while held * table.chances[uint64(chance_index)] > least_flow:
+            flow = held * table.chances[uint64(chance_index)]
+            offspring = uint64(parent + table.offsets[uint64(offset_index)])
+            # With a comparison in place of this lookup, `global` takes 1.3 times as long.
+            accepted = flow * table.accepts[uint64(cube.levels[offspring] + to_change_of_level)]
+            grid[offspring] += accepted
+            rejected += flow - accepted
+            offset_index += 1
+            chance_index += 1
+        grid[parent] += rejected
+        lost += held * table.tails[chance_index]
     return lost

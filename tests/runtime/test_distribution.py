@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 from collections import Counter
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -11,9 +12,9 @@ import pytest
 from scipy import sparse, stats
 from support import assert_follows, operation_law, runtimes
 
-from geonas import Algorithm, InputError, Mcc, Problem, exact_runtime, lemma
+from geonas import Algorithm, InputError, Mcc, Problem, exact_runtime, example_problem, lemma
 from geonas.runtime import jumps
-from geonas.runtime.cell import cell_of
+from geonas.runtime.cell import cell_chain
 from geonas.runtime.chain import survival
 from geonas.runtime.distribution import Distribution, Survival
 from geonas.runtime.exact import has_exact_runtime
@@ -21,26 +22,38 @@ from geonas.runtime.exact import has_exact_runtime
 TAIL = np.arange(1, 5) ** -1.5
 LAWS = {
     "local": [0, 1],
-    "global:0.7": stats.poisson.pmf(range(13), 0.7),
+    "global": stats.poisson.pmf(range(14), 1),
     "heavy-tailed:1.5": [0, *TAIL / TAIL.sum()],
 }
+STATES = list(product(range(10), repeat=3))
 
 
-def step_matrices(law, strict, side):
-    """The start and the step of each cell of Mcc(3, 2), with every count below `side`."""
-    states = list(product(range(side), repeat=3))
-    index, operation = {s: i for i, s in enumerate(states)}, sparse.lil_array((len(states),) * 2)
+@cache
+def mutation_matrix(inner):
+    """The chance that a mutation leads from one of STATES to another."""
+    index = {state: i for i, state in enumerate(STATES)}
+    operation = sparse.dok_array((len(STATES),) * 2)
     for state, i in index.items():
         for child, chance in operation_law(state).items():
             operation[i, index.get(child, i)] += chance
-    mutation, power, operation = 0, np.eye(len(states)), operation.tocsr()
-    for chance in law:
-        mutation, power = mutation + chance * power, power @ operation
-    for last in (False, True):
-        scores = [lemma([(2, 2, 2), s] if last else [s, (2, 2, 2)], 2).score for s in states]
-        rank = np.array([100 * triangles + segments for triangles, segments in scores])
-        accepted = mutation * (rank >= rank[:, None] + strict)
-        start = np.array([min(s) >= 1 and max(s) <= 2 for s in states]) / 8
+    operation = operation.tocsr()
+    mutation = np.zeros(operation.shape)
+    for chance in reversed(LAWS[inner]):
+        mutation = operation @ mutation + chance * np.eye(len(STATES))
+    return mutation
+
+
+@cache
+def ranks(last):
+    scores = [lemma([(2, 2, 2), s] if last else [s, (2, 2, 2)], 2).score for s in STATES]
+    return np.array([100 * triangles + segments for triangles, segments in scores])
+
+
+def step_matrices(inner, strict):
+    """The start and the step of each cell of Mcc(3, 2)."""
+    start = np.array([min(s) >= 1 and max(s) <= 2 for s in STATES]) / 8
+    for rank in map(ranks, (False, True)):
+        accepted = mutation_matrix(inner) * (rank >= rank[:, None] + strict)
         short = rank < rank.max()
         step = accepted + np.diag(1 - accepted.sum(1))
         yield start[short], step[np.ix_(short, short)]
@@ -51,7 +64,7 @@ def step_matrices(law, strict, side):
 def test_two_cells_against_their_joint_chain(inner, selection):
     """Each generation moves one of the two cells. A cell at its optimum is one more state."""
     starts, steps = [], []
-    for start, step in step_matrices(LAWS[inner], selection == "strict", side=10):
+    for start, step in step_matrices(inner, selection == "strict"):
         starts.append(np.append(start, 1 - start.sum()))
         steps.append(np.block([[step, 1 - step.sum(1)[:, None]], [0 * start, 1]]))
     joint, done = np.outer(*starts), []
@@ -83,6 +96,7 @@ def test_runs_follow_the_distribution():
     assert_follows(Counter(times.tolist()), dict(enumerate(np.diff(result.cdf(range(-1, 999))))))
 
 
+@pytest.mark.filterwarnings("ignore::geonas.Note")
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -101,7 +115,7 @@ def test_what_has_no_exact_runtime_is_refused(options, message):
 
 @pytest.mark.parametrize("selection", ["best", "strict"])
 def test_the_tables_of_jumps_agree_with_spreading(monkeypatch, selection):
-    cell = cell_of(2, "global", selection, None)
+    cell = cell_chain(2, "global", selection, None)
     by_jumps = survival(cell, True, 9)
     monkeypatch.setattr(jumps, "REACH", 0)  # so that no law is short enough
     spread = survival.__wrapped__(cell, True, 9)
@@ -193,6 +207,7 @@ def test_the_command(cli):
         (Mcc(3, 4), {"validation": 100}, False),
         (Mcc(3, 4), {"selection": "gsemo"}, False),
         (Mcc(3, 4), {"placement": "best"}, False),
+        (example_problem("xor"), {}, False),
         (Mcc(3, 4), {"mutation": lambda x, rng: x}, False),
         (Mcc(3, 4), {"evaluator": lambda x: 1.0}, False),
         (Mcc(3, 21), {"inner": "global"}, False),
@@ -201,3 +216,12 @@ def test_the_command(cli):
 )
 def test_which_searches_have_an_exact_runtime(problem, options, covered):
     assert has_exact_runtime(problem, Algorithm(**options)) is covered
+
+
+def test_a_field_that_the_chains_do_not_know_must_be_at_its_default():
+    @dataclasses.dataclass(frozen=True, kw_only=True)
+    class Later(Algorithm):
+        restarts: int = dataclasses.field(default=0, compare=False)
+
+    assert has_exact_runtime(Mcc(3, 2), Later())
+    assert not has_exact_runtime(Mcc(3, 2), Later(restarts=5))

@@ -1,4 +1,5 @@
 import math
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -31,11 +32,12 @@ def test_the_reference_values(classes, r, inner, mean, within):
 
 
 def test_one_cell_against_a_linear_solve():
-    states = [s for s in product(range(22), repeat=3) if lemma([s], 2).accuracy < 1]
+    score = cache(lambda state: lemma([state], 2).score)
+    states = [s for s in product(range(22), repeat=3) if score(s) < Mcc(2, 2).optimum]
     index, step = {s: i for i, s in enumerate(states)}, sparse.lil_array((len(states),) * 2)
     for state, i in index.items():
         for child, chance in operation_law(state).items():
-            kept = state if lemma([child], 2).score < lemma([state], 2).score else child
+            kept = state if score(child) < score(state) else child
             if kept in index:
                 step[i, index[kept]] += chance
     system = sparse.csc_array(sparse.eye(len(states)) - step)
