@@ -19,7 +19,7 @@ OUTLINED_WEDGES = 4_000
 
 def is_blended(problem: Problem) -> bool:
     """Whether a problem's disk is drawn as an image."""
-    return problem.n > OUTLINED_WEDGES
+    return problem.has_faces and problem.n > OUTLINED_WEDGES
 
 
 def blend(
@@ -30,14 +30,17 @@ def blend(
     The pieces with the indices `chosen` have the `colours`, [chosen, RGB], and the rest is clear.
     Wherever there is any of them, the opacity is at least `least`.
     """
-    problem, pieces, rings = polygons.problem, polygons.pieces, pixels // 2
+    problem = polygons.problem
+    pieces = polygons.pieces
+    rings = pixels // 2
     group = math.ceil(problem.n / pixels)  # wedges in one spoke of the grid
     if problem.classes <= 3 * group:  # whole rounds of the classes make no moiré
         group += -group % problem.classes
     spokes = math.ceil(problem.n / group)
 
     start, stop = pieces.rays[pieces.slab[chosen] + np.array([[0], [1]])]
-    middle, width = (start + stop) / 2, stop - start
+    middle = (start + stop) / 2
+    width = stop - start
     ends = np.stack([pieces.inner[chosen], pieces.outer[chosen]])
     radii = 2 * ends.prod(-1) * np.cos(width / 2) / np.maximum(ends.sum(-1), 1e-300)  # of a line
     radii[1, pieces.on_rim[chosen]] = 1

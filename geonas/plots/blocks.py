@@ -1,7 +1,7 @@
 """Each block's lines, normals, angle and bias, in the manner of Figure 4."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,14 +12,15 @@ from geonas.base.checks import whole
 from geonas.base.errors import InputError
 from geonas.measure.polygons import half_planes
 from geonas.network.classifier import Network, problem_of
-from geonas.network.placement import KINDS
-from geonas.plots.paths import CIRCLE, block_paths, draw, placed, polar
-from geonas.plots.rim import face_lines, magnify, magnify_path, scale_note
+from geonas.network.placement import KINDS, Block
+from geonas.plots.paths import CIRCLE, EMPTY, block_paths, clipped_path, draw, joined, placed, polar
+from geonas.plots.rim import check_rim, face_lines, magnify, magnify_path, scale_note
 from geonas.plots.style import ALERT, FAINT, INK, axes_row, canvas, class_colour, set_title
 from geonas.problem.disk import Problem
 
 _WIDTH, _HEIGHT = 3.2, 4.2  # of a panel, in disk radii
-_ALL_UP_TO, _MOST = 24, 96
+_ALL_UP_TO = 24  # distinct blocks; with more, one cell is shown
+_MOST = 96  # panels
 
 
 class _Panel(NamedTuple):
@@ -44,9 +45,8 @@ def _panels(network: Network, cell: int | None) -> tuple[list[_Panel], str]:
     _, angles, biases = half_planes(network)
     copies: dict[object, list[int]] = {}
     for index, entry in enumerate(blocks):
-        copies.setdefault((entry, angles[index].tobytes(), biases[index].tobytes()), []).append(
-            index
-        )
+        key = entry, angles[index].tobytes(), biases[index].tobytes()
+        copies.setdefault(key, []).append(index)
     title = f"The blocks on {problem}"
     if cell is None and len(copies) > _ALL_UP_TO:
         cell = blocks[0][0]
@@ -61,7 +61,9 @@ def _panels(network: Network, cell: int | None) -> tuple[list[_Panel], str]:
         number, block = blocks[index]
         neurons = KINDS.index(block.type) + 1
         name = f"{len(others) + 1} × {block.type}" if others else block.type
-        heading = f"cell {number}: {name}, μ = {math.degrees(block.angle):.5g}°"
+        heading = f"cell {number}: {name}"
+        if isinstance(block, Block):
+            heading += f", μ = {math.degrees(block.angle):.5g}°"
         weights = angles[index, :neurons], biases[index, :neurons]
         panels.append(_Panel(number, heading, index, *weights))
     return panels, title if panels else f"{title}: none"
@@ -84,7 +86,7 @@ def plot_blocks(
     """Draw a small disk for each distinct block, with its neurons' lines, normals and weights.
 
     Args:
-        network: with blocks at any angles, on any problem.
+        network: with any weights, on any problem.
         ax: where to draw; by default on a new figure.
         cell: the one, from 1, whose blocks to show. By default all, or with more than 24 blocks
             the first cell that has any.
@@ -93,48 +95,63 @@ def plot_blocks(
     Returns:
         The axes.
     """
+    problem = problem_of(network)
+    check_rim(problem, rim)
     (ax,) = axes_row(ax, 1, blocks_size(network, cell))
     panels, title = _panels(network, cell)
     columns, rows = _shape(len(panels))
     size = canvas(ax, (0, _WIDTH * columns), (-_HEIGHT * rows, 0)) / 5
-    problem, regions = network.problem, block_paths(network)
+    regions = block_paths(network)
+    borders = _borders(problem, rim)
     set_title(ax, f"{title}\n{scale_note(problem)}" if rim else title)
     for index, panel in enumerate(panels):
-        x, y = (index % columns + 0.5) * _WIDTH, -(index // columns) * _HEIGHT - 1.85
-        if problem.n <= 48:
-            draw(ax, placed(face_lines(problem, rim), x, y, 1), edgecolor="#d9dce0", linewidth=0.4)
+        row, column = divmod(index, columns)
+        x = (column + 0.5) * _WIDTH
+        y = -row * _HEIGHT - 1.85
+        if len(borders):
+            draw(ax, placed(borders, x, y, 1), edgecolor="#d9dce0", linewidth=0.4)
         draw(ax, placed(CIRCLE, x, y, 1), edgecolor=FAINT)
-        colour, region = class_colour(panel.cell), regions[panel.block]
+        colour = class_colour(panel.cell)
+        region = regions[panel.block]
         region = placed(magnify_path(problem, region) if rim else region, x, y, 1)
         draw(ax, region, facecolor=colour, edgecolor=colour, linewidth=2.5, gid="block")
         ax.text(x, y + 1.55, panel.title, ha="center", va="center", fontsize=size)
-        for k, (angle, bias) in enumerate(zip(panel.angles, panel.biases, strict=True)):
-            normal, along = polar(1.0, angle), polar(1.0, angle + math.pi / 2)
-            line, foot = _line(problem, angle, bias, rim)
-            line, foot = line + (x, y), foot + (x, y)  # noqa: RUF005
-            ax.plot(*line.T, color=INK, lw=0.7)
-            # The two sides' arrows stand apart, on the halves of their lines away from the block.
-            tail = foot + (bias == 0) * (1 if k == 0 else -1) * (0.25 + 0.45 * k) * along
-            ax.arrow(*tail, *(0.2 * normal), width=0.012, head_width=0.07, color=ALERT, zorder=3)
-            digit = "₁₂₃"[k]
-            spot = tail + 0.2 * normal + 0.15 * along
-            ax.text(
-                spot[0],
-                spot[1],
-                str(k + 1),
-                color=ALERT,
-                ha="center",
-                va="center",
-                fontsize=0.85 * size,
-            )
-            text = f"φ{digit} = {math.degrees(angle) % 360:.5g}°,  b{digit} = {bias:.6g}"
-            ax.text(x, y - 1.55 - 0.26 * k, text, ha="center", va="center", fontsize=0.85 * size)
+        _draw_neurons(ax, problem, panel, np.array([x, y]), 0.85 * size, rim)
     return ax
+
+
+def _borders(problem: Problem, rim: bool) -> Path:
+    """The lines of the problem, unless they are too many for a small disk."""
+    if not problem.has_faces:
+        return joined(map(clipped_path, problem.regions[:-1]))
+    return face_lines(problem, rim) if problem.n <= 48 else EMPTY
+
+
+def _draw_neurons(
+    ax: Axes, problem: Problem, panel: _Panel, centre: Floats, fontsize: float, rim: bool
+) -> None:
+    """Each neuron's line and numbered normal, and under the disk its weights."""
+    centred: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": fontsize}
+    for k, (angle, bias) in enumerate(zip(panel.angles, panel.biases, strict=True)):
+        normal = polar(1.0, angle)
+        along = polar(1.0, angle + math.pi / 2)
+        line, foot = _line(problem, angle, bias, rim)
+        ax.plot(*(line + centre).T, color=INK, lw=0.7)
+        tail = foot + centre
+        if bias == 0:  # the two sides' arrows stand apart, on the halves away from the block
+            tail += (1 if k == 0 else -1) * (0.25 + 0.45 * k) * along
+        ax.arrow(*tail, *(0.2 * normal), width=0.012, head_width=0.07, color=ALERT, zorder=3)
+        x, y = tail + 0.2 * normal + 0.15 * along
+        ax.text(x, y, str(k + 1), color=ALERT, **centred)
+        digit = "₁₂₃"[k]
+        text = f"φ{digit} = {math.degrees(angle) % 360:.5g}°,  b{digit} = {bias:.6g}"
+        ax.text(centre[0], centre[1] - 1.55 - 0.26 * k, text, **centred)
 
 
 def _line(problem: Problem, angle: float, bias: float, rim: bool) -> tuple[Floats, Floats]:
     """A neuron's line as it is drawn, [points, 2], and its point nearest to the origin."""
-    foot, along = polar(np.clip(bias, -1, 1), angle), polar(1.0, angle + math.pi / 2)
+    foot = polar(np.clip(bias, -1, 1), angle)
+    along = polar(1.0, angle + math.pi / 2)
     if rim and 0 < abs(bias) < 1:  # only its part within the disk has a place
         ends = polar(1.0, angle + np.array([-1, 1]) * math.acos(bias))
         bent = magnify_path(problem, Path(ends, [Path.MOVETO, Path.LINETO])).vertices

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,13 +13,24 @@ from numpy.typing import ArrayLike
 from geonas.base import limits
 from geonas.base.arrays import Ints
 from geonas.base.errors import InputError
-from geonas.measure.points import classify
+from geonas.measure.points import Classified, classify
 from geonas.measure.polygons import Polygons, measure_polygons
 from geonas.network.classifier import Network, problem_of
-from geonas.network.layers import to_numpy
+from geonas.network.layers import HiddenLayer, to_numpy
+from geonas.network.readable import runs_as
 from geonas.plots.blend import blend, is_blended
-from geonas.plots.paths import CIRCLE, block_paths, draw, joined, neuron_path, placed, region_path
-from geonas.plots.rim import magnify, magnify_path, scale_note
+from geonas.plots.disk import class_title
+from geonas.plots.paths import (
+    CIRCLE,
+    block_paths,
+    clipped_path,
+    draw,
+    joined,
+    neuron_path,
+    placed,
+    region_path,
+)
+from geonas.plots.rim import check_rim, magnify, magnify_path, scale_note
 from geonas.plots.style import (
     ALERT,
     FAINT,
@@ -31,8 +42,25 @@ from geonas.plots.style import (
     set_title,
 )
 
-_ROW, _COLUMN = 2.0, 1.5  # the room for a cell, and for a block in it
-_LEFT, _RIGHT = 3.0, 9.6  # the room for the input, and for all that follows the blocks
+_ROW = 2.0  # the room for a cell
+_COLUMN = 1.5  # for a block in it
+_LEFT = 3.0  # for the input
+_RIGHT = 9.6  # for all that follows the blocks
+_INPUT_X = 1.1
+
+
+class _Layout(NamedTuple):
+    """Where the layers stand: the height of each class's row, and the columns after the blocks."""
+
+    rows: list[float]
+    cell_x: float
+    hidden_x: float
+    out_x: float
+
+    @property
+    def input_y(self) -> float:
+        """The middle of the rows that have a cell."""
+        return (self.rows[0] + self.rows[-2]) / 2
 
 
 def _extent(network: Network) -> tuple[float, float]:
@@ -55,7 +83,10 @@ class _Sheet:
     def __init__(
         self, ax: Axes, unit: float, polygons: Polygons, point: ArrayLike | None, rim: bool
     ) -> None:
-        self.ax, self.unit, self.polygons, self.rim = ax, unit, polygons, rim
+        self.ax = ax
+        self.unit = unit
+        self.polygons = polygons
+        self.rim = rim
         self.point = magnify(polygons.problem, point) if rim and point is not None else point
         self.regions: dict[int, list[Path]] = defaultdict(list)
         self.slivers: dict[int, list[Path]] = defaultdict(list)  # segments, drawn bold
@@ -68,14 +99,16 @@ class _Sheet:
         for label, true in regions.items():
             region = magnify_path(self.polygons.problem, true, 0.05) if self.rim else true
             sliver = len(region) and np.ptp(np.asarray(region.vertices), axis=0).max() < 0.3
-            (self.slivers if sliver else self.regions)[label].append(placed(region, x, y, size))
+            kind = self.slivers if sliver and self.polygons.problem.has_faces else self.regions
+            kind[label].append(placed(region, x, y, size))
         if self.point is not None:
             across, up = size * np.asarray(self.point)
             self.dots.append((x + across, y + up))
 
     def pieces(self, x: float, y: float, size: float, classes: Ints, lit: bool) -> None:
         """A disk whose pieces have the colours of `classes`. 0 stands for none."""
-        polygons, regions = self.polygons, {}
+        polygons = self.polygons
+        regions = {}
         if is_blended(polygons.problem):
             chosen = np.flatnonzero(classes)
             colours = class_colours(classes[chosen])
@@ -86,14 +119,23 @@ class _Sheet:
             regions = {k: region_path(polygons.outline(classes == k)) for k in labels}
         self.disk(x, y, size, regions, lit)
 
+    def labels(self, x: float, y: float, size: float) -> None:
+        """A disk in the colours of the true classes."""
+        if self.polygons.problem.has_faces:
+            self.pieces(x, y, size, self.polygons.labels, False)
+        else:
+            regions = self.polygons.label_regions.items()
+            self.disk(x, y, size, {label: clipped_path(r) for label, r in regions}, False)
+
     def text(self, x: float, y: float, text: str, size: float = 1, **style: Any) -> None:
-        style = {"ha": "center", "va": "center", "color": INK} | style
+        style = {"ha": "center", "va": "center", "color": INK, "parse_math": False, **style}
         self.ax.text(x, y, text, fontsize=size * self.unit / 4, zorder=6, **style)
 
     def finish(self) -> None:
         thin = self.unit / 60
         for lit, wires in self.wires.items():
-            colour, width = (ALERT, 2.5 * thin) if lit else (FAINT, thin)
+            colour = ALERT if lit else FAINT
+            width = 2.5 * thin if lit else thin
             self.ax.add_collection(
                 LineCollection(wires, colors=colour, lw=width, zorder=0.5 + lit / 4)
             )
@@ -122,7 +164,7 @@ def plot_network(
     """Draw a row for each cell, in which every neuron, block, cell and class shows its region.
 
     Args:
-        network: with blocks at any angles, on any problem.
+        network: with any weights, on any problem.
         ax: where to draw; by default on a new figure.
         point: a pair (x, y). Whatever fires on it is red, through to the softmax.
         rim: whether to magnify each disk's rim, so that every segment is a band.
@@ -130,6 +172,7 @@ def plot_network(
     Returns:
         The axes.
     """
+    check_rim(problem_of(network), rim)
     (ax,) = axes_row(ax, 1, diagram_size(network))
     width, height = _extent(network)
     traced = [] if point is None else classify(network, point)
@@ -137,41 +180,21 @@ def plot_network(
         raise InputError(f"point must be one pair (x, y), not {len(traced)}")
     seen = traced[0] if traced else None
     inside = (seen.x, seen.y) if seen and seen.label else None
-    polygons, classes = measure_polygons(network), network.problem.classes
+    polygons = measure_polygons(network)
     sheet = _Sheet(ax, canvas(ax, (0, width), (1 - height, 1)), polygons, inside, rim)
-    cell_x, hidden_x, out_x = width - _RIGHT + 1.3, width - 4.6, width - 2.9
-    rows = [-_ROW * (k + 0.5) for k in range(classes)]
-
-    middle = (rows[0] + rows[-2]) / 2
-    sheet.pieces(1.1, middle, 0.85, polygons.labels, False)
-    _draw_blocks(sheet, network, point, rows, middle, cell_x)
-    weights = to_numpy(network.hidden.weight)
-    for cell in range(1, classes):
-        lit, y = bool(seen and seen.cells[cell - 1]), rows[cell - 1] - 0.3
-        firing = np.zeros_like(polygons.labels)
-        firing[polygons.pieces.covered[polygons.pieces.covered_by == cell - 1]] = cell
-        sheet.pieces(cell_x, y, 0.62, firing, lit)
-        sheet.text(cell_x, y + 0.85, f"cell {cell}" + f" = {int(lit)}" * bool(seen))
-        for label in range(max(1, cell - 1), cell + 2):
-            end = rows[label - 1] - 0.3
-            sheet.wires[lit].append([(cell_x, y), (hidden_x, end)])
-            at = 0.7 * cell_x + 0.3 * hidden_x, 0.7 * y + 0.3 * end
-            box = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
-            sheet.text(*at, f"{weights[label - 1, cell - label + 1]:g}", 0.8, bbox=box)
-    for label, bias in enumerate(to_numpy(network.hidden.bias), 1):
-        y, won = rows[label - 1] - 0.3, bool(seen and seen.predicted == label)
-        sheet.wires[won].append([(hidden_x, y), (out_x, y)])
-        sheet.rims[False].append(placed(CIRCLE, hidden_x, y, 0.42))
-        sheet.text(hidden_x, y, f"{seen.hidden[label - 1]:.3g}" if seen else f"h{label}")
-        if bias:
-            sheet.text(hidden_x, y - 0.65, f"bias {bias:g}", 0.8)
-        sheet.pieces(out_x, y, 0.62, label * (polygons.predicted == label), won)
-        chance = f"\np = {seen.probabilities[label - 1]:.2f}" if seen else ""
-        weight = "bold" if won else "normal"
-        sheet.text(out_x + 0.8, y, f"class {label}{chance}", ha="left", weight=weight)
-    blocks_x = (_LEFT + cell_x - 1.3) / 2
+    layout = _Layout(
+        rows=[-_ROW * (k + 0.5) for k in range(network.problem.classes)],
+        cell_x=width - _RIGHT + 1.3,
+        hidden_x=width - 4.6,
+        out_x=width - 2.9,
+    )
+    sheet.labels(_INPUT_X, layout.input_y, 0.85)
+    _draw_blocks(sheet, network, point, layout)
+    _draw_cells(sheet, network, seen, layout)
+    _draw_classes(sheet, network, seen, layout)
+    blocks_x = (_LEFT + layout.cell_x - 1.3) / 2
     for x, name in zip(
-        (1.1, blocks_x, cell_x, hidden_x, out_x + 0.8),
+        (_INPUT_X, blocks_x, layout.cell_x, layout.hidden_x, layout.out_x + 0.8),
         ("input", "neurons, and blocks (AND)", "cells (OR)", "hidden", "softmax, argmax"),
         strict=True,
     ):
@@ -185,18 +208,59 @@ def plot_network(
     return ax
 
 
-def _draw_blocks(
-    sheet: _Sheet,
-    network: Network,
-    point: ArrayLike | None,
-    rows: list[float],
-    input_y: float,
-    cell_x: float,
+def _draw_cells(sheet: _Sheet, network: Network, seen: Classified | None, layout: _Layout) -> None:
+    """Each cell's region, and its wires to the hidden layer."""
+    classes = network.problem.classes
+    weights = to_numpy(network.hidden.weight) if runs_as(network.hidden, HiddenLayer) else None
+    x = layout.cell_x
+    for cell in range(1, classes):
+        lit = bool(seen and seen.cells[cell - 1])
+        y = layout.rows[cell - 1] - 0.3
+        sheet.pieces(x, y, 0.62, cell * sheet.polygons.covered_by(cell - 1), lit)
+        sheet.text(x, y + 0.85, f"cell {cell} = {int(lit)}" if seen else f"cell {cell}")
+        # A user's own hidden module may join any cell to any class.
+        reached = range(1, classes + 1) if weights is None else range(max(1, cell - 1), cell + 2)
+        for label in reached:
+            end = layout.rows[label - 1] - 0.3
+            sheet.wires[lit].append([(x, y), (layout.hidden_x, end)])
+            if weights is not None:
+                at = 0.7 * x + 0.3 * layout.hidden_x, 0.7 * y + 0.3 * end
+                box = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
+                sheet.text(*at, f"{weights[label - 1, cell - label + 1]:g}", 0.8, bbox=box)
+
+
+def _draw_classes(
+    sheet: _Sheet, network: Network, seen: Classified | None, layout: _Layout
 ) -> None:
+    """Each class's hidden neuron, and its decision region."""
+    classes = network.problem.classes
+    is_standard = runs_as(network.hidden, HiddenLayer)
+    biases = to_numpy(network.hidden.bias) if is_standard else np.zeros(classes)
+    for label, bias in enumerate(biases, 1):
+        y = layout.rows[label - 1] - 0.3
+        won = bool(seen and seen.predicted == label)
+        sheet.wires[won].append([(layout.hidden_x, y), (layout.out_x, y)])
+        sheet.rims[False].append(placed(CIRCLE, layout.hidden_x, y, 0.42))
+        sheet.text(layout.hidden_x, y, f"{seen.hidden[label - 1]:.3g}" if seen else f"h{label}")
+        if bias:
+            sheet.text(layout.hidden_x, y - 0.65, f"bias {bias:g}", 0.8)
+        sheet.pieces(layout.out_x, y, 0.62, label * (sheet.polygons.predicted == label), won)
+        title = class_title(network.problem, label)
+        if seen:
+            title += f"\np = {seen.probabilities[label - 1]:.2f}"
+        sheet.text(layout.out_x + 0.8, y, title, ha="left", weight="bold" if won else "normal")
+
+
+def _draw_blocks(sheet: _Sheet, network: Network, point: ArrayLike | None, layout: _Layout) -> None:
+    """Each block's neurons and region, with the wires from the input and to its cell."""
     trace = None if point is None else network.trace(point)
-    regions, column = iter(block_paths(network)), [0] * len(network.cells)
+    regions = iter(block_paths(network))
+    column = [0] * len(network.cells)
+    cell_x = layout.cell_x
+    input_y = layout.input_y
     for cell, group in network.groups():
-        y, kind = rows[cell], group.kind
+        y = layout.rows[cell]
+        kind = group.kind
         angles, biases = to_numpy(group.neurons.angle), to_numpy(group.neurons.bias)
         for block, region in enumerate(islice(regions, len(group))):
             x = _LEFT + _COLUMN * (column[cell] + 0.5)
@@ -214,4 +278,4 @@ def _draw_blocks(
             sheet.wires[lit].append([(x, y - 0.3), *bus])
         if len(group):
             bend = [(_LEFT - 0.6, input_y), (_LEFT - 0.6, y + 0.85)]
-            sheet.wires[False].append([(1.1, input_y), *bend, (neuron_x, y + 0.85)])
+            sheet.wires[False].append([(_INPUT_X, input_y), *bend, (neuron_x, y + 0.85)])

@@ -32,16 +32,19 @@ from geonas.plots.style import (
     set_title,
 )
 from geonas.problem.disk import Problem
+from geonas.problem.mcc import need_faces
 
 _STRIP = 4.6  # the room for one strip, in face widths
 _DOME = polar(1.0, np.linspace(0, math.pi, 13)) * (0.46, 0.9) + (0, 0.05)
 _TRIANGLE = np.array([(-0.46, -0.05), (0.46, -0.05), (0, -1.45)])  # of the same area
 _BAR = np.array([(-0.5, 0), (0.5, 0), (0.5, 0.22), (-0.5, 0.22)])
 WEDGE_SIZE = (9.0, 3.2)
+_OTHER_VIEWS = "Use the view regions, blocks, network or confusion"
 
 
 def _strips(problem: Problem) -> tuple[int, int]:
     """Columns and rows. Each row holds whole rounds of the classes, so that they line up."""
+    need_faces(problem, "the view faces", _OTHER_VIEWS)
     limits.PLOT_CLASSES.check(problem.classes)
     room = max(48, math.sqrt(6 * problem.n))
     columns = min(problem.n, problem.classes * max(1, int(room // problem.classes)))
@@ -61,7 +64,7 @@ def plot_faces(network: Network, ax: Axes | None = None) -> Axes:
     A face that is wrong, wholly or in part, is hatched and has a red mark.
 
     Args:
-        network: with blocks at any angles, on any problem.
+        network: with any weights, on any problem with faces.
         ax: where to draw; by default on a new figure.
 
     Returns:
@@ -91,7 +94,8 @@ def draw_faces(ax: Axes, polygons: Polygons) -> None:
     if is_blended(problem):
         _draw_squares(ax, problem, decided, labels, wrong)
         numbered: Ints = np.arange(0, problem.n, columns * math.ceil(rows / 24))
-        spots, style = centres[numbered] - (1, 0), {"ha": "right", "va": "center", "size": 8}
+        spots = centres[numbered] - (1, 0)
+        style = {"ha": "right", "va": "center", "size": 8}
     else:
         _draw_shapes(ax, centres, unit, decided, labels, wrong)
         numbered = np.flatnonzero(column % math.ceil(columns / 24) == 0)
@@ -112,10 +116,12 @@ def _draw_shapes(
 ) -> None:
     halves = [(_TRIANGLE, -1.8, -2.1, "^", "triangles"), (_DOME, 1.08, 1.65, "v", "segments")]
     for half, (shape, bar_at, pointer_at, pointer, name) in enumerate(halves):
-        shapes, bars = centres[:, None] + shape, centres[:, None] + _BAR + (0, bar_at)
+        shapes = centres[:, None] + shape
+        bars = centres[:, None] + _BAR + (0, bar_at)
         ax.add_collection(PolyCollection(list(shapes), facecolors=decided[half], gid=name))
         ax.add_collection(PolyCollection(list(bars), facecolors=labels[half]))
-        marked, width = rings_path(shapes[wrong[half]]), min(2, unit / 9)
+        marked = rings_path(shapes[wrong[half]])
+        width = min(2, unit / 9)
         draw(ax, marked, edgecolor=INK, linewidth=width, hatch="//////", gid=f"wrong-{name}")
         x, y = centres[wrong[half]].T
         ax.plot(x, y + pointer_at, pointer, color=ALERT, markersize=unit / 2.6)
@@ -139,13 +145,14 @@ def plot_wedge(network: Network, ax: Axes | None = None, *, wedge: int | None = 
     """Draw the top of one wedge, stretched to show its segment.
 
     Args:
-        network: with blocks at any angles, on any problem.
+        network: with any weights, on any problem with faces.
         ax: where to draw; by default on a new figure.
         wedge: from 1. By default the first with a wrong segment, or else with a wrong triangle.
 
     Returns:
         The axes.
     """
+    need_faces(problem_of(network), "the view wedge", _OTHER_VIEWS)
     polygons = measure_polygons(network)
     (ax,) = axes_row(ax, 1, WEDGE_SIZE)
     draw_wedge(ax, polygons, wedge)
@@ -160,13 +167,15 @@ def draw_wedge(ax: Axes, polygons: Polygons, wedge: int | None) -> None:
         wedge = int(wrong.argmax()) % problem.n + 1
     if (wedge := whole("wedge", wedge, 1)) > problem.n:
         raise InputError(f"wedge must be in 1..{problem.n}, not {wedge}")
-    half, chord = math.sin(problem.theta / 2), problem.chord_distance
+    half = math.sin(problem.theta / 2)
+    chord = problem.chord_distance
     upright = Affine2D().rotate(math.pi / 2 - problem.bisector(wedge)).translate(0, -chord)
     view = upright.scale(1 / half, 1 / (1 - chord))
     beside = (polygons.faces - wedge + 2) % problem.n <= 2
     parts = ("slab", "inner", "outer", "on_rim")
     near = polygons.pieces._replace(**{k: getattr(polygons.pieces, k)[beside] for k in parts})
-    shapes, predicted = piece_polygons(near), polygons.predicted[beside]
+    shapes = piece_polygons(near)
+    predicted = polygons.predicted[beside]
 
     def outline(chosen: Bools) -> Path:
         return view.transform_path(region_path(merge(shapes[chosen], near.slab[chosen])))

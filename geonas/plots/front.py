@@ -64,7 +64,8 @@ def front_figure(
     Returns:
         A figure for `save_figure`.
     """
-    members, figure = _members(front, archive), new_figure(11, 4.4)
+    members = _members(front, archive)
+    figure = new_figure(11, 4.4)
     for ax, error in zip(figure.subplots(1, 2), (False, True), strict=True):
         _draw(ax, front, members, size, error=error)
     shared_legend(figure, 2)

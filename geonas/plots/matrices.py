@@ -15,19 +15,22 @@ from geonas.base.arrays import Ints
 from geonas.measure.polygons import measure_polygons
 from geonas.network.classifier import Network, problem_of
 from geonas.plots.blocks import check_cell
+from geonas.plots.disk import class_title
 from geonas.plots.style import ALERT, INK, axes_row, set_title
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.problem.formula import cell_score, lemma
 from geonas.problem.mcc import Mcc, need_formula, problem_for
 
-LANDSCAPE_SIZE, CONFUSION_SIZE = (11.0, 5.6), (7.0, 6.0)
+LANDSCAPE_SIZE = (11.0, 5.6)
+CONFUSION_SIZE = (7.0, 6.0)
+_PALEST_ON_SHAPES = 1e-5  # the area at the lower end of the colour scale
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 def check_landscape(problem: Problem) -> Mcc:
     """Refuse a problem that has no landscape, or one too large to draw."""
-    instead = "The views regions, faces and confusion show what the network does on any problem"
+    instead = "The views regions, blocks and confusion show what the network does on any problem"
     mcc = need_formula(problem, "the view landscape", instead)
     limits.LANDSCAPE_R.check(mcc.r)
     return mcc
@@ -56,11 +59,14 @@ def plot_landscape(
     r = problem.r
     cell = check_cell(problem, len(counts) if cell is None else cell)
     side = 2 * r + 3
-    row, held, last = axes_row(axes, 2, LANDSCAPE_SIZE), counts[cell - 1], cell == len(counts)
+    row = axes_row(axes, 2, LANDSCAPE_SIZE)
+    held = counts[cell - 1]
+    last = cell == len(counts)
     others = np.subtract(lemma(counts, r).score, cell_score(*held, r, last))
     span = [problem.accuracy(tuple(others + k)) for k in (0, 2 * r)]
     for ax, (varied, fixed) in zip(row, ((2, 0), (0, 2)), strict=True):
-        scores, penalised = np.empty((side, side, 2), dtype=np.int64), []
+        scores = np.empty((side, side, 2), dtype=np.int64)
+        penalised = []
         for y, b in product(range(side), repeat=2):
             a, c = (held[0], y) if varied == 2 else (y, held[2])
             scores[y, b] = score = cell_score(a, b, c, r, last)
@@ -115,7 +121,7 @@ def plot_confusion(network: Network, ax: Axes | None = None) -> Axes:
     """Draw the area of each true class that goes to each predicted one, on a logarithmic scale.
 
     Args:
-        network: with blocks at any angles, on any problem.
+        network: with any weights, on any problem.
         ax: where to draw; by default on a new figure.
 
     Returns:
@@ -125,7 +131,8 @@ def plot_confusion(network: Network, ax: Axes | None = None) -> Axes:
     (ax,) = axes_row(ax, 1, CONFUSION_SIZE)
     classes = limits.PLOT_CLASSES.check(problem.classes)
     areas = measure_polygons(network).confusion
-    norm = LogNorm(problem.segment_area / 20, areas.sum(1).max(), clip=True)
+    palest = problem.segment_area / 20 if problem.has_faces else _PALEST_ON_SHAPES
+    norm = LogNorm(palest, areas.sum(1).max(), clip=True)
     extent = (0.5, classes + 0.5, classes + 0.5, 0.5)
     image = ax.imshow(np.ma.masked_equal(areas, 0), cmap="Blues", norm=norm, extent=extent)
     image.set_norm(LogNorm(norm.vmin, norm.vmax))
@@ -137,6 +144,10 @@ def plot_confusion(network: Network, ax: Axes | None = None) -> Axes:
             ax.text(j + 1, i + 1, f"{area:.3g}", ha="center", va="center", color=colour, size=size)
     ticks = range(1, classes + 1, 1 + (classes - 1) // 24)
     ax.set(xlabel="predicted class", ylabel="true class", xticks=ticks, yticks=ticks)
+    if any(problem.class_names):
+        titles = [class_title(problem, label, "{}") for label in ticks]
+        ax.set_xticklabels(titles, rotation=90 if classes > 4 else 0, parse_math=False)
+        ax.set_yticklabels(titles, parse_math=False)
     ax.tick_params(labelsize=8 if classes > 12 else 10)
     set_title(ax, f"Confusion of areas on {problem}")
     return ax

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,12 @@ from geonas.base.arrays import Floats
 from geonas.measure.polygons import half_planes
 from geonas.measure.subdivision import block_bands, radius
 from geonas.network.classifier import Network
+from geonas.network.placement import FreeBlock
+from geonas.problem.area import clip_edges
 from geonas.problem.disk import TAU, Problem
 
 _ARC_STEP = TAU / 64
+_UNSEEN = 1e-6  # a length that no picture shows
 EMPTY = Path(np.empty((0, 2)))
 
 
@@ -26,17 +30,51 @@ def ring_path(points: Floats) -> Path:
     control point of the arc between its neighbours."""
     outside = np.hypot(*points.T) > 1 + 1e-13
     if outside[0]:
-        points, outside = np.roll(points, 1, axis=0), np.roll(outside, 1)
-    points, outside = np.vstack([points, points[:1], points[:1]]), np.append(outside, [0, 0]) > 0
+        points = np.roll(points, 1, axis=0)
+        outside = np.roll(outside, 1)
+    points = np.vstack([points, points[:1], points[:1]])
+    outside = np.append(outside, [False, False])
     codes = np.where(outside | np.roll(outside, 1), Path.CURVE3, Path.LINETO)
-    codes[0], codes[-1] = Path.MOVETO, Path.CLOSEPOLY
+    codes[0] = Path.MOVETO
+    codes[-1] = Path.CLOSEPOLY
     return Path(points, codes)
 
 
 def region_path(region: shapely.Geometry) -> Path:
-    """The path of an outline from `Polygons`."""
+    """The path of an outline of whole pieces from `Polygons`, which follows the rim's tangents."""
     rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(region)))
     return joined(ring_path(shapely.get_coordinates(ring)[:-1]) for ring in rings)
+
+
+def clipped_path(region: shapely.Geometry) -> Path:
+    """The path of what lies in the disk of any polygons."""
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(region)))
+    return joined(_clipped_ring(shapely.get_coordinates(ring)[:-1]) for ring in rings)
+
+
+def _clipped_ring(points: Floats) -> Path:
+    """A ring, with each stretch outside the disk replaced by the arc that spans the same angle."""
+    corners = points @ (1, 1j)
+    corners = corners[np.abs(corners - np.roll(corners, 1)) > _UNSEEN**2]
+    if len(corners) < 3:
+        return EMPTY
+    if np.abs(corners).max() <= 1:
+        return ring_path(points)
+    edges = clip_edges(corners, np.roll(corners, -1))
+    turned = np.cumsum(edges.turn_before + edges.turn_after)
+    inside = np.flatnonzero(np.abs(edges.leave - edges.enter) > _UNSEEN)
+    if not len(inside):  # it goes round the disk, or misses it
+        return ring_path(_arc(0, turned[-1])[:-1]) if abs(turned[-1]) > math.pi else EMPTY
+    turned_at = (turned - edges.turn_after)[inside]
+    turns = np.diff(turned_at, append=turned_at[0] + turned[-1])
+    outline: list[complex] = []
+    for enter, leave, turn in zip(edges.enter[inside], edges.leave[inside], turns, strict=True):
+        outline.append(enter / max(1, abs(enter)))
+        if abs(turn) > _UNSEEN:
+            outline.extend(_arc(np.angle(leave), np.angle(leave) + turn)[:-1] @ (1, 1j))
+        else:
+            outline.append(leave / max(1, abs(leave)))
+    return ring_path(np.stack([np.real(outline), np.imag(outline)], axis=1))
 
 
 def joined(paths: Iterable[Path]) -> Path:
@@ -55,7 +93,7 @@ def polar(length: Any, angle: Any) -> Floats:
 
 
 def _arc(start: float, stop: float) -> Floats:
-    halves = 2 * max(1, math.ceil((stop - start) / _ARC_STEP))
+    halves = 2 * max(1, math.ceil(abs(stop - start) / _ARC_STEP))
     reach = np.where(np.arange(halves + 1) % 2, 1 / math.cos((stop - start) / halves), 1.0)
     return polar(reach, np.linspace(start, stop, halves + 1))
 
@@ -72,6 +110,8 @@ def neuron_path(angle: float, bias: float) -> Path:
 def block_paths(network: Network) -> list[Path]:
     """Where in the disk each block fires, in the order of `network.blocks`."""
     _, angle, bias = half_planes(network)
+    if network.is_free:
+        return [_free_block_path(block) for cell in network.free_blocks for block in cell]
     # Turned to face π, so that no block is cut in two at the angle 0.
     turn = np.concatenate([group.directions() for _, group in network.groups()]) - math.pi
     bands = block_bands(np.arange(len(turn)), angle - turn[:, None], bias)
@@ -87,6 +127,22 @@ def block_paths(network: Network) -> list[Path]:
         ring_path(np.vstack([*out, np.vstack(back)[::-1]])) if out else EMPTY
         for out, back in zip(outer, inner, strict=True)
     ]
+
+
+def _free_block_path(block: FreeBlock) -> Path:
+    """Cut a square around the disk along each neuron's line, and clip the rest to the disk."""
+    corners = [np.array(corner) for corner in ((-2, -2), (2, -2), (2, 2), (-2, 2))]
+    for angle, bias in zip(block.angles, block.biases, strict=True):
+        normal = polar(1.0, angle)
+        kept = []
+        for tail, head in pairwise(corners + corners[:1]):
+            tail_height, head_height = tail @ normal - bias, head @ normal - bias
+            if tail_height >= 0:
+                kept.append(tail)
+            if (tail_height >= 0) != (head_height >= 0):
+                kept.append(tail + (head - tail) * (tail_height / (tail_height - head_height)))
+        corners = kept
+    return _clipped_ring(np.array(corners)) if corners else EMPTY
 
 
 def wedge_lines(problem: Problem) -> Path:

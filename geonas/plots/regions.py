@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from geonas.measure.polygons import Polygons, measure_polygons, measure_together
 from geonas.network.classifier import Network
-from geonas.plots.disk import Disk
-from geonas.plots.style import INK, WRONG, axes_row
+from geonas.plots.disk import Disk, draw_disk
+from geonas.plots.points import check_points, draw_points
+from geonas.plots.style import INK, WRONG, axes_row, set_title
 
 REGIONS_SIZE = (12.0, 5.2)
 _HATCHED: dict[str, Any] = {"facecolor": "none", "edgecolor": INK, "hatch": "////"}
@@ -22,47 +24,66 @@ def percent(accuracy: float) -> str:
     return f"{100 * accuracy:.{digits}f}%"
 
 
-def draw_labels(ax: Axes, polygons: Polygons, rim: bool) -> Disk:
-    """The true classes."""
-    return Disk(ax, polygons, f"Labels of {polygons.problem}", polygons.labels, rim=rim)
+def draw_labels(ax: Axes, polygons: Polygons, rim: bool) -> Disk[Any]:
+    """Fill the disk with the colours of the true classes."""
+    return draw_disk(ax, polygons, f"Labels of {polygons.problem}", "labels", rim=rim)
 
 
 def draw_decisions(
     ax: Axes, polygons: Polygons, title: str, rim: bool, *, legend: bool = False
-) -> Disk:
+) -> Disk[Any]:
     """Decision regions, with the errors hatched over them."""
-    disk = Disk(ax, polygons, title, polygons.predicted, rim=rim)
-    key = disk.mark(polygons.predicted != polygons.labels, _HATCHED, "errors")
+    disk = draw_disk(ax, polygons, title, "decisions", rim=rim)
+    key = disk.mark(disk.errors(), _HATCHED, "errors")
     if legend:
         disk.legend({"misclassified": key})
     return disk
 
 
 def plot_regions(
-    network: Network, axes: Iterable[Axes] | None = None, *, rim: bool = False
+    network: Network,
+    axes: Iterable[Axes] | None = None,
+    *,
+    rim: bool = False,
+    points: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
 ) -> list[Axes]:
     """Draw true labels, decision regions and errors, in the manner of Figure 2.
 
     Args:
-        network: with blocks at any angles, on any problem.
+        network: with any weights, on any problem.
         axes: three to draw on; by default on a new figure.
         rim: whether to magnify the rim, so that every segment is a band.
+        points: your own, [..., 2], to draw over the decisions.
+        labels: the class that each should get, from 1. Those that get another are ringed.
 
     Returns:
         The three axes.
     """
+    check_points(points, labels)
     polygons = measure_polygons(network)
-    row = labels, decisions, errors = axes_row(axes, 3, REGIONS_SIZE)
-    draw_labels(labels, polygons, rim)
-    Disk(decisions, polygons, "Decisions", polygons.predicted, rim=rim).class_legend()
-    blank = Disk(errors, polygons, f"Errors (accuracy {percent(polygons.accuracy)})", None, rim=rim)
-    key = blank.mark(polygons.predicted != polygons.labels, WRONG, "errors")
-    blank.legend({"misclassified": key})
+    row = axes_row(axes, 3, REGIONS_SIZE)
+    truth = draw_labels(row[0], polygons, rim)
+    decisions = draw_disk(row[1], polygons, "Decisions", "decisions", rim=rim)
+    if points is None:
+        decisions.class_legend()
+    else:
+        truth.class_legend()
+        decisions.legend(draw_points(decisions, network, points, labels))
+    title = f"Errors (accuracy {percent(polygons.accuracy)})"
+    blank = draw_disk(row[2], polygons, title, None, rim=rim)
+    blank.legend({"misclassified": blank.mark(blank.errors(), WRONG, "errors")})
     return row
 
 
 def plot_comparison(
-    first: Network, second: Network, axes: Iterable[Axes] | None = None, *, rim: bool = False
+    first: Network,
+    second: Network,
+    axes: Iterable[Axes] | None = None,
+    *,
+    rim: bool = False,
+    points: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
 ) -> list[Axes]:
     """Draw two networks' decisions, and where the second differs from the first.
 
@@ -71,25 +92,33 @@ def plot_comparison(
         second: another, on the same problem.
         axes: three to draw on; by default on a new figure.
         rim: whether to magnify the rim, so that every segment is a band.
+        points: your own, [..., 2], to draw over both networks' decisions.
+        labels: the class that each should get, from 1. Those that get another are ringed.
 
     Returns:
         The three axes.
     """
+    check_points(points, labels)
     old, new = measure_together([first, second])
     row = axes_row(axes, 3, REGIONS_SIZE)
-    titles = [
-        f"{network.placement.capitalize()} placement: {polygons.accuracy:.6f}"
-        for network, polygons in ((first, old), (second, new))
-    ]
-    draw_decisions(row[0], old, titles[0], rim).class_legend()
-    draw_decisions(row[1], new, titles[1], rim, legend=True)
-    blank = Disk(row[2], new, f"Difference: {new.accuracy - old.accuracy:+.2g}", None, rim=rim)
-    was_right, is_right = old.predicted == old.labels, new.predicted == new.labels
-    otherwise = ~was_right & ~is_right & (old.predicted != new.predicted)
+    before = draw_decisions(row[0], old, _placement_title(first, old), rim)
+    after = draw_decisions(row[1], new, _placement_title(second, new), rim, legend=True)
+    before.class_legend()
+    if points is not None:
+        for disk, network in ((before, first), (after, second)):
+            counts = ", ".join(draw_points(disk, network, points, labels))
+            set_title(disk.ax, f"{disk.ax.get_title()}\n{counts}")
+    title = f"Difference: {new.accuracy - old.accuracy:+.2g}"
+    blank = draw_disk(row[2], new, title, None, rim=rim)
+    changes = blank.changes_from(old)
     keys = {
-        "gained": blank.mark(is_right & ~was_right, _GAINED, "gained"),
-        "lost": blank.mark(was_right & ~is_right, WRONG, "lost"),
-        "wrong in another way": blank.mark(otherwise, _CHANGED, "wrong"),
+        "gained": blank.mark(changes.gained, _GAINED, "gained"),
+        "lost": blank.mark(changes.lost, WRONG, "lost"),
+        "wrong in another way": blank.mark(changes.wrong_otherwise, _CHANGED, "wrong"),
     }
     blank.legend(keys)
     return row
+
+
+def _placement_title(network: Network, polygons: Polygons) -> str:
+    return f"{network.placement.capitalize()} placement: {polygons.accuracy:.6f}"

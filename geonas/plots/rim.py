@@ -13,11 +13,18 @@ from geonas.base.arrays import Floats
 from geonas.measure.subdivision import ragged_range
 from geonas.plots.paths import joined, polar, wedge_lines
 from geonas.problem.disk import TAU, Problem
+from geonas.problem.mcc import need_faces
 
 INNER = 0.8
 """The radius at which every chord is drawn."""
 
 _INSET = 1e-3  # of an edge's length: how far from a corner an edge is judged
+
+
+def check_rim(problem: Problem, rim: bool) -> None:
+    """Refuse to magnify the rim of a problem that has no segments."""
+    if rim:
+        need_faces(problem, "the magnified rim", "Leave out --rim")
 
 
 def _chord(problem: Problem, angle: Floats) -> Floats:
@@ -55,18 +62,23 @@ def magnify_path(problem: Problem, path: Path, spacing: float = TAU / 1440) -> P
     """
     if not len(path):
         return path
-    z, codes = np.asarray(path.vertices) @ (1, 1j), np.asarray(path.codes)
+    z = np.asarray(path.vertices) @ (1, 1j)
+    codes = np.asarray(path.codes)
     curve = codes == Path.CURVE3
     kept = ~(curve & (curve.cumsum() % 2 == 1))  # an arc's control point goes
     z, codes = z[kept], codes[kept]
     last = np.flatnonzero(codes[1:] != Path.MOVETO) + 1
     last = last[z[last - 1] != z[last]]
-    start, stop, on_rim = z[last - 1], z[last], codes[last] == Path.CURVE3
+    start = z[last - 1]
+    stop = z[last]
+    on_rim = codes[last] == Path.CURVE3
     turn = np.angle(stop * start.conj()) * (np.abs(start * stop) > 1e-20)
     radial = np.abs(turn) < 1e-9 * problem.theta
     steps = np.ceil(np.abs(turn) / spacing).astype(np.int64).clip(np.where(on_rim | radial, 1, 4))
     edge, step = ragged_range(0 * steps, steps + 1)
-    share, start, stop = step / steps[edge], start[edge], stop[edge]
+    share = step / steps[edge]
+    start = start[edge]
+    stop = stop[edge]
 
     # The map is not continuous in a corner, so an edge's ends take their radius from just inside.
     along = start + (stop - start) * share

@@ -11,16 +11,24 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import hsv_to_rgb, to_hex, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from geonas.base.arrays import Floats
 from geonas.base.errors import InputError
 from geonas.files.output import check_picture, replacing
 from geonas.files.text import PathLike
+from geonas.plots.fonts import ensure_letters
+from geonas.plots.legends import shared_legend as shared_legend
 from geonas.problem.disk import Problem
 
-INK, MUTED, FAINT, PALE, ALERT = "#22252a", "#555555", "#9aa0a8", "#eef0f2", "#c1272d"
+INK = "#22252a"
+MUTED = "#555555"
+FAINT = "#9aa0a8"
+PALE = "#eef0f2"
+ALERT = "#c1272d"
 WRONG: dict[str, Any] = {"facecolor": "#fbd9d6", "edgecolor": ALERT, "hatch": "/////"}
+# The curves of a chart: mostly the palette of Okabe and Ito, which suits colour-blind readers.
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#22252a", "#8c6d31")
 MARKERS = "os^Dv<>PX"
 
@@ -31,7 +39,10 @@ _CLASSES = (
     "#487800", "#d8d0f8", "#a05000", "#2090f8", "#786030", "#f09880", "#507070", "#985058",
 )  # fmt: skip
 DISTINCT = len(_CLASSES)
+"""How many classes have colours that are far apart."""
 SIMILAR = f"With more than {DISTINCT}, some colours look alike"
+_POINTS_PER_INCH = 72
+_SMALLEST_SHAPES_ERROR = 1e-5  # shapes have no smallest face, so this is a choice
 
 
 def class_colour(label: int) -> str:
@@ -74,13 +85,13 @@ def canvas(ax: Axes, x: Sequence[float], y: Sequence[float]) -> float:
     """Make the axes a blank sheet with square units. Returns about how many points a unit takes."""
     ax.set(xlim=x, ylim=y, aspect="equal")
     ax.set_axis_off()
-    width, height = (side * 72 / ax.figure.dpi for side in (ax.bbox.width, ax.bbox.height))
-    return float(min(width / abs(x[1] - x[0]), height / abs(y[1] - y[0])))
+    pixels = min(ax.bbox.width / abs(x[1] - x[0]), ax.bbox.height / abs(y[1] - y[0]))
+    return float(pixels * _POINTS_PER_INCH / ax.figure.dpi)
 
 
 def set_title(ax: Axes, title: str) -> None:
     """Give the axes a title. It is plain text, because it may hold a problem's name."""
-    ax.set_title(title, fontsize=11, parse_math=False)
+    ensure_letters(ax.set_title(title, fontsize=11, parse_math=False))
 
 
 def chart(ax: Axes, x_label: str, y_label: str, title: str = "") -> None:
@@ -94,29 +105,18 @@ def chart(ax: Axes, x_label: str, y_label: str, title: str = "") -> None:
 
 def error_axis(ax: Axes, problem: Problem) -> None:
     """Make y an error on a logarithmic scale, which turns linear below one segment to show 0."""
-    segment = problem.segment_area / np.pi
-    ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(segment)), linscale=0.5)
+    smallest = problem.segment_area / np.pi if problem.has_faces else _SMALLEST_SHAPES_ERROR
+    ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(smallest)), linscale=0.5)
     ax.set_ylim(0, 1)
-
-
-def shared_legend(figure: Figure, columns: int) -> None:
-    """One legend under the figure, for all its axes. Labels stay plain text."""
-    entries = {
-        label: handle
-        for ax in figure.axes
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
-    legend = figure.legend(
-        entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
-    )
-    for text in legend.get_texts():
-        text.set_parse_math(False)
 
 
 def render(figure: Figure, kind: str, dpi: int = 130) -> bytes:
     """A figure as PNG, SVG or PDF. The same figure always gives the same bytes."""
     undated = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[kind]
+    for text in figure.findobj(Text):
+        ensure_letters(text)
     buffer = io.BytesIO()
+    # The salt fixes the ids in an SVG. Font type 42 is TrueType, which publishers ask for.
     with mpl.rc_context({"svg.hashsalt": "geonas", "pdf.fonttype": 42}):
         figure.savefig(buffer, format=kind, dpi=dpi, metadata=undated)
     return buffer.getvalue()

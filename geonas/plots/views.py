@@ -15,7 +15,7 @@ from geonas.plots.regions import REGIONS_SIZE, plot_comparison, plot_regions
 from geonas.plots.style import new_figure, render
 
 _OPTIONS = {
-    "regions": ("compare", "rim"),
+    "regions": ("compare", "rim", "points", "labels"),
     "blocks": ("cell", "rim"),
     "network": ("point", "rim"),
     "faces": ("wedge",),
@@ -44,29 +44,36 @@ def view_figure(
     cell: int | None = None,
     wedge: int | None = None,
     rim: bool = False,
+    points: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
 ) -> Figure:
     """Make a figure of the right size, with one view of a network on it.
 
     Args:
-        network: with blocks at any angles, on any problem.
+        network: with any weights, on any problem.
         view: "regions", "blocks", "network", "faces", "wedge", "landscape" or "confusion".
+            Shapes have no faces, wedge, landscape or magnified rim.
         compare: for regions, a second network on the same problem.
         point: for network, a pair (x, y) to trace.
         cell: for blocks and landscape, the one to show, from 1.
         wedge: for faces and wedge, the one to zoom on, from 1.
         rim: for regions, blocks and network, whether to magnify the rim.
+        points: for regions, your own points to draw over the decisions, [..., 2].
+        labels: the class that each of those should get, from 1. Wrong ones are ringed.
 
     Returns:
         A figure for `save_figure`.
     """
     problem = problem_of(network)
     view = check_view(view, compare=compare, point=point, cell=cell, wedge=wedge, rim=rim)
+    check_view(view, points=points, labels=labels)
     if view == "regions":
         figure = new_figure(*REGIONS_SIZE)
+        axes = figure.subplots(1, 3)
         if compare is None:
-            plot_regions(network, figure.subplots(1, 3), rim=rim)
+            plot_regions(network, axes, rim=rim, points=points, labels=labels)
         else:
-            plot_comparison(network, compare, figure.subplots(1, 3), rim=rim)
+            plot_comparison(network, compare, axes, rim=rim, points=points, labels=labels)
     elif view == "blocks":
         figure = new_figure(*blocks_size(network, cell))
         plot_blocks(network, figure.subplots(), cell=cell, rim=rim)
@@ -95,4 +102,6 @@ def view_figure(
 
 def notebook_picture(network: Network) -> bytes | None:
     """The regions as a PNG, or None for a network too large to draw at a glance."""
-    return render(view_figure(network), "png", dpi=80) if network.problem.n <= 480 else None
+    if network.problem.has_faces and network.problem.n > 480:
+        return None
+    return render(view_figure(network), "png", dpi=80)
