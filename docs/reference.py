@@ -18,15 +18,16 @@ array's shape, and a leading dot marks an attribute or a method. Classes count f
 """
 # A name belongs to the chapter that lists its module, or else the package around that.
 CHAPTERS = {
-    "Problems": "problem.mcc problem.disk problem.architecture problem.formula problem",
+    "Problems": "problem.mcc problem.disk problem.shapes problem.architecture problem.formula "
+    "problem",
     "Networks": "placements.build network fitting",
     "Measuring": "validation.evaluation measure problem.points",
-    "Checking the lemma": "proof.prove proof.results proof validation",
+    "Checking the lemma": "proof.prove proof.results validation proof",
     "Search": "search.algorithm search.evolve search.result search",
     "Parts of your own": "search.custom search.offspring streams.rng search.operation "
     "search.evaluators",
     "Experiments": "experiments.sweeps experiments.reports experiments",
-    "Runtimes": "runtime.exact",
+    "Runtimes": "runtime.exact runtime",
     "Hitting times": "hitting",
     "Workflows": "workflows explorer",
     "Pictures": "plots",
@@ -34,17 +35,21 @@ CHAPTERS = {
 }
 # Members that other modules of geonas need, and that are no part of the interface.
 INTERNAL = {
+    "BestPlacement": "facts",
     "Mate": "genes",
-    "Network": "groups is_regular softmax extra_repr",
-    "Offspring": "genes status undo stamps",
+    "Network": "groups is_regular like_weights softmax extra_repr",
+    "Offspring": "genes status undo stamps from_mate",
     "OwnPart": "arguments callee",
-    "Polygons": "faces pieces",
-    "Pool": "scores gauge status chosen kept",
+    "Polygons": "faces pieces covered_by",
+    "Pool": "scores scale status chosen kept",
     "Report": "tally",
     "Rng": "state",
-    "Search": "job judge",
-    "Setting": "labels held label_without part cost record",
+    "Search": "plan history population run_evaluator individual",
+    "SearchResult": "evolved ending_on",
+    "Setting": "labels held state label_without label_words own_budget part cost record",
+    "Shapes": "from_features",
     "SmoothNetwork": "hidden extra_repr",
+    "TrainedPlacement": "facts",
 }
 # Names that stand in annotations only, and cannot be imported.
 ALIASES = {
@@ -53,9 +58,13 @@ ALIASES = {
     "ArchitectureLike": "Anything that `Architecture` takes",
     "Cell": "One of `Network.cells`",
     "Fitness": "A `Score`, or an accuracy",
-    "Mutation, Crossover, Selection, EvaluatorLike": "[A part of your own](extending.md)",
+    "Mutation, Crossover, Selection, ParentSelection, EvaluatorLike": (
+        "[A part of your own](extending.md)"
+    ),
     "Genotype": "A tuple of integers from 0",
     "GenotypeLike": "A genotype, or its spelling",
+    "ColumnsLike": 'Columns by name or by number from 1: `"lon,lat"`, `"2,3"` or a sequence',
+    "Versus": '`"below"`, `"equal"` or `"above"`',
     "TradeOff": "Anything with a `size` and an `accuracy`",
     "PathLike": "A string or a path",
     "Progress": "A function, which is called with the work done and the work in all",

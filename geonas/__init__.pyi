@@ -38,11 +38,14 @@ from .network.classifier import Trace as Trace
 from .network.file import load_network as load_network
 from .network.file import save_network as save_network
 from .network.placement import Block as Block
+from .network.placement import FreeBlock as FreeBlock
 from .network.smooth import SmoothNetwork as SmoothNetwork
 from .placements.build import build_network as build_network
 from .problem.architecture import Architecture as Architecture
+from .problem.area import disk_area as disk_area
 from .problem.disk import Problem as Problem
 from .problem.disk import Score as Score
+from .problem.examples import example_problem as example_problem
 from .problem.file import load_problem as load_problem
 from .problem.file import save_problem as save_problem
 from .problem.formula import Lemma as Lemma
@@ -54,6 +57,7 @@ from .problem.mcc import Mcc as Mcc
 from .problem.points import PointTable as PointTable
 from .problem.points import read_point_table as read_point_table
 from .problem.points import read_points as read_points
+from .problem.shapes import Shapes as Shapes
 from .problem.size import size_of as size_of
 from .proof.prove import prove as prove
 from .proof.results import Interaction as Interaction
@@ -71,9 +75,10 @@ from .search.asktell import Search as Search
 from .search.custom.decorators import OwnPart as OwnPart
 from .search.custom.decorators import crossover as crossover
 from .search.custom.decorators import mutation as mutation
+from .search.custom.decorators import parent_selection as parent_selection
 from .search.custom.decorators import selection as selection
 from .search.custom.evaluators import NoisyEvaluator as NoisyEvaluator
-from .search.custom.operators import Pool as Pool
+from .search.custom.pool import Pool as Pool
 from .search.evaluators.network import NetworkEvaluator as NetworkEvaluator
 from .search.evolve import evolve as evolve
 from .search.objective import Objective as Objective
@@ -97,7 +102,3 @@ from .workflows.reproduction import Reproduction as Reproduction
 from .workflows.reproduction import reproduce as reproduce
 
 __version__: str
-from .network.placement import FreeBlock as FreeBlock
-from .problem.area import disk_area as disk_area
-from .problem.examples import example_problem as example_problem
-from .problem.shapes import Shapes as Shapes

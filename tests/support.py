@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from geonas import Algorithm
-from geonas.search.engine.compiled import compile_job
-from geonas.search.plan import Job
+from geonas.search.evolve import compiled_runs
+from geonas.search.plan import SearchPlan
 
 GEONAS = (sys.executable, "-m", "geonas")
 
@@ -68,8 +68,8 @@ def operation_law(cell):
 
 def records(problem, runs, seed=1, **options):
     """Compiled runs, by default on the formula."""
-    job = Job(problem, Algorithm(**{"evaluator": "formula", **options}))
-    return compile_job(job, seed).batch(0, runs, np.zeros(1, bool))
+    plan = SearchPlan(problem, Algorithm(**{"evaluator": "formula", **options}))
+    return compiled_runs(plan, seed).batch(0, runs, np.zeros(1, bool))
 
 
 def runtimes(problem, runs, **options):

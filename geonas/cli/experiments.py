@@ -1,7 +1,7 @@
 """Commands that run many searches."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +10,14 @@ from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import progress_bar, show, wrote
 from geonas.cli.reports import report_data, report_lines
+from geonas.cli.source import Fit
+from geonas.placements.base import PLACEMENTS
+from geonas.search.parts import PARENT_SELECTIONS
+
+
+def _list(text: str) -> Any:
+    """An option that takes a comma-separated list."""
+    return option(text=text, value="LIST")
 
 
 def sweep(
@@ -21,21 +29,32 @@ def sweep(
     ] = None,
     r: Annotated[str | None, option("-r", text="2,4,8 or 2:10:2.", value="LIST")] = None,
     problem: Annotated[
-        list[Path] | None, option(text="In place of Mcc; may be repeated.", value="FILE")
+        list[Path] | None,
+        option(
+            text="In place of Mcc: a file, or an example such as house. May be repeated.",
+            value="FILE",
+        ),
     ] = None,
+    fit: Fit = False,
     outer: o.Outer = None,
     inner: o.Inner = None,
-    population: Annotated[str | None, option(text="λ, the offspring.", value="LIST")] = None,
-    parents: Annotated[str | None, option(text="μ; by default λ.", value="LIST")] = None,
+    population: Annotated[str | None, _list("λ, the offspring.")] = None,
+    parents: Annotated[str | None, _list("μ; by default λ.")] = None,
     crossover: o.Crossover = None,
     selection: o.Selection = None,
-    size: o.Size = None,
-    validation: Annotated[
-        str | None, option(text="Score on N points; exact for none.", value="LIST")
+    parent_selection: Annotated[
+        str | None, _list(f"Who breeds: {PARENT_SELECTIONS.usage}.")
     ] = None,
+    size: o.Size = None,
+    validation: Annotated[str | None, _list("Score on N points; exact for none.")] = None,
     resample: o.Resample = None,
     evaluator: o.Evaluator = None,
-    placement: o.Placement = None,
+    placement: Annotated[
+        str | None, _list(f"{PLACEMENTS.usage}; by default paper, or free on shapes.")
+    ] = None,
+    train_steps: Annotated[str | None, _list("Steps that train inherited weights.")] = None,
+    target: Annotated[str | None, _list("The accuracy at which a run ends.")] = None,
+    max_blocks: Annotated[str | None, _list("A cap on the blocks; none for no cap.")] = None,
     init_max: o.InitMax = None,
     max_generations: o.Budget = None,
     runs: Annotated[int | None, option(text="Runs of each setting.", value="N")] = None,
@@ -49,28 +68,58 @@ def sweep(
 ) -> None:
     """Run a grid of problems and algorithms, resumably.
 
-    The algorithm's options take comma-separated lists, but for --placement, --init-max and
-    --max-generations. The evaluator is formula by default, or network where that cannot serve.
-    The same command resumes, and a wider one adds only what is missing.
+    The algorithm's options take comma-separated lists, but for --init-max and --max-generations.
+    The evaluator is formula by default, or network where that cannot serve. The same command
+    resumes, and a wider one adds only what is missing. With a larger --max-generations, the runs
+    that were cut off are made again.
 
     Example: geonas sweep -M 2:24:2 -r 10 --outer one-bit,bit-wise --runs 1000 -o runs.sqlite
     """
     from geonas.experiments.grid import read_sweep_file, sweep_arguments
 
     options = {} if file is None else read_sweep_file(file)
-    for name in ("classes", "r") if problem else ("problem",) if classes or r else ():
-        options.pop(name, None)  # flags override the file's kind of problem too
-    options |= given(problem=problem or None, parents=parents, selection=selection, size=size)
-    options |= given(validation=validation, resample=resample)
-    options |= given(classes=classes, r=r, outer=outer, inner=inner, population=population)
-    options |= given(crossover=crossover, evaluator=evaluator, placement=placement)
-    options |= given(init_max=init_max, max_generations=max_generations, runs=runs, seed=seed)
-    options |= given(output=output, workers=workers, scheduler=scheduler)
+    # Flags override the file's kind of problem too.
+    if problem:
+        options.pop("classes", None)
+        options.pop("r", None)
+    elif classes or r:
+        options.pop("problem", None)
+        options.pop("fit", None)
+    options |= given(
+        classes=classes,
+        r=r,
+        problem=problem or None,
+        fit=fit or None,
+        outer=outer,
+        inner=inner,
+        population=population,
+        parents=parents,
+        crossover=crossover,
+        selection=selection,
+        parent_selection=parent_selection,
+        size=size,
+        validation=validation,
+        resample=resample,
+        evaluator=evaluator,
+        placement=placement,
+        train_steps=train_steps,
+        target=target,
+        max_blocks=max_blocks,
+        init_max=init_max,
+        max_generations=max_generations,
+        runs=runs,
+        output=output,
+        workers=workers,
+        scheduler=scheduler,
+        seed=seed,
+    )
     arguments = sweep_arguments(options)
     with progress_bar("Sweeping") as progress:
         result = geonas.sweep(**arguments, progress=progress)
-    lines = report_lines(result) + wrote(options["output"])
-    show(as_json, report_data(result) | {"seed": result.seeds[0]}, lines)
+    if as_json:  # only the form that is asked for is made, as a grid may have thousands of settings
+        show(as_json, report_data(result) | {"seed": result.seeds[0]}, lines=())
+    else:
+        show(as_json, data=None, lines=report_lines(result) + wrote(options["output"]))
 
 
 def reproduce(

@@ -7,7 +7,7 @@ import geonas
 from geonas.cli import options as o
 from geonas.cli.options import option
 from geonas.cli.output import progress_bar, table, wrote
-from geonas.cli.source import read_problem
+from geonas.cli.source import Fit, read_problem
 from geonas.files.output import check_outputs, check_picture
 
 if TYPE_CHECKING:
@@ -19,7 +19,8 @@ _MOST_ROWS = 40
 def front(
     classes: o.OptionalClasses = None,
     r: o.ArchR = None,
-    problem: o.ProblemFile = None,
+    problem: o.MccFile = None,
+    fit: Fit = False,
     size: Annotated[str, option(text="blocks (default) or neurons.", value="NAME")] = "blocks",
     every: Annotated[bool, option("--all", text="Print every point of a long front.")] = False,
     plot: o.Plot = None,
@@ -31,7 +32,7 @@ def front(
     """
     from geonas.problem.front import pareto_front
 
-    named = read_problem(classes, r, problem)
+    named = read_problem(classes, r, problem, fit)
     if plot is not None:
         check_outputs(check_picture(plot), inputs=[problem or ""])
     with progress_bar("Computing the front"):
@@ -49,7 +50,8 @@ def front(
 def _lines(result: "Front", every: bool) -> list[str]:
     from geonas.problem.architecture import abbreviate
 
-    points, cells = result.points, result.problem.classes if every else 6
+    points = result.points
+    cells = result.problem.classes if every else 6  # the most that an architecture shows
     count = len(points) if every or len(points) <= _MOST_ROWS else _MOST_ROWS // 2 + 1
     shown = (points[k * (len(points) - 1) // (count - 1)] for k in range(count))
     rows = (
@@ -57,5 +59,7 @@ def _lines(result: "Front", every: bool) -> list[str]:
     )
     header = (result.size, "triangles", "segments", "accuracy", "architecture")
     lines = [f"The exact front of {result.problem} has {len(points):,} points"]
-    rest = [f"These are {count} of them. --all or --json gives every one"] * (count < len(points))
-    return lines + table(header, rows, left=(4,)) + rest
+    lines += table(header, rows, left=(4,))
+    if count < len(points):
+        lines.append(f"These are {count} of them. --all or --json gives every one")
+    return lines

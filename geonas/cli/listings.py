@@ -6,74 +6,85 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from geonas.cli.output import plain, table
+from geonas.cli.streams import stdout_is_abandoned
 
 if TYPE_CHECKING:
     from geonas.base.arrays import Ints
     from geonas.measure.points import Routes
 
-_BATCH = 2**14
+_BATCH = 2**14  # points that are made into Python objects at a time
 
 
 def print_json(data: dict[str, Any], key: str, items: Iterable[str]) -> None:
     """Print `data`, with an array of ready JSON `items` in place of the None under `key`."""
     head, _, tail = json.dumps(plain(data), allow_nan=False).partition(f'"{key}": null')
     sys.stdout.write(f'{head}"{key}": [')
-    for place, item in enumerate(items):
-        sys.stdout.write(f", {item}" if place else item)
-        if getattr(sys.stdout, "abandoned", False):
+    for index, item in enumerate(items):
+        sys.stdout.write(f", {item}" if index > 0 else item)
+        if stdout_is_abandoned():
             return
     sys.stdout.write(f"]{tail}\n")
 
 
 def point_objects(routes: "Routes", given: "Ints | None") -> Iterator[str]:
-    """The points' JSON objects, many to an item."""
-    kinds, which = _kinds(routes, given)
-    tails = [json.dumps(kind, allow_nan=False)[1:] for kind in kinds]
-    for start in range(0, len(which), _BATCH):
-        part = slice(start, start + _BATCH)
-        rows = zip(*routes.points[part].T.tolist(), which[part].tolist(), strict=True)
-        yield ", ".join([f'{{"x": {x!r}, "y": {y!r}, {tails[k]}' for x, y, k in rows])
+    """The points' JSON objects, many to an item. `given` holds the user's labels, if any."""
+    traces, trace_of = _distinct_traces(routes, given)
+    endings = [json.dumps(trace, allow_nan=False).removeprefix("{") for trace in traces]
+    for start in range(0, len(trace_of), _BATCH):
+        batch = slice(start, start + _BATCH)
+        rows = zip(*routes.points[batch].T.tolist(), trace_of[batch].tolist(), strict=True)
+        yield ", ".join([f'{{"x": {x!r}, "y": {y!r}, {endings[trace]}' for x, y, trace in rows])
 
 
 def point_lines(routes: "Routes", given: "Ints | None") -> Iterator[str]:
-    """The points' table."""
-    kinds, which = _kinds(routes, given)
-    extra = () if given is None else ("given",)
+    """The points' table. `given` holds the user's labels, if any."""
+    traces, trace_of = _distinct_traces(routes, given)
+    classes = ["predicted"] if given is None else ["predicted", "given"]
     rows = (
         (
-            kind["label"] or "outside",
-            "".join(map(str, kind["cells"])),
-            " ".join(f"{value:.1f}" for value in kind["hidden"]),
-            " ".join(f"{value:.2f}" for value in kind["probabilities"]),
-            *(kind[name] for name in ("predicted", *extra)),
+            trace["label"] or "outside",
+            "".join(map(str, trace["cells"])),
+            " ".join(f"{value:.1f}" for value in trace["hidden"]),
+            " ".join(f"{value:.2f}" for value in trace["probabilities"]),
+            *(trace[name] for name in classes),
         )
-        for kind in kinds
+        for trace in traces
     )
-    header, *tails = table(("label", "cells", "h", "softmax", "predicted", *extra), rows, left=())
-    places = ["point"]
-    for start in range(0, len(which), _BATCH):
-        places += map("{:g}, {:g}".format, *routes.points[start : start + _BATCH].T.tolist())
-    width = max(map(len, places)) + 2
-    for place, tail in zip(places, [header, *map(tails.__getitem__, which.tolist())], strict=True):
-        yield place.ljust(width) + tail
+    header, *endings = table(("label", "cells", "h", "softmax", *classes), rows, left=())
+    coordinates: list[str] = []
+    for start in range(0, len(trace_of), _BATCH):
+        coordinates += map("{:g}, {:g}".format, *routes.points[start : start + _BATCH].T.tolist())
+    width = max(map(len, ["point", *coordinates])) + 2
+    yield "point".ljust(width) + header
+    for point, trace in zip(coordinates, trace_of.tolist(), strict=True):
+        yield point.ljust(width) + endings[trace]
 
 
-def _kinds(routes: "Routes", given: "Ints | None") -> tuple[list[dict[str, Any]], "Ints"]:
-    """The distinct things to say of a point besides its place, and which applies to each point."""
+def _distinct_traces(routes: "Routes", given: "Ints | None") -> tuple[list[dict[str, Any]], "Ints"]:
+    """All that is printed of a point besides its coordinates, each distinct set of it once.
+
+    Returns:
+        The traces, and each point's index among them. A million points share a few dozen, which
+        are then formatted only once.
+    """
     import numpy as np
 
-    base = 1 + max(map(len, routes.hidden), default=0)
-    keys = (routes.route * base + routes.labels) * base + (0 if given is None else given)
-    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-    kinds = [
-        {
+    base = 1 + max(map(len, routes.hidden), default=0)  # above every class
+    keys = (routes.route * base + routes.labels) * base
+    if given is not None:
+        keys += given
+    _, first_points, trace_of = np.unique(keys, return_index=True, return_inverse=True)
+    traces = []
+    for point in first_points:
+        route = routes.route[point]
+        trace = {
             "label": int(routes.labels[point]) or None,
             "cells": routes.cells[route],
             "hidden": routes.hidden[route],
             "probabilities": routes.probabilities[route],
             "predicted": int(routes.predicted[route]),
-            **({} if given is None else {"given": int(given[point])}),
         }
-        for point, route in zip(first, routes.route[first], strict=True)
-    ]
-    return kinds, which
+        if given is not None:
+            trace["given"] = int(given[point])
+        traces.append(trace)
+    return traces, trace_of

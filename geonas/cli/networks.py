@@ -3,7 +3,7 @@
 import json
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -16,12 +16,21 @@ from geonas.cli import options as o
 from geonas.cli.listings import point_lines, point_objects, print_json
 from geonas.cli.options import option
 from geonas.cli.output import interval, plain, progress_bar, show, table, wrote
-from geonas.cli.source import Source, seed_line
+from geonas.cli.source import Columns, Fit, Source, read_points, seed_line
 from geonas.files.output import check_outputs
 
 if TYPE_CHECKING:
     from geonas.problem.formula import Lemma
     from geonas.validation.evaluation import Evaluation
+
+
+class _Row(NamedTuple):
+    """One measurement in the table of `evaluate`."""
+
+    name: str
+    accuracy: float | None
+    score: tuple[int, int] | None
+    remark: str
 
 
 def evaluation_data(result: "Evaluation") -> dict[str, Any]:
@@ -30,7 +39,8 @@ def evaluation_data(result: "Evaluation") -> dict[str, Any]:
         name: getattr(result.polygons, name) for name in ("accuracy", "coverage", "confusion")
     }
     problem = result.polygons.problem
-    more = {"problem": str(problem), "n": problem.n, "agree": result.agree, "gap": result.gap}
+    wedges = problem.n if problem.has_faces else None
+    more = {"problem": str(problem), "n": wedges, "agree": result.agree, "gap": result.gap}
     return {**plain(result), "polygons": polygons, **more}
 
 
@@ -38,19 +48,6 @@ def evaluation_lines(result: "Evaluation") -> list[str]:
     """The measurements beside the formula, and the verdict."""
     from geonas.problem.architecture import abbreviate
 
-    formula, probes, samples = result.formula, result.network, result.samples
-    sampled = f"95%: {interval(samples.low, samples.high, 6)} ({samples.count:,} points)"
-    unsplit = result.polygons.score if probes else ("", "")
-    rows: list[tuple[object, ...]] = [
-        ("formula", f"{formula.accuracy:.12f}", *formula.score, _terms(formula))
-        if formula
-        else ("formula", "-", "", "", "Lemma 3.2 holds for Mcc alone"),
-        ("probes", f"{probes.accuracy:.12f}", *probes.score, "")
-        if probes
-        else ("probes", "-", "", "", "a block is off the bisectors"),
-        ("polygons", f"{result.polygons.accuracy:.12f}", *unsplit, ""),
-        ("samples", f"{samples.accuracy:.12f}", *((probes and samples.score) or ("", "")), sampled),
-    ]
     verdict = "The measurements agree" if result.consistent else "The measurements DISAGREE"
     if result.gap is None:
         verdict += "."
@@ -63,9 +60,41 @@ def evaluation_lines(result: "Evaluation") -> list[str]:
     problem = result.polygons.problem
     return [
         f"{abbreviate(result.architecture)} on {problem}, {result.placement} placement",
-        *table(("", "accuracy", "triangles", "segments", ""), rows, left=(0, 4)),
+        *_measurements(result),
         verdict,
     ]
+
+
+def _measurements(result: "Evaluation") -> list[str]:
+    """A table with a row for each measurement. Scores stand only where faces are whole."""
+    formula = result.formula
+    probes = result.network
+    samples = result.samples
+    if formula is None:
+        rows = [_Row("formula", None, None, "Lemma 3.2 holds for Mcc alone")]
+    else:
+        rows = [_Row("formula", formula.accuracy, formula.score, _terms(formula))]
+    if probes is not None:
+        rows.append(_Row("probes", probes.accuracy, probes.score, ""))
+    elif result.piece_probes is not None:
+        pieces = len(result.polygons.areas)
+        rows.append(_Row("probes", result.piece_probes, None, f"one in each of {pieces:,} pieces"))
+    else:
+        rows.append(_Row("probes", None, None, "a block is off the bisectors"))
+    whole_faces = probes is not None
+    polygon_score = result.polygons.score if whole_faces else None
+    rows.append(_Row("polygons", result.polygons.accuracy, polygon_score, ""))
+    sampled = f"95%: {interval(samples.low, samples.high, 6)} ({samples.count:,} points)"
+    rows.append(_Row("samples", samples.accuracy, samples.score if whole_faces else None, sampled))
+
+    faces = ("triangles", "segments") if result.polygons.problem.has_faces else ()
+    no_score = [""] * len(faces)
+    lines = [
+        (name, "-" if accuracy is None else f"{accuracy:.12f}", *(score or no_score), remark)
+        for name, accuracy, score, remark in rows
+    ]
+    header = ("", "accuracy", *faces, "")
+    return table(header, lines, left=(0, len(header) - 1))
 
 
 def _terms(formula: "Lemma") -> str:
@@ -76,6 +105,7 @@ def evaluate(
     arch: o.Arch = None,
     r: o.ArchR = None,
     problem: o.ProblemFile = None,
+    fit: Fit = False,
     placement: o.Placement = None,
     network: o.NetworkFile = None,
     samples: Annotated[int | None, option(text="Points; by default 100,000.", value="N")] = None,
@@ -90,12 +120,14 @@ def evaluate(
 
     Example: geonas evaluate "{(0,3,0),(1,3,0)}" -r 2
     """
-    source = Source(arch, r, placement, network, seed, time_limit, train_from, problem_file=problem)
+    source = Source(
+        arch, r, placement, network, seed, time_limit, train_from, problem_file=problem, fit=fit
+    )
     if samples is not None:
         limits.SAMPLES.check(whole("samples", samples, 1))
     check_outputs(save, inputs=[arch or "", problem or ""])
     with progress_bar("Evaluating") as progress:
-        built, fit = source.build()
+        built, facts = source.build()
         result = geonas.evaluate(
             built, samples=samples, stratified=not uniform, seed=source.seed, progress=progress
         )
@@ -104,14 +136,15 @@ def evaluate(
     lines = evaluation_lines(result)
     if network is None and (left_out := source.counts.blocks - result.architecture.blocks):
         lines.append(f"Blocks left out, as their class has no face of their shape: {left_out}.")
-    if fit.get("optimal"):
+    if facts.get("optimal"):
         lines.append("No placement on bisectors is better.")
-    elif "bound" in fit:
-        lines.append(f"Not proved best: the bound is {fit['bound']['accuracy']:.12f}.")
+    elif "bound" in facts:
+        lines.append(f"Not proved best: the bound is {facts['bound']['accuracy']:.12f}.")
     if as_json:
-        data: dict[str, Any] = evaluation_data(result) | fit | {"seed": source.seed}
-        confusion, data["polygons"]["confusion"] = data["polygons"]["confusion"], None
-        print_json(data, "confusion", (json.dumps(row.tolist()) for row in confusion))
+        data: dict[str, Any] = evaluation_data(result) | facts | {"seed": source.seed}
+        data["polygons"]["confusion"] = None  # it is printed in its place, row by row
+        rows = (json.dumps(row.tolist()) for row in result.polygons.confusion)
+        print_json(data, "confusion", rows)
     else:
         show(False, None, [*lines, f"Seed {source.seed}", *wrote(save)])
     raise typer.Exit(0 if result.passed else 1)
@@ -121,6 +154,7 @@ def classify(
     arch: o.Arch = None,
     r: o.ArchR = None,
     problem: o.ProblemFile = None,
+    fit: Fit = False,
     placement: o.Placement = None,
     network: o.NetworkFile = None,
     point: Annotated[
@@ -129,6 +163,7 @@ def classify(
     points: Annotated[
         Path | None, option(text="A table with columns x, y and perhaps label.", value="FILE")
     ] = None,
+    columns: Columns = None,
     summary: Annotated[bool, option("--summary", text="Count the points; list none.")] = False,
     seed: o.Seed = None,
     as_json: o.Json = False,
@@ -139,18 +174,18 @@ def classify(
     """
     import numpy as np
 
-    from geonas.problem.points import PointTable, parse_point, read_point_table
+    from geonas.problem.points import PointTable, parse_point
 
-    source = Source(arch, r, placement, network, seed, problem_file=problem)
+    source = Source(arch, r, placement, network, seed, problem_file=problem, fit=fit)
     if bool(point) == (points is not None):
         raise InputError("give either --point X,Y or --points FILE")
     typed = PointTable(np.array([*map(parse_point, point or ())]), None)
-    places, given = typed if points is None else read_point_table(points)
+    places, given = read_points(points, columns) or typed
 
-    from geonas.measure.points import check_labels, find_routes  # torch, now that all is read
+    from geonas.measure.points import check_labels, count_outside, find_routes  # loads torch
 
     with progress_bar("Classifying") as progress:
-        built, fit = source.build()
+        built, facts = source.build()
         if summary:
             predicted = built.predict(places, progress=progress).numpy()
         else:
@@ -164,10 +199,15 @@ def classify(
     right = None if given is None else int(np.count_nonzero(predicted == given))
     accuracy = None if right is None else right / len(places)
     counts = np.bincount(predicted, minlength=built.problem.classes + 1)[1:].tolist()
-    data = {"count": len(places), "by_class": counts, "right": right, "accuracy": accuracy} | fit
-    lines = seed_line(fit)
+    outside = count_outside(built.problem, places)
+    data = {"count": len(places), "by_class": counts, "right": right, "accuracy": accuracy}
+    data |= {"outside": outside} | facts
+    lines = []
+    if outside and (summary or right is not None):  # a list of points shows them by itself
+        lines.append(f"{outside:,} of {len(places):,} points lie outside the disk")
     if right is not None:
-        lines.insert(0, f"Accuracy {accuracy:.6f}: {right:,} of {len(places):,} labelled points")
+        lines.append(f"Accuracy {accuracy:.6f}: {right:,} of {len(places):,} labelled points")
+    lines += seed_line(facts)
     if summary:
         show(as_json, data, [*table(("predicted", "points"), enumerate(counts, 1)), *lines])
     elif as_json:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from geonas.placements.base import PLACEMENTS
 from geonas.search.parts import REGISTRIES
 
 
@@ -17,12 +18,24 @@ Json = Annotated[bool, option("--json", text="Print one JSON object.")]
 Seed = Annotated[int | None, option(text="Without one, a seed is drawn and reported.", value="S")]
 Workers = Annotated[int | None, option(text="Cores to use; by default all.", value="N")]
 Classes = Annotated[int, option("-M", "--classes", text="The number of classes.", value="M")]
-R = Annotated[int, option("-r", text="Regions of each shape in a class.", value="R")]
+R = Annotated[int, option("-r", text="Sets the size: the disk has 2rM wedges.", value="R")]
 OptionalClasses = Annotated[
     int | None, option("-M", "--classes", text="The number of classes.", value="M")
 ]
 ProblemFile = Annotated[
-    Path | None, option("--problem", text="A problem file, in place of Mcc.", value="FILE")
+    Path | None,
+    option(
+        "--problem",
+        text="A file of wedges or shapes, or an example such as house, in place of Mcc.",
+        value="FILE",
+    ),
+]
+WedgesFile = Annotated[
+    Path | None,
+    option("--problem", text="A file that labels wedges, in place of Mcc.", value="FILE"),
+]
+MccFile = Annotated[
+    Path | None, option("--problem", text="A file with the labels of an Mcc.", value="FILE")
 ]
 Plot = Annotated[Path | None, option(text="Write a picture: .png, .svg or .pdf.", value="FILE")]
 Folder = Annotated[Path, option("-o", "--output", text="The folder to write to.", value="DIR")]
@@ -31,8 +44,9 @@ Arch = Annotated[
     str | None,
     typer.Argument(metavar="ARCH", help='"{(0,3,0),(1,3,0)}", "0,3,0;1,3,0", or a file.'),
 ]
-ArchR = Annotated[int | None, option("-r", text="Regions of each shape in a class.", value="R")]
-Placement = Annotated[str | None, option(text="paper (default), best or trained.", value="NAME")]
+ArchR = Annotated[
+    int | None, option("-r", text="Sets the size: the disk has 2rM wedges.", value="R")
+]
 NetworkFile = Annotated[
     Path | None, option("--network", text="A network file, in place of ARCH.", value="FILE")
 ]
@@ -53,13 +67,33 @@ Outer = Annotated[str | None, _part("outer")]
 Inner = Annotated[str | None, _part("inner")]
 Crossover = Annotated[str | None, _part("crossover")]
 Selection = Annotated[str | None, _part("selection")]
+ParentSelection = Annotated[
+    str | None, _part("parent_selection", "By default --selection and --parents decide.")
+]
+SearchPlacement = Annotated[str | None, _part("placement", "By default paper, or free on shapes.")]
+_FOR_COUNTS = ", ".join(variant.name for variant in PLACEMENTS if not variant.inherits)
+Placement = Annotated[
+    str | None, option(text=f"One of {_FOR_COUNTS}. By default the first.", value="NAME")
+]
 Evaluator = Annotated[str | None, _part("evaluator", "network is tables of what forward runs.")]
 Resample = Annotated[
     str | None, option(text="New points: never (default), generation or evaluation.", value="NAME")
 ]
 Size = Annotated[str | None, option(text="For gsemo: blocks (default) or neurons.", value="NAME")]
-InitMax = Annotated[int | None, option(text="Initial counts are in 1..S; by default r.", value="S")]
+InitMax = Annotated[
+    int | None, option(text="Initial counts are in 1..S; by default r, or 1 under free.", value="S")
+]
 Budget = Annotated[int | None, option(text="Cut a run off after N generations.", value="N")]
+TrainSteps = Annotated[
+    int | None,
+    option(text="Training steps of each offspring: 0 under inherited, 8 under free.", value="T"),
+]
+Target = Annotated[
+    float | None, option(text="End at this accuracy; 0.999 under free.", value="ACCURACY")
+]
+MaxBlocks = Annotated[
+    int | None, option(text="An offspring with more blocks is a copy of its parent.", value="B")
+]
 
 Q = Annotated[int | None, option("-q", text="Positions that mutation 3 changes.", value="Q")]
 L = Annotated[int | None, option("-L", text="A gene has the values 0..L.", value="L")]

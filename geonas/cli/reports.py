@@ -1,6 +1,7 @@
-"""The command that reports on sweeps, and a report as text."""
+"""The command that reports on sweeps."""
 
-from collections.abc import Sequence
+import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,9 +10,11 @@ import typer
 import geonas
 from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
+from geonas.base.workers import Progress
 from geonas.cli import options as o
 from geonas.cli.options import option
-from geonas.cli.output import interval, number, plain, progress_bar, show, table, wrote
+from geonas.cli.output import plain, progress_bar, show, wrote
+from geonas.cli.streams import spelled
 from geonas.files.output import check_outputs, check_picture
 
 if TYPE_CHECKING:
@@ -21,142 +24,20 @@ if TYPE_CHECKING:
 _TABLE_OR_PICTURE = (".csv", ".png", ".svg", ".pdf")
 
 
-def _section(
-    title: str, header: Sequence[str], rows: Sequence[tuple[Any, list[object]]], texts: int = 1
-) -> list[str]:
-    """A table whose rows begin with their problem, and then `texts` labels."""
-    if not rows:
-        return []
-    named = any(source.labelling for source, _ in rows)
-    lead = ["problem"] if named else ["M", "r"]
-    cells = [
-        [s.labelling or geonas.Mcc(s.classes, s.r), *rest] if named else [s.classes, s.r, *rest]
-        for s, rest in rows
-    ]
-    left = [0] * named + list(range(len(lead), len(lead) + texts))
-    return ["", *[title] * bool(title), *table([*lead, *header], cells, left=left)]
+def report_lines(report: "Report", tests: "list[RankTest] | None" = None) -> list[str]:
+    """A report's tables, in characters that stdout can print."""
+    from geonas.experiments import overview
 
-
-def report_lines(report: "Report") -> list[str]:
-    """Every table that has a row."""
-    if not report.settings:
-        return ["There are no finished runs yet."]
-    settings, span = report.settings, "95% interval"
-    lines = _section(
-        "",
-        [
-            "algorithm",
-            "runs",
-            "mean",
-            span,
-            "sd",
-            "5%",
-            "median",
-            "95%",
-            "phase 1",
-            "phase 2",
-            "evaluations",
-        ],
-        [
-            (
-                s,
-                [s.label, s.runs, number(s.mean), interval(s.low, s.high), number(s.sd)]
-                + [number(s.quantiles[level], 0) for level in ("0.05", "0.5", "0.95")]
-                + [number(s.first_phase), number(s.second_phase), number(s.evaluations)],
-            )
-            for s in settings
-        ],
-    )[1:]
-    lines += _section(
-        "Runs were cut off, so these have no mean:",
-        ["algorithm", "successes", "rate", "expected running time", span, "accuracy"],
-        [
-            (
-                s,
-                [
-                    s.label,
-                    f"{s.successes}/{s.runs}",
-                    f"{s.success_rate:.1%}",
-                    number(s.ert),
-                    interval(s.ert_low, s.ert_high),
-                    number(s.accuracy, 6),
-                ],
-            )
-            for s in settings
-            if s.successes < s.runs
-        ],
-    )
-    lines += _section(
-        "When the noisy accuracy first reached 1, on average:",
-        ["algorithm", "runs", "generation", "true accuracy then", "blocks at the end"],
-        [
-            (
-                s,
-                [
-                    s.label,
-                    s.validated,
-                    number(s.validated_at),
-                    number(s.validated_accuracy, 6),
-                    number(s.blocks),
-                ],
-            )
-            for s in settings
-            if s.validated is not None
-        ],
-    )
-    lines += _section(
-        "The archives at the end:",
-        ["algorithm", "hypervolume", span],
-        [
-            (
-                s,
-                [
-                    s.label,
-                    number(s.hypervolume, 6),
-                    interval(s.hypervolume_low, s.hypervolume_high, 6),
-                ],
-            )
-            for s in settings
-            if s.hypervolume is not None and s.successes < s.runs
-        ],
-    )
-    lines += _section(
-        "",
-        ["algorithm", "relative to", "ratio", span, "in evaluations", span],
-        [
-            (
-                x,
-                [
-                    x.algorithm,
-                    x.baseline,
-                    number(x.ratio, 3),
-                    interval(x.low, x.high, 3),
-                    number(x.evaluations, 3),
-                    interval(x.evaluations_low, x.evaluations_high, 3),
-                ],
-            )
-            for x in report.ratios
-        ],
-        texts=2,
-    )
-    seeds = ", ".join(map(str, report.seeds))
-    return [*lines, "", f"Times are in generations, unless they say evaluations. Seed {seeds}"]
+    return overview.of_report(report, tests).lines(partial(spelled, stream=sys.stdout))
 
 
 def report_data(report: "Report") -> dict[str, Any]:
     """A report's JSON."""
-    return plain(report) | {"settings": [plain(s) | {"label": s.label} for s in report.settings]}  # type: ignore[no-any-return]
-
-
-def _test_lines(tests: "list[RankTest]", unit: str) -> list[str]:
-    rows: list[tuple[Any, list[object]]] = [
-        (t, [t.algorithm, t.baseline, f"{t.faster:.3f}", f"{t.p:.2g}", f"{t.holm:.2g}"])
-        for t in tests
-    ]
-    header = ["algorithm", "against", "chance of being faster", "p", "p after Holm"]
-    return _section(f"Mann-Whitney tests, in {unit}:", header, rows, texts=2) or [
-        "No two algorithms share a problem, so there is nothing to test."
-    ]
+    return {
+        "settings": [plain(summary) | {"label": summary.label} for summary in report.settings],
+        "ratios": plain(report.ratios),
+        "seeds": report.seeds,
+    }
 
 
 def _file(text: str) -> Any:
@@ -171,13 +52,23 @@ def report(
     ioh: Annotated[Path | None, option(text="Export for IOHanalyzer.", value="DIR")] = None,
     plot: o.Plot = None,
     along: Annotated[
-        str | None, option(text="Plot against M, r, C, beta, K, lambda, mu or N.", value="NAME")
+        str | None,
+        option(
+            text="Plot against a parameter, such as M, r, C, lambda, N, B or one of your own.",
+            value="NAME",
+        ),
+    ] = None,
+    log: Annotated[
+        str | None, option(text="The plot's logarithmic axes: x, y, xy or none.", value="AXES")
     ] = None,
     exact: Annotated[bool, option("--exact", text="Overlay exact runtimes on the plot.")] = False,
     tests: Annotated[bool, option("--tests", text="Rank tests between the algorithms.")] = False,
     unit: Annotated[
         str | None,
-        option(text="generations (the plot's default) or evaluations (the tests').", value="NAME"),
+        option(
+            text="generations (the plot's default) or evaluations (that of --tests and --latex).",
+            value="NAME",
+        ),
     ] = None,
     fixed_budget: Annotated[Path | None, _file("Accuracy by budget: .csv, or a picture.")] = None,
     drift: Annotated[Path | None, _file("Drift by fitness level: .csv, or a picture.")] = None,
@@ -189,41 +80,57 @@ def report(
 
     Example: geonas report runs.sqlite --csv runs.csv --plot scaling.png --exact
     """
-    from geonas.experiments.ranks import UNITS
+    from geonas.experiments.statistics import UNITS
 
-    if (exact or along) and plot is None:
-        raise InputError(f"--{'exact' if exact else 'along'} goes with --plot FILE")
-    unit, replays = unit and choice("unit", unit, UNITS), whole("replays", replays, 1)
-    named = {"fixed_budget": fixed_budget, "drift": drift, "sizes": sizes}
-    traced = {name: check_picture(path, _TABLE_OR_PICTURE) for name, path in named.items() if path}
-    check_outputs(csv, summary, latex, plot and check_picture(plot), *traced.values(), inputs=files)
+    for flag, value in {"exact": exact, "along": along, "log": log}.items():
+        if value and plot is None:
+            raise InputError(f"--{flag} goes with --plot FILE")
+    if unit is not None:
+        unit = choice("unit", unit, UNITS)
+    replays = whole("replays", replays, 1)
+    if plot is not None:
+        check_picture(plot)
+    asked = {"fixed_budget": fixed_budget, "drift": drift, "sizes": sizes}
+    traced = {name: check_picture(path, _TABLE_OR_PICTURE) for name, path in asked.items() if path}
+    check_outputs(csv, summary, latex, plot, *traced.values(), inputs=files)
+
     result = geonas.report(*files)
-    data, lines = report_data(result), report_lines(result)
     with progress_bar("Writing") as progress:
         if plot is not None:
             from geonas.plots.scaling import report_figure
 
-            figure = report_figure(result, exact=exact, along=along, unit=unit or UNITS[0])
+            figure = report_figure(
+                result, exact=exact, along=along, unit=unit or "generations", log=log
+            )
             geonas.plots.save_figure(figure, plot)
-        writers: list[Any] = [
-            result.write_ioh,
-            result.write_csv,
-            result.write_summary,
-            result.write_latex,
-        ]
-        for write, path in zip(writers, (ioh, csv, summary, latex), strict=True):
-            if path is not None:
-                write(path)
+        if ioh is not None:
+            result.write_ioh(ioh)
+        if csv is not None:
+            result.write_csv(csv)
+        if summary is not None:
+            result.write_summary(summary)
+        if latex is not None:
+            result.write_latex(latex, unit=unit or "evaluations")
         if traced:
-            trajectories = result.trajectories(replays, progress=progress)
-        for name, path in traced.items():
-            if path.suffix.lower() == ".csv":
-                trajectories.write_csv(name, path)
-            else:
-                from geonas.plots.trajectories import trajectory_figure
+            _write_trajectories(result, traced, replays, progress)
+        rank_tests = result.rank_tests(unit or "evaluations") if tests else None
 
-                geonas.plots.save_figure(trajectory_figure(trajectories, name), path)
-        if tests:
-            data["tests"] = result.rank_tests(unit or UNITS[1])
-            lines += _test_lines(data["tests"], unit or UNITS[1])
-    show(as_json, data, lines + wrote(csv, summary, latex, ioh, plot, *traced.values()))
+    data = report_data(result)
+    if rank_tests is not None:
+        data["tests"] = rank_tests
+    written = wrote(csv, summary, latex, ioh, plot, *traced.values())
+    show(as_json, data, report_lines(result, rank_tests) + written)
+
+
+def _write_trajectories(
+    result: "Report", paths: dict[str, Path], replays: int, progress: Progress | None
+) -> None:
+    """Replay the runs once, and write each table that `paths` names as CSV or as a picture."""
+    trajectories = result.trajectories(replays, progress=progress, tables=list(paths))
+    for table, path in paths.items():
+        if path.suffix.lower() == ".csv":
+            trajectories.write_csv(table, path)
+        else:
+            from geonas.plots.trajectories import trajectory_figure
+
+            geonas.plots.save_figure(trajectory_figure(trajectories, table), path)

@@ -1,6 +1,6 @@
 """The command for exact runtimes."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import geonas
 from geonas.cli import options as o
@@ -13,7 +13,7 @@ from geonas.files.text import parse_number
 def runtime(
     classes: o.OptionalClasses = None,
     r: o.ArchR = None,
-    problem: o.ProblemFile = None,
+    problem: o.MccFile = None,
     inner: o.Inner = None,
     outer: Annotated[
         str, option(text="It must pick one cell: one-bit, or at M = 2 bit-wise.", value="NAME")
@@ -37,15 +37,19 @@ def runtime(
         levels = [parse_number("a quantile's level", level) for level in quantiles.split(",")]
         check_levels(levels)
     options = given(inner=inner, outer=outer, selection=selection, init_max=init_max)
-    numbers = problem is None and classes is not None and r is not None  # M may exceed an Mcc's
-    size: Any = (classes, r) if numbers else (read_problem(classes, r, problem),)
     with progress_bar("Solving the cells' chains"):
-        result = geonas.exact_runtime(*size, tolerance=tolerance, **options)
+        if problem is None and classes is not None and r is not None:  # M may exceed an Mcc's limit
+            result = geonas.exact_runtime(classes, r, tolerance=tolerance, **options)
+        else:
+            named = read_problem(classes, r, problem)
+            result = geonas.exact_runtime(named, tolerance=tolerance, **options)
     found = dict(zip(levels, result.quantile(levels).tolist(), strict=True))
     rows = [(f"{100 * level:.12g}%", f"{generation:,}") for level, generation in found.items()]
+    search = f"(1+1) one-bit {result.inner}"
+    if selection:
+        search += f" {result.selection}"
     lines = [
-        f"(1+1) one-bit {result.inner}{f' {result.selection}' * bool(selection)} on "
-        f"Mcc(M = {result.classes}, r = {result.r}), in generations",
+        f"{search} on Mcc(M = {result.classes}, r = {result.r}), in generations",
         f"mean         {result.mean:,.4f}",
         f"sd           {result.sd:,.4f}",
         f"error bound  {result.error_bound:.2g}",

@@ -1,5 +1,8 @@
 """Commands that run one search."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,9 +15,10 @@ from geonas.cli import options as o
 from geonas.cli.networks import evaluation_data, evaluation_lines
 from geonas.cli.options import given, option
 from geonas.cli.output import plain, progress_bar, show, table, wrote
-from geonas.cli.source import read_architecture, read_problem
+from geonas.cli.source import Fit, read_architecture, read_problem
 from geonas.files.output import check_outputs, check_picture, make_folder
 from geonas.problem.architecture import abbreviate
+from geonas.problem.mcc import need_faces
 
 if TYPE_CHECKING:
     from geonas.search.result import SearchResult
@@ -26,8 +30,9 @@ def _search_data(result: "SearchResult") -> dict[str, Any]:
     return {**plain(result), "reached_optimum": result.reached_optimum, "history": result.history}
 
 
-def _search_line(result: "SearchResult") -> str:
-    outcome = "Reached the optimum" if result.reached_optimum else "Cut off short of the optimum"
+def _search_line(result: "SearchResult", target: float | None = None) -> str:
+    goal = "the optimum" if target is None else f"the target {target}"
+    outcome = f"Reached {goal}" if result.reached_optimum else f"Cut off short of {goal}"
     gains = f", {len(result.history) - 1:,} improvements"
     if isinstance(result, geonas.ArchiveResult):
         outcome = "Found the whole exact front" if result.reached_optimum else "Spent the budget"
@@ -71,40 +76,71 @@ def _further_lines(result: "SearchResult") -> list[str]:
     if not isinstance(result, geonas.ArchiveResult):
         return []
     members = result.archive
-    shown = members[:: 1 + len(members) // _MOST_MEMBERS][: _MOST_MEMBERS - 1]
+    stride = 1 + len(members) // _MOST_MEMBERS
+    shown = members[::stride][: _MOST_MEMBERS - 1]
     rows = [
-        (m.size, f"{m.accuracy:.12f}", m.score or "", abbreviate(m.architecture))
-        for m in dict.fromkeys([*shown, members[-1]])
+        (
+            member.size,
+            f"{member.accuracy:.12f}",
+            member.score or "",
+            abbreviate(member.architecture),
+        )
+        for member in dict.fromkeys([*shown, members[-1]])
     ]
-    return [
-        "",
+    summary = (
         f"The archive has {len(members):,} members, and a hypervolume of {result.hypervolume:.6f} "
         f"up to {result.reference:,} {result.size}."
-        + f" Here are {len(rows)}; --json lists all."
-        * (len(rows) < len(members)),
+    )
+    if len(rows) < len(members):
+        summary += f" Here are {len(rows)}; --json lists all."
+    return [
+        "",
+        summary,
         *table((result.size, "accuracy", "score", "architecture"), rows, left=(3,)),
     ]
+
+
+@contextmanager
+def _run_status() -> Iterator[Callable[[int, float], object] | None]:
+    """A line on stderr that follows a run, if that is a terminal. No run knows its own length."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status("Preparing the search") as status:
+        yield lambda generation, accuracy: status.update(
+            f"Generation {generation:,}: accuracy {accuracy:.9f}"
+        )
 
 
 def search(
     classes: o.OptionalClasses = None,
     r: o.ArchR = None,
     problem_file: o.ProblemFile = None,
+    fit: Fit = False,
     outer: o.Outer = None,
     inner: o.Inner = None,
     population: Annotated[int, option(text="λ, the offspring.", value="N")] = 1,
     parents: Annotated[int | None, option(text="μ; by default λ.", value="N")] = None,
     crossover: o.Crossover = None,
     selection: o.Selection = None,
+    parent_selection: o.ParentSelection = None,
     size: o.Size = None,
     validation: Annotated[int | None, option(text="Score on N points.", value="N")] = None,
     resample: o.Resample = None,
     evaluator: o.Evaluator = "network",
-    placement: o.Placement = None,
+    placement: o.SearchPlacement = None,
+    train_steps: o.TrainSteps = None,
+    target: o.Target = None,
+    max_blocks: o.MaxBlocks = None,
     init_max: o.InitMax = None,
     max_generations: o.Budget = None,
     start: Annotated[str | None, option(text="Start from this architecture.", value="ARCH")] = None,
     run: Annotated[int, option(text="Replay this run of a sweep, from 0.", value="I")] = 0,
+    save: Annotated[
+        Path | None, option(text="Write the network that the run ends on.", value="FILE")
+    ] = None,
     plot: Annotated[
         Path | None, option(text="Draw the fitness curve, or gsemo's archive.", value="FILE")
     ] = None,
@@ -117,22 +153,37 @@ def search(
 
     Example: geonas search -M 6 -r 3 --outer bit-wise --evaluator forward --seed 1
     """
-    problem = read_problem(classes, r, problem_file)
+    from geonas.network.placement import check_size
+    from geonas.search.custom.operators import sized
+    from geonas.search.plan import SearchPlan
+
+    problem = read_problem(classes, r, problem_file, fit)
     algorithm = geonas.Algorithm(
         population=population,
         **given(outer=outer, inner=inner, parents=parents, crossover=crossover),
         **given(selection=selection, size=size, validation=validation, resample=resample),
-        **given(evaluator=evaluator, placement=placement),
+        **given(parent_selection=parent_selection, evaluator=evaluator, placement=placement),
+        **given(train_steps=train_steps, target=target, max_blocks=max_blocks),
         **given(init_max=init_max, max_generations=max_generations),
     )
-    first = None if start is None else read_architecture(start)
+    first = None if start is None else sized(problem.classes, "start", read_architecture(start))
+    plan = SearchPlan(problem, algorithm, first)
+    if placement is not None and plan.placement.spelled != algorithm.placement:
+        need_faces(problem, f"the placement {algorithm.placement}", "Leave out --placement")
     if rim and animate is None:
         raise InputError("--rim goes with --animate FILE")
-    check_outputs(plot and check_picture(plot), animate and check_picture(animate, [".gif"]))
+    check_outputs(save, plot and check_picture(plot), animate and check_picture(animate, [".gif"]))
     if animate is not None:
         limits.PLOT_CLASSES.check(problem.classes)
-    with progress_bar("Searching"):
-        result = geonas.evolve(problem, algorithm, seed=seed, run=run, start=first)
+    if save is not None:
+        check_size(problem)
+    with _run_status() as progress:
+        result = geonas.evolve(
+            problem, algorithm, seed=seed, run=run, start=first, progress=progress
+        )
+    with progress_bar("Writing"):
+        if save is not None:
+            geonas.save_network(result.network, save)
         if plot is not None:
             from geonas.plots.runs import result_figure
 
@@ -143,5 +194,10 @@ def search(
         ("start", f"{result.history[0].accuracy:.12f}", abbreviate(result.start)),
         ("end", f"{result.accuracy:.12f}", abbreviate(result.architecture, 100)),
     ]
-    lines = [_search_line(result), *table(("", "accuracy", "architecture"), rows, left=(0, 2))]
-    show(as_json, _search_data(result), lines + _further_lines(result) + wrote(plot, animate))
+    lines = [
+        _search_line(result, plan.target),
+        *table(("", "accuracy", "architecture"), rows, left=(0, 2)),
+        *_further_lines(result),
+        *wrote(save, plot, animate),
+    ]
+    show(as_json, _search_data(result), lines)

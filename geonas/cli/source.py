@@ -4,17 +4,24 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import geonas
-from geonas.base.checks import choice, seed_or_draw
+from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError
-from geonas.cli.options import given
+from geonas.cli.options import given, option
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
     from geonas.problem.architecture import Architecture
     from geonas.problem.disk import Problem
+    from geonas.problem.points import PointTable
+
+Fit = Annotated[bool, option("--fit", text="Move and scale the problem's shapes into the disk.")]
+Columns = Annotated[
+    str | None,
+    option(text="With --points: the columns' names, or their numbers from 1.", value="X,Y[,LABEL]"),
+]
 
 
 def read_architecture(text: str) -> "Architecture":
@@ -25,15 +32,28 @@ def read_architecture(text: str) -> "Architecture":
     return geonas.Architecture(text)
 
 
-def read_problem(classes: int | None, r: int | None, file: Path | None) -> "Problem":
-    """PROBLEM: Mcc by -M and -r, or a problem file."""
+def read_problem(
+    classes: int | None, r: int | None, file: Path | None, fit: bool = False
+) -> "Problem":
+    """PROBLEM: Mcc by -M and -r, or a problem file, whose shapes `fit` brings into the disk."""
     if file is not None and (classes, r) != (None, None):
         raise InputError("--problem FILE stands in place of -M and -r: leave them out")
     if file is not None:
-        return geonas.load_problem(file)
+        from geonas.problem.examples import file_or_example
+
+        return geonas.load_problem(file_or_example(file), fit=fit)
+    if fit:
+        raise InputError("--fit goes with --problem FILE, a file of shapes")
     if classes is None or r is None:
         raise InputError("give the problem, as in -M 4 -r 2, or --problem FILE")
     return geonas.Mcc(classes, r)
+
+
+def read_points(file: Path | None, columns: str | None) -> "PointTable | None":
+    """The table of --points, if that is given."""
+    if file is None and columns is not None:
+        raise InputError("--columns goes with --points FILE")
+    return None if file is None else geonas.read_point_table(file, columns=columns)
 
 
 @dataclass
@@ -48,21 +68,25 @@ class Source:
     time_limit: float | None = None
     train_from: str | None = None
     problem_file: Path | None = None
+    fit: bool = False
 
     def __post_init__(self) -> None:
-        from geonas.network.placement import PLACEMENTS, check_size
+        from geonas.network.placement import check_size
+        from geonas.placements.base import PLACEMENTS
         from geonas.problem.mcc import problem_for
 
         self.seed = seed_or_draw(self.seed)
-        self.placed = choice("placement", self.placement or "paper", PLACEMENTS)
-        if self.time_limit is not None and self.placed != "best":
-            raise InputError("--time-limit goes with --placement best")
-        if self.train_from is not None and self.placed != "trained":
-            raise InputError("--train-from goes with --placement trained")
+        self.part = PLACEMENTS.parse(self.placement or PLACEMENTS.default)
+        self.options = given(time_limit=self.time_limit, start=self.train_from)
+        for name, flag in (("time_limit", "--time-limit"), ("start", "--train-from")):
+            if name in self.options and name not in self.part.options:
+                takers = " or ".join(part.name for part in PLACEMENTS if name in part.options)
+                raise InputError(f"{flag} goes with --placement {takers}")
         if self.file is not None:
-            if {self.arch, self.r, self.placement, self.problem_file} != {None}:
+            if {self.arch, self.r, self.placement, self.problem_file} != {None} or self.fit:
                 raise InputError(
-                    "--network FILE stands alone: leave out ARCH, -r, --problem and --placement"
+                    "--network FILE stands alone: leave out ARCH, -r, --problem, --fit and "
+                    "--placement"
                 )
         elif self.arch is None or (self.r is None and self.problem_file is None):
             raise InputError(
@@ -72,7 +96,7 @@ class Source:
         else:
             self.counts = read_architecture(self.arch)
             classes = None if self.problem_file else self.counts.classes
-            named = read_problem(classes, self.r, self.problem_file)
+            named = read_problem(classes, self.r, self.problem_file, self.fit)
             self.problem = problem_for(self.counts.classes, named)
             check_size(self.problem, self.counts.blocks)
 
@@ -80,17 +104,13 @@ class Source:
         """The network, and what its fitting has to report."""
         if self.file is not None:
             return geonas.load_network(self.file), {}
-        counts, problem = self.counts, self.problem
-        if self.placed == "best":
-            best = geonas.best_placement(counts, problem, time_limit=self.time_limit)
-            bound = {"accuracy": problem.accuracy(best.bound), **best.bound._asdict()}
-            return best.network, {"optimal": best.optimal, "bound": bound}
-        if self.placed == "trained":
-            fit = geonas.train_placement(
-                counts, problem, seed=self.seed, **given(start=self.train_from)
-            )
-            return fit.network, {"start_accuracy": fit.start_accuracy, "seed": fit.seed}
-        return geonas.build_network(counts, problem), {}
+        if not self.part.fitted:
+            return self.part.build(self.counts, self.problem, self.seed), {}
+        options = self.options
+        if "seed" in self.part.options:
+            options = options | {"seed": self.seed}
+        fitting = self.part.fit(self.counts, self.problem, **options)
+        return fitting.network, fitting.facts()
 
 
 def seed_line(fit: dict[str, Any]) -> list[str]:

@@ -9,23 +9,25 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import geonas
-from geonas.base.checks import choice
 from geonas.base.errors import InputError, quote
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import progress_bar, show, table, wrote
 from geonas.cli.source import read_problem
 from geonas.files.output import check_outputs, check_picture
+from geonas.placements.base import PLACEMENTS
 
 if TYPE_CHECKING:
     from geonas.proof.results import Interaction, Proof, Witness
     from geonas.validation.validate import Validation
 
+_LARGEST_SHOWN_IN_FULL = 10**18
+
 
 def validate(
     classes: o.OptionalClasses = None,
     r: o.ArchR = None,
-    problem_file: o.ProblemFile = None,
+    problem_file: o.WedgesFile = None,
     every: Annotated[
         bool, option("--all", text="Cover every architecture, without listing them.")
     ] = False,
@@ -56,12 +58,12 @@ def validate(
     """
     problem = read_problem(classes, r, problem_file)
     if every:
-        from geonas.network.placement import PLACEMENTS
         from geonas.proof.prove import prove
+        from geonas.validation.task import counted_placement
 
         if listing := given(random=random, csv=csv, plot=plot):
             raise InputError(f"--all lists no networks, so it cannot go with --{min(listing)}")
-        if choice("placement", placement or "paper", PLACEMENTS) != "paper":
+        if placement is not None and not counted_placement(placement).by_rule:
             raise InputError("--all needs the paper placement. Check another with --random 1000")
         weights = None if hidden is None else _read_weights(hidden)
         with progress_bar("Proving") as progress:
@@ -71,7 +73,9 @@ def validate(
         raise typer.Exit(0 if proof.proved else 1)
     if hidden is not None:
         raise InputError("--hidden goes with --all")
-    check_outputs(csv, plot and check_picture(plot), inputs=filter(None, [problem_file]))
+    if plot is not None:
+        check_picture(plot)
+    check_outputs(csv, plot, inputs=[] if problem_file is None else [problem_file])
     options = given(max_count=max_count, random=random, placement=placement, seed=seed)
     with progress_bar("Validating") as progress:
         result = geonas.validate(problem, workers=workers, progress=progress, **options)
@@ -93,24 +97,25 @@ def _validation_lines(result: "Validation") -> list[str]:
         f"counts 0..{result.max_count}, {result.placement} placement: {routes}.",
         f"Largest polygon error: {error}",
     ]
-    if result.placement == "paper":
+    if PLACEMENTS.parse(result.placement).by_rule:
         lines.append(f"Mismatches: {result.mismatches:,}")
     else:
         lines.append(f"Below the lemma, or inconsistent: {result.failures:,}")
         lines.append(f"Above the lemma: {result.gaps:,} ({result.gap_share:.1%})")
     for example in result.examples:
-        measured = example.network_score or f"{example.polygons:.9f}"
-        formula = example.formula_score if example.network_score else f"{example.formula:.9f}"
+        if example.network_score is None:
+            change = f"{example.formula:.9f} -> {example.polygons:.9f}"
+        else:
+            change = f"{example.formula_score} -> {example.network_score}"
         kind = "FAILURE" if example.failure else "gap"
-        lines.append(f"  {kind}, {formula} -> {measured}: {example.command}")
+        lines.append(f"  {kind}, {change}: {example.command}")
     return [*lines, f"Seed {result.seed}"]
 
 
 def _read_weights(text: str) -> list[float]:
+    fields = re.split(r"\s*,\s*|\s+", text.replace("−", "-").strip("()[] "))
     try:
-        below, above, bias = map(
-            float, re.split(r"\s*,\s*|\s+", text.replace("−", "-").strip("()[] "))
-        )
+        below, above, bias = map(float, fields)
     except ValueError:
         raise InputError(
             f"--hidden takes three numbers, as in 0.5,0.4,0.1, not {quote(text)}"
@@ -119,24 +124,31 @@ def _read_weights(text: str) -> list[float]:
 
 
 def _proof_lines(proof: "Proof") -> list[str]:
-    subject = proof.problem
+    networks = proof.problem
     if proof.hidden is not None:
-        subject += " with the hidden weights {:g}, {:g} and the bias {:g}".format(*proof.hidden)
+        networks += " with the hidden weights {:g}, {:g} and the bias {:g}".format(*proof.hidden)
     if proof.proved:
         power = f"{proof.max_count + 1}^{3 * (proof.classes - 1)}"
-        size = f"= {proof.checked:,}" if proof.checked < 10**18 else f"≈ {_rounded(proof.checked)}"
+        size = (
+            f"= {proof.checked:,}"
+            if proof.checked < _LARGEST_SHOWN_IN_FULL
+            else f"≈ {_rounded(proof.checked)}"
+        )
         higher = "Higher counts change nothing." if proof.higher_counts else "No higher ones."
         lines = [
-            f"Proved: on {subject}, {proof.claim}.",
+            f"Proved: on {networks}, {proof.claim}.",
             f"Checked: all {power} {size} architectures with counts 0..{proof.max_count}. {higher}",
         ]
     else:
-        lines = [f"False: on {subject}, it is not true that {proof.claim}."]
-    lines += [line for x in proof.examples if x.formula is not None for line in _example_lines(x)]
+        lines = [f"False: on {networks}, it is not true that {proof.claim}."]
+    for example in proof.examples:
+        if example.formula is not None:  # the others are the interaction's, and follow
+            lines += _example_lines(example)
     if proof.interaction is not None:
         lines += _interaction_lines(proof.interaction)
     for title, sentences in (("It rests on:", proof.rests_on), ("It assumes:", proof.assumptions)):
-        lines += [title] * bool(sentences)
+        if sentences:
+            lines.append(title)
         for sentence in sentences:
             lines += textwrap.wrap(sentence, 100, initial_indent="  - ", subsequent_indent="    ")
     return [*lines, f"Seed {proof.seed}"]
@@ -152,7 +164,9 @@ def _example_lines(example: "Witness") -> list[str]:
     measured = example.network_score if by_pairs else example.polygons
     formula = example.formula_score if by_pairs else example.formula
     lines = [f"The network {example.architecture} scores {measured}, and the lemma {formula}."]
-    return lines + [f"  {example.command}"] * (example.command is not None)
+    if example.command is not None:
+        lines.append(f"  {example.command}")
+    return lines
 
 
 def _interaction_lines(interaction: "Interaction") -> list[str]:

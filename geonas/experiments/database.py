@@ -1,6 +1,8 @@
 """Opening a result file's SQLite database, as a reader or as its only writer."""
 
+import os
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
@@ -11,13 +13,28 @@ from filelock import FileLock, Timeout
 from geonas.base.errors import InputError
 from geonas.files.text import PathLike
 
-_PATIENCE = 30  # seconds
+_BUSY_SECONDS = 30  # how long a statement waits for another program to let go of the file
 
 
 def uri_of(path: PurePath, mode: str) -> str:
     """An absolute path as SQLite takes it: a network drive's server is no authority there."""
     text = path.as_posix()
     return f"file://{quote(text if text.startswith('/') else '/' + text, safe='/:')}?mode={mode}"
+
+
+def check_exists(path: PathLike) -> None:
+    """Refuse a path at which no file can be read, with the system's reason."""
+    try:
+        is_file = stat.S_ISREG(Path(path).stat().st_mode)
+    except (FileNotFoundError, ValueError):
+        is_file = False
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if not is_file:
+        raise InputError(f"{path}: there is no such file")
+    # Not by opening it: closing any handle would release this process's SQLite locks on it.
+    if not os.access(path, os.R_OK):
+        raise InputError(f"cannot read {path}: Permission denied")
 
 
 def is_busy(error: sqlite3.Error) -> bool:
@@ -30,7 +47,7 @@ def connected(path: PathLike, mode: str) -> Iterator[sqlite3.Connection]:
     """A connection, whose errors become messages with a remedy."""
     try:
         uri = uri_of(Path(path).resolve(), mode)
-        with closing(sqlite3.connect(uri, uri=True, timeout=_PATIENCE)) as connection:
+        with closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)) as connection:
             try:
                 connection.execute("SELECT 1 FROM sqlite_master").fetchall()
             except UnicodeDecodeError as error:  # in SQLite's own words on a broken definition

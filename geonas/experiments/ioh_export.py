@@ -1,98 +1,217 @@
-"""IOHanalyzer's format. Runs are replayed for their improvements, which no result file holds."""
+"""Exporting runs for IOHanalyzer. They are replayed for their improvements, which no file holds.
 
-import json
-import re
-import shutil
-import tempfile
-from itertools import count
+Readers pool all the runs that they find under one algorithm, function and dimension. So a folder
+must hold no run twice, and no two settings under one name, however often it is exported to.
+"""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
+from geonas.base.arrays import Ints
 from geonas.base.errors import InputError
-from geonas.experiments.groups import Runs
+from geonas.base.notes import note
+from geonas.experiments.groups import Group, Runs
+from geonas.experiments.ioh_folder import Function, IohFolder, Origin, Scenario
 from geonas.experiments.replays import replay
-from geonas.files.output import make_folder, replacing, write_text
-from geonas.search.objective import ioh_function
-from geonas.search.plan import Job
+from geonas.experiments.setting import Setting
+from geonas.files.output import make_folder, replacing
+from geonas.files.text import PathLike
+from geonas.problem.disk import Problem
+from geonas.search.ioh_functions import LAST_ID, function_id, function_name, hides_a_segment
+from geonas.search.plan import SearchPlan
 
-_VERSION = "0.3.3"  # of IOHprofiler's format
+_HEADER = "evaluations raw_y\n"  # before each run's rows
 
 
-def write_ioh(runs: Runs, job: Job, root: Path) -> None:
-    """Add runs to their algorithm's folder, beside whatever earlier exports left there.
+def export(groups: Iterable[tuple[Group, SearchPlan]], root: PathLike) -> None:
+    """Add runs to a folder, beside whatever earlier exports left there."""
+    folder = IohFolder(make_folder(root))
+    if any(number > LAST_ID for number in folder.function_names):
+        note(
+            f"{root} holds an older export with a function id above {LAST_ID}, which iohinspector "
+            "cannot open. Export to a new folder for that reader"
+        )
+    # An index lists all its runs, so it is written once for all its dimensions.
+    by_index = defaultdict(list)
+    for group, plan in groups:
+        if _can_export(group.setting):
+            by_index[group.setting.label, function_name(plan.problem)].append((group, plan))
+    for members in by_index.values():
+        try:
+            for group, plan in members:
+                _add_runs(folder, group.load(), plan)
+        finally:
+            folder.save()
 
-    Readers pool all the runs that they find. So an earlier export of the very same runs is
-    replaced, and other runs of this dimension stay, while these go to a second folder.
-    """
-    label, dimension = runs.setting.label, 3 * (job.problem.classes - 1)
-    number, function = ioh_function(job.problem)
-    name, slug = f"f{number}_{function}", re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")[:100]
-    data = f"data_{name}/IOHprofiler_f{number}_DIM{dimension}.dat"
-    fresh: Any = {
-        "version": _VERSION,
-        "suite": "geonas",
-        "function_id": number,
-        "function_name": function,
-        "maximization": True,
-        "algorithm": {"name": label, "info": "ENAS; the dimension is 3(M - 1)"},
-        "attributes": ["evaluations", "raw_y"],
-        "scenarios": [],
+
+def _can_export(setting: Setting) -> bool:
+    """Whether a run's best accuracy tells if it succeeded. If not, a note says so."""
+    if setting.size is not None:
+        reason = "its goal is a whole front, which one accuracy for each run cannot show"
+    elif hides_a_segment(setting.problem):
+        reason = "a segment is too thin to show in an accuracy"
+    else:
+        return True
+    note(
+        f"{setting.label} on {setting.problem_name} is left out of the IOH export: {reason}, so "
+        "readers would count too many successes. --csv has its runs"
+    )
+    return False
+
+
+def _add_runs(folder: IohFolder, runs: Runs, plan: SearchPlan) -> None:
+    """Export one setting's runs of one seed, in place of any earlier export of them."""
+    function = _function_of(plan.problem, folder)
+    present = folder.scenarios_on(function)
+    name = _free_name(runs.setting, present)
+    earlier, exported = _earlier_export(folder, present, name, runs, plan)
+    all_indices = np.union1d(exported, runs.indices)
+
+    # An earlier export is made anew, unless it has runs that are not at hand.
+    kept = None if np.isin(exported, runs.indices).all() else earlier
+    entries = []
+    if kept is not None:
+        entries = folder.entries(kept)
+        is_new = ~np.isin(runs.indices, exported)
+        runs = runs._replace(indices=runs.indices[is_new], records=runs.records[is_new])
+
+    if earlier is not None and earlier.algorithm == name:
+        scenario = earlier
+    else:
+        scenario = folder.place_for(name, function)
+    make_folder(scenario.data_path.parent)
+    with replacing(scenario.data_path) as scratch, scratch.open("w", encoding="ascii") as file:
+        if kept is not None:
+            _copy_runs(kept.data_path, file, len(entries))
+        entries += _write_runs(file, runs, plan)
+    if earlier is not None and earlier is not scenario:  # the algorithm was renamed
+        folder.remove(earlier)
+    origin = Origin(_digest(runs.setting), runs.seed, _stretches(all_indices))
+    folder.put(scenario, entries, origin)
+
+
+def _function_of(problem: Problem, folder: IohFolder) -> Function:
+    """A problem under the id that it has, or gets, in a folder."""
+    dimension = 3 * (problem.classes - 1)
+    if dimension > LAST_ID:
+        note(f"iohinspector cannot open {problem}, as it holds a dimension in 16 bits too")
+    return Function(function_id(problem, folder.function_names), function_name(problem), dimension)
+
+
+def _free_name(setting: Setting, present: list[Scenario]) -> str:
+    """A setting's label, with the start of its digest if another setting has that label here."""
+    label = setting.label
+    digest = _digest(setting)
+    holders = {s.origin.setting for s in present if s.algorithm == label and s.origin}
+    if holders <= {digest}:
+        return label
+    name = f"{label} #{digest[:6]}"
+    note(f"the folder has another {label} on {setting.problem}, so this one is {name}")
+    return name
+
+
+def _earlier_export(
+    folder: IohFolder, present: list[Scenario], name: str, runs: Runs, plan: SearchPlan
+) -> tuple[Scenario | None, Ints]:
+    """The scenario that has runs of this setting and seed, if any, and those runs' indices."""
+    digest = _digest(runs.setting)
+    for scenario in present:
+        origin = scenario.origin
+        if origin is not None and origin.setting == digest and origin.seed == runs.seed:
+            return scenario, np.concatenate([np.arange(*stretch) for stretch in origin.runs])
+    if unknown := [s for s in present if s.algorithm == name and s.origin is None]:
+        return _recognise(folder, unknown, runs, plan)
+    return None, runs.indices[:0]
+
+
+def _digest(setting: Setting) -> str:
+    """What tells a setting from all others on its problem, whatever it is called."""
+    values = {
+        column.name: getattr(setting, column.name)
+        for column in fields(Setting)
+        if column.compare and column.name != "labels"
     }
-    with tempfile.TemporaryFile("w+", encoding="ascii") as rows:
-        entries = _write_runs(rows, runs, job)
-        for attempt in count(1):
-            path = root / (slug + f"-{attempt}" * (attempt > 1)) / f"IOHprofiler_{name}.json"
-            index = _read_index(path) or fresh
-            others = [s for s in index["scenarios"] if s["dimension"] != dimension]
-            earlier = [run for s in index["scenarios"] if s not in others for run in s["runs"]]
-            if (
-                index["algorithm"]["name"] == label
-                and entries[: len(earlier)] == earlier[: len(entries)]
-            ):
-                break
-        if len(earlier) > len(entries):
-            return
-        make_folder((path.parent / data).parent)
-        rows.seek(0)
-        with replacing(path.parent / data) as scratch, scratch.open("w", encoding="ascii") as file:
-            shutil.copyfileobj(rows, file)
-    scenarios = [*others, {"dimension": dimension, "path": data, "runs": entries}]
-    write_text(path, json.dumps(index | {"scenarios": scenarios}))
+    # Without the unset fields, so that a field that a later geonas adds changes no digest.
+    given = sorted((name, value) for name, value in values.items() if value is not None)
+    return hashlib.sha256(repr(given).encode()).hexdigest()[:16]
 
 
-def _read_index(path: Path) -> Any:
-    try:
-        index = json.loads(path.read_bytes())
-        _ = index["algorithm"]["name"], [(s["dimension"], *s["runs"]) for s in index["scenarios"]]
-    except FileNotFoundError:
-        return None
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(f"cannot add to {path}: {error}. Export to another folder") from error
-    return index
+def _recognise(
+    folder: IohFolder, unknown: list[Scenario], runs: Runs, plan: SearchPlan
+) -> tuple[Scenario | None, Ints]:
+    """Among scenarios of no known origin, the one that has the first of these runs, and which.
+
+    Any other that may share runs with these is refused.
+    """
+    with Path(os.devnull).open("w", encoding="ascii") as nowhere:
+        entries = _write_runs(nowhere, runs, plan)
+    for scenario in unknown:
+        listed = folder.entries(scenario)
+        if listed == entries[: len(listed)]:
+            return scenario, runs.indices[: len(listed)]
+        if listed[:1] == entries[:1] or _is_among(listed, entries) or _is_among(entries, listed):
+            raise InputError(
+                f"{scenario.index_path} may hold some of the runs of {scenario.algorithm} on "
+                f"{plan.problem} already, and does not say which. Export to another folder"
+            )
+    return None, runs.indices[:0]
 
 
-def _write_runs(file: TextIO, runs: Runs, job: Job) -> list[dict[str, Any]]:
-    entries, finals = [], iter(runs.records["accuracy"].tolist())
-    for chunk in replay(runs, job):
+def _is_among(some: list[Any], others: list[Any]) -> bool:
+    """Whether one list is the other with items left out."""
+    remaining = iter(others)
+    return all(item in remaining for item in some)
+
+
+def _stretches(indices: Ints) -> list[list[int]]:
+    """The first index and the end of each stretch of consecutive ones."""
+    parts = np.split(indices, np.flatnonzero(np.diff(indices) != 1) + 1)
+    return [[int(part[0]), int(part[-1]) + 1] for part in parts]
+
+
+def _copy_runs(source: Path, file: TextIO, count: int) -> None:
+    """Copy the rows of the first `count` runs of a data file."""
+    begun = 0
+    with source.open(encoding="ascii", errors="ignore") as rows:
+        for row in rows:
+            begun += row == _HEADER
+            if begun > count:
+                return
+            file.write(row)
+    if begun < count:
+        raise InputError(f"cannot add to {source}: it has lost runs. Export to another folder")
+
+
+def _write_runs(file: TextIO, runs: Runs, plan: SearchPlan) -> list[dict[str, Any]]:
+    """Write a row for each improvement and for each run's end. Returns the runs' index entries."""
+    if not len(runs.indices):
+        return []
+    entries = []
+    final_accuracies = iter(runs.records["accuracy"].tolist())
+    for chunk in replay(runs, plan):
         # Readers start a new run at each row with 1 evaluation, so the start stands there.
-        spent = np.where(chunk.at > 0, job.evaluations(chunk.at), 1).tolist()
+        spent = np.where(chunk.at > 0, runs.setting.cost(chunk.at), 1).tolist()
+        # Each distinct accuracy is formatted once, which is most of the work otherwise.
         distinct, which = np.unique(chunk.accuracies, return_inverse=True)
         texts = np.array([f" {value!r}\n" for value in distinct.tolist()], object)[which].tolist()
-        ends, totals = (
-            chunk.improvements.cumsum().tolist(),
-            job.evaluations(chunk.generations).tolist(),
-        )
-        for first, end, total, outcome in zip(
-            [0, *ends], ends, totals, chunk.outcomes.tolist(), strict=False
-        ):
-            file.write(
-                "evaluations raw_y\n" + "".join(f"{spent[k]}{texts[k]}" for k in range(first, end))
-            )
-            if spent[end - 1] < total:
-                file.write(f"{total}{texts[end - 1]}")
-            top = float(chunk.accuracies[end - 1])  # a noisy search may have ended below it
-            best = {"evals": spent[end - 1], "y": top, "x": outcome if next(finals) == top else []}
+        ends = chunk.improvements.cumsum().tolist()
+        totals = runs.setting.cost(chunk.generations).tolist()
+        first = 0
+        for end, total, counts in zip(ends, totals, chunk.outcomes.tolist(), strict=True):
+            last = end - 1
+            file.write(_HEADER + "".join(f"{spent[k]}{texts[k]}" for k in range(first, end)))
+            if spent[last] < total:
+                file.write(f"{total}{texts[last]}")
+            best_accuracy = float(chunk.accuracies[last])
+            ended_on_best = next(final_accuracies) == best_accuracy  # a noisy search may not
+            best = {"evals": spent[last], "y": best_accuracy, "x": counts if ended_on_best else []}
             entries.append({"instance": 1, "evals": total, "best": best})
+            first = end
     return entries

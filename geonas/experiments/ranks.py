@@ -1,16 +1,19 @@
 """Rank tests between the algorithms on each problem, with effect sizes and Holm's correction."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from geonas.base.arrays import Floats
-from geonas.experiments.setting import Setting, rivals
-from geonas.experiments.statistics import Tally
+from geonas.base.arrays import Floats, Ints
+from geonas.experiments.setting import rivals
+from geonas.experiments.statistics import Summary
+from geonas.experiments.tally import Tally
 
-UNITS = ("generations", "evaluations")
-_NEVER = 2**62
+_NEVER = np.iinfo(np.int64).max
+"""The time of a run that did not succeed, which ranks after every other."""
 
 
 @dataclass(frozen=True)
@@ -21,15 +24,16 @@ class RankTest:
 
     Attributes:
         classes: M.
-        r: the problem's.
+        r: the problem's r.
         labelling: the name of a problem other than Mcc.
-        algorithm: one label.
-        baseline: the other.
+        algorithm: the label of the later of the two settings.
+        baseline: the label of the earlier.
         unit: "generations" or "evaluations".
         faster: the effect size of Vargha and Delaney: the chance that a run of `algorithm` is
             shorter than one of `baseline`, with a tie as half.
         p: the p-value.
         holm: the p-value after Holm's correction for all pairs on this problem.
+        pair: the `Summary` of `algorithm`, and that of `baseline`.
     """
 
     classes: int
@@ -41,44 +45,80 @@ class RankTest:
     faster: float
     p: float
     holm: float
+    pair: tuple[Summary, ...] = field(default=(), repr=False, compare=False)
 
 
-def rank_tests(tallies: dict[Setting, Tally], unit: str) -> list[RankTest]:
-    """Every pair of settings that have one goal."""
+class _Sample(NamedTuple):
+    """One setting's runs, with the time of each of the tally's outcomes in the test's unit."""
+
+    summary: Summary
+    tally: Tally
+    times: Ints
+
+
+class _Outcome(NamedTuple):
+    faster: float
+    p: float
+
+
+def rank_tests(
+    summaries: Sequence[Summary], tally_of: Callable[[Summary], Tally], unit: str
+) -> list[RankTest]:
+    """Test every pair of settings that have one goal. The earlier of the two is the baseline."""
     tests = []
-    for settings in rivals(tallies):
-        pairs = list(combinations(settings, 2))
-        found = [_test(unit, *((s, tallies[s]) for s in pair)) for pair in pairs]
-        adjusted = holm([p for _, p in found]).tolist()
-        for (base, other), (faster, p), corrected in zip(pairs, found, adjusted, strict=True):
-            names = (base.classes, base.r, base.labelling, other.label, base.label, unit)
-            tests.append(RankTest(*names, faster, p, corrected))
+    for group in rivals(summaries):
+        samples = [_sample(summary, tally_of(summary), unit) for summary in group]
+        pairs = list(combinations(samples, 2))
+        outcomes = [_mann_whitney(baseline, other) for baseline, other in pairs]
+        adjusted = holm([outcome.p for outcome in outcomes]).tolist()
+        for (baseline, other), outcome, p_holm in zip(pairs, outcomes, adjusted, strict=True):
+            test = RankTest(
+                classes=baseline.summary.classes,
+                r=baseline.summary.r,
+                labelling=baseline.summary.labelling,
+                algorithm=other.summary.label,
+                baseline=baseline.summary.label,
+                unit=unit,
+                faster=outcome.faster,
+                p=outcome.p,
+                holm=p_holm,
+                pair=(other.summary, baseline.summary),
+            )
+            tests.append(test)
     return tests
 
 
-def _test(unit: str, *pair: tuple[Setting, Tally]) -> tuple[float, float]:
-    """The chance that the second is faster, and the p-value."""
+def _sample(summary: Summary, tally: Tally, unit: str) -> _Sample:
+    times = summary.cost(tally.times) if unit == "evaluations" else tally.times
+    return _Sample(summary, tally, times)
+
+
+def _mann_whitney(baseline: _Sample, other: _Sample) -> _Outcome:
+    """The chance that a run of `other` is the shorter, and the two-sided p-value."""
     from scipy.stats import mannwhitneyu
 
-    sides = [(s.cost(t.times) if unit == "evaluations" else t.times, t) for s, t in pair]
-    cut = min(times[~tally.reached].min(initial=_NEVER) for times, tally in sides)
-    first, second = (
-        np.repeat(np.where(tally.reached & (times <= cut), times, _NEVER), tally.counts)
-        for times, tally in sides
-    )
+    budget = min(side.times[~side.tally.reached].min(initial=_NEVER) for side in (baseline, other))
+    first = _runtimes_within(baseline, budget)
+    second = _runtimes_within(other, budget)
     if min(first.min(), second.min()) == max(first.max(), second.max()):
-        return 0.5, 1.0
+        return _Outcome(faster=0.5, p=1.0)  # all runs tie, and the test is not defined
     result = mannwhitneyu(first, second)
-    return float(result.statistic) / len(first) / len(second), float(result.pvalue)
+    return _Outcome(float(result.statistic) / len(first) / len(second), float(result.pvalue))
 
 
-def holm(chances: list[float]) -> Floats:
+def _runtimes_within(sample: _Sample, budget: int) -> Ints:
+    succeeded = sample.tally.reached & (sample.times <= budget)
+    return np.repeat(np.where(succeeded, sample.times, _NEVER), sample.tally.counts)
+
+
+def holm(p_values: list[float]) -> Floats:
     """Holm's step-down adjustment of a family of p-values.
 
     >>> holm([0.01, 0.04, 0.03]).round(2).tolist()
     [0.03, 0.06, 0.06]
     """
-    order, adjusted = np.argsort(chances), np.empty(len(chances))
-    scaled = np.sort(chances) * np.arange(len(chances), 0, -1)
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(scaled))
+    order = np.argsort(p_values)
+    tests_left = np.arange(len(p_values), 0, -1)
+    adjusted = np.empty(len(p_values))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(np.sort(p_values) * tests_left))
     return adjusted

@@ -1,5 +1,6 @@
 """Making stored runs again, for what no result file holds: their way to the optimum."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -7,103 +8,153 @@ import numpy as np
 
 from geonas.base.arrays import Floats, Ints
 from geonas.base.errors import InputError
-from geonas.base.notes import note
+from geonas.base.notes import collected_notes, note
 from geonas.base.workers import as_finished, count_workers, thread_pool
 from geonas.experiments.groups import Runs
-from geonas.experiments.setting import Setting, job_of
-from geonas.experiments.tasks import compiled_runs, searches
+from geonas.experiments.setting import Setting, plan_of
+from geonas.experiments.tasks import searches
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
-from geonas.search.engine.batch import COLUMNS
-from geonas.search.engine.plain import drive, leader
-from geonas.search.plan import Job
+from geonas.search.engine.plain import drive
+from geonas.search.evolve import compiled_runs
+from geonas.search.plan import SearchPlan
 from geonas.search.scores import pack
 
 if TYPE_CHECKING:
     from geonas.search.engine.compiled import CompiledRuns
 
-_ROWS = 2**18  # improvements in a chunk
+_NUMBERS_PER_CHUNK = 2**18  # improvements and marks
+_ROUNDING = 1e-9  # far above what a running total of areas gathers
 
 
 class Replayed(NamedTuple):
-    """Some runs. Their improvements stand one after another, each run's from generation 0."""
+    """Some runs. Their improvements stand one after another, each run's from generation 0.
 
-    generations: Ints  # [runs]
-    improvements: Ints  # [runs]
-    at: Ints  # each improvement's generation
+    Attributes:
+        generations: each run's length.
+        improvements: how many each run has.
+        at: each improvement's generation.
+        accuracies: each improvement's.
+        scores: each improvement's, packed; or None if the fitness is an accuracy alone.
+        blocks: [runs, marks]: those of the best parent at each mark.
+        outcomes: [runs, 3(M − 1)]: the counts that each run ends on.
+    """
+
+    generations: Ints
+    improvements: Ints
+    at: Ints
     accuracies: Floats
-    scores: Ints  # packed, or −1 where the evaluator gives only an accuracy
-    blocks: Ints  # [runs, marks]
-    outcomes: Ints  # [runs, 3(M − 1)]
+    scores: Ints | None
+    blocks: Ints
+    outcomes: Ints
 
 
-def job_or_note(setting: Setting, at_hand: Iterable[Algorithm]) -> Job | None:
+def plan_or_note(setting: Setting, at_hand: Iterable[Algorithm]) -> SearchPlan | None:
     """The search behind a setting, or None and a note that it is left out."""
-    job = job_of(setting, at_hand)
-    if job is None:
+    plan = plan_of(setting, at_hand)
+    if plan is None:
         note(
             f"{setting.label} is left out: replaying it needs your function, which no result file "
             "holds. In Python, pass it in `algorithms`"
         )
-    return job
+    return plan
 
 
-def replay(runs: Runs, job: Job, marks: Sequence[int] = ()) -> Iterator[Replayed]:
-    """The runs in order, in chunks, with the blocks at each generation in `marks`."""
-    compiled, done = compiled_runs(job, runs.seed), 0
-    for chunk in _compiled(compiled, runs, marks) if compiled else _plain(job, runs, marks):
-        stored = runs.records["generations"][done : done + len(chunk.generations)]
-        for k in np.flatnonzero(stored != chunk.generations):
-            raise InputError(
-                f"run {runs.indices[done + k]} of {runs.setting.label} on {job.problem} replays to "
-                f"{chunk.generations[k]} generations, but the file has {stored[k]}. Sweep it again "
-                "into a new file"
-            )
-        done += len(stored)
+def replay(runs: Runs, plan: SearchPlan, marks: Sequence[int] = ()) -> Iterator[Replayed]:
+    """The runs in order, in chunks, with the blocks at each generation in `marks`.
+
+    A run that does not end as its record says is refused.
+    """
+    with collected_notes():  # the sweep gave them
+        compiled = compiled_runs(plan, runs.seed)
+    chunks = _compiled(compiled, runs, marks) if compiled else _plain(plan, runs, marks)
+    done = 0
+    for chunk in chunks:
+        rows = slice(done, done + len(chunk.generations))
+        _check(runs._replace(indices=runs.indices[rows], records=runs.records[rows]), chunk, plan)
+        if plan.regime.sees_true_scores:
+            # A running total of areas has rounding in it, which the record's accuracy has not.
+            chunk.accuracies[chunk.improvements.cumsum() - 1] = runs.records["accuracy"][rows]
+        done = rows.stop
         yield chunk
 
 
+def _check(stored: Runs, chunk: Replayed, plan: SearchPlan) -> None:
+    """Hold each replayed run's length against its record, and if it has no noise, its accuracy."""
+    generations = stored.records["generations"]
+    accuracies = chunk.accuracies[chunk.improvements.cumsum() - 1]
+    differs = generations != chunk.generations
+    if plan.regime.sees_true_scores:
+        differs |= np.abs(accuracies - stored.records["accuracy"]) > _ROUNDING
+    if differs.any():
+        k = int(differs.argmax())
+        raise InputError(
+            f"run {stored.indices[k]} of {stored.setting.label} on {plan.problem} replays to "
+            f"{chunk.generations[k]} generations and the accuracy {accuracies[k]:.9f}, but the "
+            f"file has {generations[k]} and {stored.records['accuracy'][k]:.9f}. Sweep it again "
+            "into a new file"
+        )
+
+
 def _compiled(compiled: "CompiledRuns", runs: Runs, marks: Sequence[int]) -> Iterator[Replayed]:
-    each, workers = compiled.job.check_history() + 1, count_workers(None)
-    step = max(1, min(_ROWS // each, -(-len(runs.indices) // workers)))
+    plan = compiled.plan
+    workers = count_workers(None)
+    numbers_per_run = plan.check_history() + 1 + len(marks)
+    even_share = math.ceil(len(runs.indices) / workers)
+    size = max(1, min(_NUMBERS_PER_CHUNK // numbers_per_run, even_share))
     stretches = np.split(runs.indices, np.flatnonzero(np.diff(runs.indices) != 1) + 1)
-    parts = [part[k : k + step] for part in stretches for k in range(0, len(part), step)]
+    parts = [stretch[k : k + size] for stretch in stretches for k in range(0, len(stretch), size)]
+
     with thread_pool(workers) as (pool, stop):
 
         def work(part: Ints) -> tuple[int, Replayed]:
-            room, needed = 0, 2 * each * len(part)
-            while needed > room:
-                room, log = (
-                    needed,
-                    compiled.log(len(part), history=needed, marks=marks, outcomes=len(part)),
-                )
-                compiled.fill(log, int(part[0]), stop)
-                columns = dict(zip(COLUMNS, log.results.T, strict=True))
-                needed = int(columns["improvements"].sum())
-            at, scores = log.history[:needed].T
-            counts = (columns["generations"], columns["improvements"])
-            return int(part[0]), Replayed(
-                *counts, at, compiled.accuracies(scores), scores, log.blocks, log.outcomes
+            first_run = int(part[0])
+            log = compiled.with_history(first_run, len(part), stop, marks)
+            improvements = int(log.runs.improvements.sum())
+            scores = log.history_scores[:improvements]
+            return first_run, Replayed(
+                generations=log.runs.generations,
+                improvements=log.runs.improvements,
+                at=log.history_generations[:improvements],
+                accuracies=compiled.accuracies(scores),
+                scores=scores if plan.placement.on_bisectors else None,
+                blocks=log.marked_blocks,
+                outcomes=log.outcomes,
             )
 
+        # A part for each worker at a time, so that memory does not grow with the runs.
         for first in range(0, len(parts), workers):
-            finished = dict(as_finished(pool, work, parts[first : first + workers], workers))
-            yield from (finished[run] for run in sorted(finished))
+            by_first_run = dict(as_finished(pool, work, parts[first : first + workers], workers))
+            yield from (by_first_run[run] for run in sorted(by_first_run))
 
 
-def _plain(job: Job, runs: Runs, marks: Sequence[int]) -> Iterator[Replayed]:
-    wanted, blocks = set(marks), []
+def _plain(plan: SearchPlan, runs: Runs, marks: Sequence[int]) -> Iterator[Replayed]:
+    fresh_searches = searches(plan, runs.seed, runs.indices.tolist())
+    for _ in runs.indices:
+        with collected_notes():  # the sweep gave them
+            replayed = _one_plain_run(next(fresh_searches), marks)
+        yield replayed
+
+
+def _one_plain_run(search: Search, marks: Sequence[int]) -> Replayed:
+    marked = set(marks)
+    blocks_at: dict[int, int] = {}
 
     def observe(search: Search) -> None:
-        if search.generations in wanted:
-            blocks.append(leader(search).blocks)
+        if search.generations in marked:
+            blocks_at[search.generations] = search.population.leader.architecture.blocks
 
-    for search in searches(job, runs.seed, runs.indices.tolist()):
-        blocks.clear()
-        result = drive(search, observe)
-        at, accuracies, scores = zip(*result.history, strict=True)
-        running = sum(mark < result.generations for mark in marks)
-        sizes = blocks[:running] + [result.architecture.blocks] * (len(marks) - running)
-        packed = [-1 if score is None else pack(job.problem, score) for score in scores]
-        vectors = ([result.generations], [len(at)], at, accuracies, packed, [sizes])
-        yield Replayed(*map(np.array, vectors), np.reshape(result.architecture, (1, -1)))  # type: ignore[call-arg]
+    result = drive(search, observe)
+    final_blocks = result.architecture.blocks
+    blocks = [blocks_at[mark] if mark < result.generations else final_blocks for mark in marks]
+    scores = [step.score for step in result.history if step.score is not None]
+    packed = np.array([pack(search.problem, score) for score in scores], np.int64)
+    return Replayed(
+        generations=np.array([result.generations]),
+        improvements=np.array([len(result.history)]),
+        at=np.array([step.generation for step in result.history]),
+        accuracies=np.array([step.accuracy for step in result.history], np.float64),
+        scores=packed if len(scores) == len(result.history) else None,
+        blocks=np.array([blocks], np.int64),
+        outcomes=np.reshape(result.architecture, (1, -1)),
+    )

@@ -1,34 +1,39 @@
 """Reading result files into statistics."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
 from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
 from geonas.base.workers import Progress
-from geonas.experiments import ioh_export, ranks, store, tables
+from geonas.experiments import ioh_export, latex, overview, ranks, store
 from geonas.experiments.groups import Collector, Group, Runs, by_setting
-from geonas.experiments.replays import job_or_note
+from geonas.experiments.names import Naming
+from geonas.experiments.replays import plan_or_note
 from geonas.experiments.setting import Setting, arranged, rivals
-from geonas.experiments.statistics import Ratio, Summary, Tally, compare, summarise
-from geonas.experiments.trajectories import Trajectories, trace
-from geonas.files.output import make_folder
+from geonas.experiments.statistics import UNITS, Ratio, Summary, compare, summarise
+from geonas.experiments.tables import write_runs, write_summary
+from geonas.experiments.tally import Tally
+from geonas.experiments.trajectories import TABLES, Trajectories, trace
+from geonas.files.output import write_text
 from geonas.files.text import PathLike
 from geonas.search.algorithm import Algorithm
 
+_ROWS_SHOWN = 60  # of each table in a notebook or at the prompt, as in pandas
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Report:
-    """What some runs say.
+    """The statistics of some runs. It prints as the tables of `geonas report`.
 
     Attributes:
         settings: a `Summary` for each: by problem, then with the built-in parts in their usual
             order, and otherwise as they were given.
         ratios: each algorithm's `Ratio` to the first on the same problem.
-        seeds: those of the runs.
+        seeds: the seeds of the sweeps that made the runs.
     """
 
     settings: list[Summary]
@@ -39,6 +44,21 @@ class Report:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_at_hand": []}  # a user's functions may not pickle
+
+    def __str__(self) -> str:
+        return "\n".join(overview.of_report(self).lines())
+
+    def __repr__(self) -> str:
+        return "\n".join(overview.of_report(self).shortened(_ROWS_SHOWN).lines())
+
+    def _repr_html_(self) -> str:
+        return overview.of_report(self).shortened(_ROWS_SHOWN).html()
+
+    @property
+    def names(self) -> list[str]:
+        """What tables and legends call each of `settings`: its `name`, or what sets it apart."""
+        naming = Naming(self.settings)
+        return [naming.name_of(summary) for summary in self.settings]
 
     @cached_property
     def runs(self) -> list[Runs]:
@@ -51,7 +71,10 @@ class Report:
 
     def tally(self, summary: Summary) -> Tally:
         """How often each runtime occurs in one of `settings`."""
-        return list(self._tallies.values())[self.settings.index(summary)]
+        setting = Setting(
+            **{column.name: getattr(summary, column.name) for column in fields(Setting)}
+        )
+        return self._tallies[setting]
 
     def rank_tests(self, unit: str = "evaluations") -> list[ranks.RankTest]:
         """Test each pair of algorithms on each problem.
@@ -62,7 +85,7 @@ class Report:
         Returns:
             A `RankTest` for each pair.
         """
-        return ranks.rank_tests(self._tallies, choice("unit", unit, ranks.UNITS))
+        return ranks.rank_tests(self.settings, self.tally, choice("unit", unit, UNITS))
 
     def trajectories(
         self,
@@ -70,6 +93,7 @@ class Report:
         *,
         algorithms: Iterable[Algorithm] = (),
         progress: Progress | None = None,
+        tables: Collection[str] = TABLES,
     ) -> Trajectories:
         """Replay runs, in the compiled loop where they were made in it.
 
@@ -78,29 +102,38 @@ class Report:
             algorithms: those with your own code, unless this report came from `sweep`. A setting
                 whose code is not at hand is left out, with a note.
             progress: is called with the settings done and the settings in all.
+            tables: those to fill, of "fixed_budget", "drift" and "sizes". The others stay empty.
 
         Returns:
             A `Trajectory` for each setting.
         """
-        most, at_hand, found = whole("runs", runs, 1), [*self._at_hand, *algorithms], Trajectories()
+        most = whole("runs", runs, 1)
+        at_hand = [*self._at_hand, *algorithms]
+        found = Trajectories()
         for done, (setting, groups) in enumerate(by_setting(self._groups).items(), 1):
-            if job := job_or_note(setting, at_hand):
-                found.append(trace([group.load(most) for group in groups], job))
+            if plan := plan_or_note(setting, at_hand):
+                found.append(trace([group.load(most) for group in groups], plan, tables))
             if progress is not None:
                 progress(done, len(self.settings))
         return found
 
     def write_csv(self, path: PathLike) -> None:
         """Write a tidy table to `path`, with a row for each run."""
-        tables.write_runs(self._groups, path)
+        write_runs(self._groups, path)
 
     def write_summary(self, path: PathLike) -> None:
         """Write a small table to `path`, with a row for each setting."""
-        tables.write_summary(self.settings, path)
+        write_summary(self.settings, path)
 
-    def write_latex(self, path: PathLike) -> None:
-        """Write the expected running times to `path` as a LaTeX table."""
-        tables.write_latex(self.settings, path)
+    def write_latex(self, path: PathLike, *, unit: str = "evaluations") -> None:
+        """Write the expected running times as a LaTeX table of problems by algorithms.
+
+        Args:
+            path: the file, for `\\input`. It needs the package booktabs.
+            unit: what a runtime counts: "evaluations" or "generations".
+        """
+        unit = choice("unit", unit, UNITS)
+        write_text(path, latex.running_times(self.settings, self.rank_tests(unit), unit))
 
     def write_ioh(self, folder: PathLike, *, algorithms: Iterable[Algorithm] = ()) -> None:
         """Replay every run, and write its improvements in IOHanalyzer's format.
@@ -109,10 +142,9 @@ class Report:
             folder: where to add them. Earlier exports in it stay.
             algorithms: as in `trajectories`.
         """
-        root, at_hand = make_folder(folder), [*self._at_hand, *algorithms]
-        for group in self._groups:
-            if job := job_or_note(group.setting, at_hand):
-                ioh_export.write_ioh(group.load(), job, root)
+        at_hand = [*self._at_hand, *algorithms]
+        planned = [(group, plan_or_note(group.setting, at_hand)) for group in self._groups]
+        ioh_export.export([(group, plan) for group, plan in planned if plan], folder)
 
 
 def report(*paths: PathLike | Iterable[PathLike]) -> Report:
@@ -124,9 +156,9 @@ def report(*paths: PathLike | Iterable[PathLike]) -> Report:
     Returns:
         The `Report` on all that they hold.
     """
-    files = [
-        path for part in paths for path in ([part] if isinstance(part, str | os.PathLike) else part)
-    ]
+    files: list[PathLike] = []
+    for given in paths:
+        files += [given] if isinstance(given, str | os.PathLike) else given
     if not files:
         raise InputError("report needs at least one result file")
     found = Collector()
@@ -138,21 +170,24 @@ def report(*paths: PathLike | Iterable[PathLike]) -> Report:
 
 
 def _pooled(groups: list[Group]) -> dict[Setting, Tally]:
-    return {key: Tally.of(g.tally for g in seeds) for key, seeds in by_setting(groups).items()}
+    """Each setting's tally over all its seeds."""
+    return {
+        setting: Tally.of(group.tally for group in seeds)
+        for setting, seeds in by_setting(groups).items()
+    }
 
 
 def build_report(found: Collector, at_hand: Iterable[Algorithm] = ()) -> Report:
-    """The report on some runs."""
-    seeds = by_setting(found.groups.values())
+    """The report on the runs that were `found`. `at_hand` are the algorithms with a user's code."""
+    groups_of = by_setting(found.groups.values())
     groups = [
         replace(group, setting=setting)
-        for setting in arranged(seeds)
-        for group in sorted(seeds[setting], key=lambda group: group.seed)
+        for setting in arranged(groups_of)
+        for group in sorted(groups_of[setting], key=lambda group: group.seed)
     ]
-    summaries = [summarise(*pair) for pair in _pooled(groups).items()]
+    summaries = [summarise(setting, tally) for setting, tally in _pooled(groups).items()]
     ratios = []
     for baseline, *others in rivals(summaries):
         ratios += [ratio for other in others if (ratio := compare(other, baseline))]
-    return Report(
-        summaries, ratios, sorted({group.seed for group in groups}), groups, list(at_hand)
-    )
+    seeds = sorted({group.seed for group in groups})
+    return Report(summaries, ratios, seeds, groups, list(at_hand))

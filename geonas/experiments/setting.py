@@ -1,35 +1,59 @@
 """A problem and an algorithm as plain values, the way a result file holds them."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, TypeVar
 
 from geonas.base.errors import InputError
+from geonas.base.notes import collected_notes
+from geonas.placements.base import InheritingPlacement
+from geonas.placements.paper import Paper
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import Mcc
+from geonas.registry import Part
 from geonas.search.algorithm import Algorithm
+from geonas.search.cost import Cost
+from geonas.search.crossover.none import NoCrossover
 from geonas.search.custom.identity import digest, held_values, name_of
+from geonas.search.custom.memos import differs_only_in_memos, state_of
+from geonas.search.evaluators.formula import Formula
 from geonas.search.evaluators.network import NetworkEvaluator
-from geonas.search.parts import REGISTRIES, SELECTIONS, Part, Selection
-from geonas.search.plan import DEFAULT_BUDGET, FRONT_BUDGET, Job
-from geonas.search.result import run_record
+from geonas.search.parts import REGISTRIES, Selection
+from geonas.search.plan import SearchPlan
+from geonas.search.records import run_record
+from geonas.search.regimes.exact import DEFAULT_BUDGET
+from geonas.search.regimes.pareto import FRONT_BUDGET
+from geonas.search.selection.best import Best
+
+CUSTOM = "custom:"
+"""What stands before the name of a user's own function, in the field that holds it."""
+
+_LEFT_UNSAID = (NoCrossover, Formula, Paper)
+"""The paper's own choices, which a label does not mention."""
 
 
 @dataclass(frozen=True)
 class Setting:
     """One point of a grid. A user's own function stands as "custom:" and its name.
 
+    Two settings are equal if they make the same runs, whatever they are called.
+
     Attributes:
         classes: M.
-        r: that of Mcc, or for another problem ⌈n / 2M⌉.
+        r: that of Mcc; for another labelling ⌈n / 2M⌉, and for shapes 1.
         outer: as in `Algorithm`, with defaults filled in. So are `inner`, `population`, `parents`,
-            `crossover`, `selection`, `evaluator`, `placement`, `validation`, `size`, `init_max` and
-            `max_generations`.
+            `crossover`, `selection`, `parent_selection`, `evaluator`, `placement`, `train_steps`,
+            `target`, `max_blocks`, `validation`, `size`, `init_max` and `max_generations`.
+            `train_steps` is None unless weights are inherited.
         code: a digest of a user's functions, so that results of two versions of one never mix.
         resample: for a `NoisyEvaluator`, "evaluation" if it scores parents again, else "never".
-        labelling: the name of a problem other than Mcc.
+        labelling: the name of a problem other than Mcc. No two problems of a report share one.
         tag: what tells it from another setting of the report that has the same label otherwise.
+        name: the algorithm's, if it was given one. It is then the label.
+        imperfect_optimum: whether a run reached the optimum of a user's evaluator on a network
+            that is not perfect. Its accuracies and successes are the evaluator's own.
     """
 
     classes: int
@@ -51,8 +75,18 @@ class Setting:
     size: str | None = None
     labelling: str | None = field(default=None, compare=False)
     tag: str = field(default="", compare=False)
+    train_steps: int | None = None
+    target: float | None = None
+    max_blocks: int | None = None
+    parent_selection: str | None = None
+    name: str | None = field(default=None, compare=False)
+    imperfect_optimum: bool = field(default=False, compare=False)
+    # The problem itself, unless it is Mcc.
     labels: Problem | None = field(default=None, repr=False)
+    # The plain values that a user's functions hold, by name, from which a `tag` is made.
     held: tuple[tuple[str, str], ...] = field(default=(), repr=False, compare=False)
+    # What a user's functions held when the setting was stored: see `memos.state_of`.
+    state: str | None = field(default=None, repr=False, compare=False)
 
     @property
     def problem(self) -> Problem:
@@ -60,157 +94,314 @@ class Setting:
         return self.labels or Mcc(self.classes, self.r)
 
     @property
+    def problem_name(self) -> str:
+        """What tables and figures call the problem."""
+        return self.labelling or str(self.problem)
+
+    @property
+    def inherits(self) -> bool:
+        """Whether offspring inherit their weights."""
+        return self.train_steps is not None
+
+    @property
     def label(self) -> str:
-        """The algorithm, in a few words."""
+        """The algorithm in a few words, or its `name`."""
         return self.label_without()
 
     def label_without(self, *hidden: str) -> str:
         """The label, with a letter in place of each field in `hidden`, along which a curve runs."""
-        spelled = {name: getattr(self, name) for name in REGISTRIES}
-        for name in set(hidden) & set(spelled):
-            if (part := self.part(name)) and part.symbol:
-                spelled[name] = f"{part.name}:{part.symbol}"
-        offspring = "λ" if "population" in hidden else self.population
-        parents = (
-            offspring if self.parents is None else "μ" if "parents" in hidden else self.parents
-        )
+        words = [self.name] if self.name else self.label_words(hidden).values()
+        return " ".join(word for word in [*words, self.tag] if word)
+
+    def label_words(self, hidden: Collection[str] = ()) -> dict[str, str]:
+        """The words that describe the algorithm, in the label's order, by the field behind each.
+
+        A field with nothing to say has the empty word. "population" stands for μ and λ together.
+        """
         selection = self.part("selection") or Selection
-        words = [selection.notation.format(parents=parents, offspring=offspring)]
-        words += [spelled["outer"], spelled["inner"]][
-            : 1 if self.outer.startswith("custom:") else 2
-        ]
-        words += [spelled["crossover"]] * (self.crossover != "none")
-        words += [spelled["selection"]] * (not selection.implied)
-        words += ["drawn parents"] * (self.parents is not None and parents == offspring)
-        words += [self.size or "", spelled["evaluator"] * (self.evaluator != "formula")]
-        points = "N" if "validation" in hidden else f"N={self.validation}"
-        words += [f"{points} resample={self.resample}"] * (self.validation is not None)
-        words += [self.placement] * (self.placement != "paper")
-        words += [f"s={self.init_max}"] * (self.init_max != self.r and "init_max" not in hidden)
-        beyond = self.selection != SELECTIONS.default or self.resample or self.labels
-        usual = beyond and not self.code and self.max_generations in (DEFAULT_BUDGET, FRONT_BUDGET)
-        words += [f"budget={self.max_generations}"] * (
-            self.max_generations is not None and not usual
-        )
-        return " ".join(word.removeprefix("custom:") for word in [*words, self.tag] if word)
+        offspring = "λ" if "population" in hidden else self.population
+        parents = "μ" if self.parents and "parents" in hidden else self.parents
+        notation = selection.notation.format(parents=parents or offspring, offspring=offspring)
+        points = self._number_word("validation", "N", hidden)
+        breeding = self._part_word("parent_selection", hidden)
+        return {
+            "population": notation,
+            "outer": self._part_word("outer", hidden),
+            # A user's mutation is the outer and the inner one at once.
+            "inner": "" if self.outer.startswith(CUSTOM) else self._part_word("inner", hidden),
+            "crossover": self._part_word("crossover", hidden),
+            "selection": "" if selection.implied else self._part_word("selection", hidden),
+            "parents": "drawn parents" if parents == offspring else "",
+            # By its name alone it could be taken for a selection or a crossover.
+            "parent_selection": f"parents by {breeding}" if breeding else "",
+            "size": self.size or "",
+            "evaluator": self._part_word("evaluator", hidden),
+            "validation": f"{points} resample={self.resample}" if points else "",
+            "placement": self._part_word("placement", hidden),
+            "train_steps": self._number_word("train_steps", "T", hidden),
+            "target": self._number_word("target", "target", hidden),
+            "max_blocks": self._number_word("max_blocks", "B", hidden),
+            "init_max": "" if "init_max" in hidden else self._number_word("init_max", "s", hidden),
+            "max_generations": "" if self._has_usual_budget else f"budget={self.max_generations}",
+        }
+
+    def _part_word(self, name: str, hidden: Collection[str]) -> str:
+        spelled: str | None = getattr(self, name)
+        part = self.part(name)
+        if spelled is None or type(part) in _LEFT_UNSAID:
+            return ""
+        if name in hidden and part is not None and part.symbols:
+            return f"{part.name}:{':'.join(part.symbols)}"
+        return spelled.removeprefix(CUSTOM)
+
+    def _number_word(self, name: str, symbol: str, hidden: Collection[str]) -> str:
+        value = getattr(self, name)
+        if value is None:
+            return ""
+        if name in hidden:
+            return symbol
+        return "" if value == self._defaults.get(name) else f"{symbol}={value}"
+
+    @property
+    def _defaults(self) -> dict[str, Any]:
+        """The values that an algorithm with this placement has unless it asks for others."""
+        placement = self.part("placement")
+        if not isinstance(placement, InheritingPlacement):
+            return {"init_max": self.r}
+        return {
+            "init_max": placement.default_init_max or self.r,
+            "train_steps": placement.default_train_steps,
+            "target": placement.default_target,
+            "max_generations": placement.default_budget(self.problem),
+        }
+
+    @property
+    def own_budget(self) -> int | None:
+        """The budget, or None if it is the one that the placement gives this problem."""
+        is_default = self.max_generations == self._defaults.get("max_generations")
+        return None if is_default else self.max_generations
+
+    @property
+    def _has_usual_budget(self) -> bool:
+        """Whether the budget is none, or the one that the built-in parts come with."""
+        if self.own_budget is None:
+            return True
+        is_papers_selection = type(self.part("selection")) is Best
+        departures = (self.resample, self.labels, self.max_blocks)
+        may_never_end = not is_papers_selection or any(each is not None for each in departures)
+        is_default = self.max_generations in (DEFAULT_BUDGET, FRONT_BUDGET)
+        return may_never_end and is_default and not self.code and not self.inherits
 
     def part(self, name: str) -> Any:
-        """The registered part that a field names, or None for a user's own."""
-        try:
-            part: Part = REGISTRIES[name].parse(getattr(self, name))
-        except InputError:
+        """The registered part that a field names, or None if it is unset or a user's own."""
+        spelled = getattr(self, name)
+        if spelled is None or spelled.startswith(CUSTOM):
             return None
-        return part
+        try:
+            return REGISTRIES[name].parse(spelled)
+        except InputError:  # a later geonas stored it
+            return None
 
     def cost(self, generations: Any) -> Any:
         """The evaluations of so many generations."""
-        parents, again = self.parents or self.population, self.resample not in (None, "never")
-        return parents + generations * (self.population + parents * again)
+        cost = Cost(
+            parents=self.parents or self.population,
+            offspring=self.population,
+            train_steps=self.train_steps or 0,
+            rescores=self.resample not in (None, "never"),
+        )
+        return cost.evaluations(generations)
 
     @property
     def record(self) -> Any:
         """The NumPy type of its runs' records."""
-        return run_record(noisy=self.resample is not None, archives=self.size is not None)
+        return run_record(
+            noisy=self.resample is not None,
+            archives=self.size is not None,
+            inherits=self.inherits,
+        )
 
 
 Kind = TypeVar("Kind", bound=Setting)
 
-COLUMNS = [column.name for column in fields(Setting) if column.repr and column.name != "code"]
-"""The fields that tables show."""
+LATER_COLUMNS = [
+    "train_steps",
+    "target",
+    "max_blocks",
+    "parent_selection",
+    "name",
+    "imperfect_optimum",
+]
+"""The fields that tables show after all that geonas 1.1 had, so that positions hold."""
+
+COLUMNS = [
+    column.name
+    for column in fields(Setting)
+    if column.repr and column.name not in ("code", *LATER_COLUMNS)
+]
+"""The other fields that tables show."""
 
 
-def describe(job: Job, *, deep: bool = True) -> Setting:
+def describe(plan: SearchPlan, *, deep: bool = True) -> Setting:
     """The setting of a search. Format 1 of the result file has digests that are not `deep`."""
-    problem, algorithm, parts, own = job.problem, job.algorithm, job.parts, job.own
-    edited, foreign = isinstance(algorithm.evaluator, NetworkEvaluator), not problem.has_formula
-    resample = job.sampling.resample if job.sampling else "evaluation" if job.rescores else "never"
+    problem, algorithm, parts = plan.problem, plan.algorithm, plan.parts
+    functions = list(plan.own.values())
+    is_edit = isinstance(algorithm.evaluator, NetworkEvaluator)
+    chooses_parents = algorithm.parent_selection is not None
     return Setting(
-        problem.classes,
-        problem.r,
-        parts.outer.spelled,
-        (parts.outer if "mutation" in own else parts.inner).spelled,
-        algorithm.population,
-        parts.crossover.spelled,
-        f"custom:{name_of(own['evaluator'])}" if edited else parts.evaluator.spelled,
-        parts.selection.spelled,
-        algorithm.placement,
-        job.init_max,
-        job.budget,
-        digest([edited, *own.values()], deep=deep) if own else "",
+        classes=problem.classes,
+        r=problem.r,
+        outer=parts.outer.spelled,
+        inner=parts.outer.spelled if "mutation" in plan.own else parts.inner.spelled,
+        population=algorithm.population,
+        crossover=parts.crossover.spelled,
+        evaluator=CUSTOM + name_of(plan.own["evaluator"]) if is_edit else parts.evaluator.spelled,
+        selection=parts.selection.spelled,
+        placement=plan.placement.spelled,
+        init_max=plan.init_max,
+        max_generations=plan.budget,
+        code=digest([is_edit, *functions], deep=deep) if functions else "",
         parents=algorithm.parents,
         validation=algorithm.validation,
-        resample=resample if job.noisy else None,
-        size=job.size,
-        labelling=str(problem) if foreign else None,
-        labels=problem if foreign else None,
-        held=tuple(item for code in own.values() for item in held_values(code).items()),
+        resample=plan.regime.resample,
+        size=plan.regime.size,
+        train_steps=plan.train_steps if plan.placement.inherits else None,
+        target=plan.target,
+        max_blocks=algorithm.max_blocks,
+        parent_selection=parts.parent_selection.spelled if chooses_parents else None,
+        name=algorithm.name,
+        labelling=None if problem.has_formula else str(problem),
+        labels=None if problem.has_formula else problem,
+        held=tuple(item for function in functions for item in held_values(function).items()),
+        state=state_of(plan) if functions else None,
     )
 
 
-def job_of(setting: Setting, at_hand: Iterable[Algorithm] = ()) -> Job | None:
+def has_only_memoised(plan: SearchPlan, wanted: Setting, stored: Setting) -> bool:
+    """Whether a plan's setting is a stored one, but for what its functions have remembered."""
+    if stored.state is None or replace(wanted, code=stored.code) != stored:
+        return False
+    with collected_notes():  # of trial runs, which are not the user's
+        return differs_only_in_memos(stored.state, plan)
+
+
+def plan_of(setting: Setting, at_hand: Iterable[Algorithm] = ()) -> SearchPlan | None:
     """The search behind a setting. One with a user's code needs its algorithm to be `at_hand`."""
-    if not setting.code:
-        given = {
-            f.name: getattr(setting, f.name) for f in fields(Algorithm) if f.name != "mutation"
-        }
-        return Job(setting.problem, Algorithm(**given))
-    for algorithm in at_hand:
-        try:
-            job = Job(setting.problem, algorithm)
-        except InputError:  # it is meant for another problem
-            continue
-        if setting in (describe(job), describe(job, deep=False)):
-            return job
-    return None
+    with collected_notes():  # the sweep gave them
+        if not setting.code:
+            names = [option.name for option in fields(Algorithm) if option.name != "mutation"]
+            algorithm = Algorithm(**{name: getattr(setting, name) for name in names})
+            return SearchPlan(setting.problem, algorithm)
+        plans = []
+        for algorithm in at_hand:
+            with suppress(InputError):  # it is meant for another problem
+                plans.append(SearchPlan(setting.problem, algorithm))
+    for plan in plans:
+        if setting in (describe(plan), describe(plan, deep=False)):
+            return plan
+    return next((plan for plan in plans if has_only_memoised(plan, describe(plan), setting)), None)
 
 
 def rivals(settings: Iterable[Kind]) -> list[list[Kind]]:
-    """The settings that have one goal: the same problem, and for GSEMO the same measure of size."""
-    found = defaultdict(list)
+    """The settings that have one goal: the same problem, target and, for GSEMO, measure of size."""
+    by_goal = defaultdict(list)
     for setting in settings:
-        found[setting.problem, setting.size].append(setting)
-    return list(found.values())
-
-
-def grid_point(setting: Setting) -> Setting:
-    """A setting without the options that a grid does not range over."""
-    return replace(setting, placement="", init_max=0, max_generations=None, code="")
+        by_goal[setting.problem, setting.target, setting.size].append(setting)
+    return list(by_goal.values())
 
 
 def arranged(settings: Iterable[Setting]) -> list[Setting]:
-    """Distinct settings by problem, then by the menus' order of parts, and else as given.
+    """Distinct settings as a report lists them, each with a label and a problem's name of its own.
 
-    Those that would have one label get a `tag`.
+    They are ordered by problem, with inherited weights last, then by the menus' order of operators
+    and evaluators, and else as given. The first with each goal is the baseline of the others.
     """
-    given, seen = list(dict.fromkeys(settings)), defaultdict(dict)  # type: ignore[var-annotated]
+    return _with_problem_names(_with_tags(_in_order(list(dict.fromkeys(settings)))))
 
-    def place(setting: Setting, name: str) -> tuple[int, ...]:
+
+def _in_order(settings: list[Setting]) -> list[Setting]:
+    of_problem = ["labels", "classes", "r"]
+    of_algorithm = [f.name for f in fields(Setting) if f.compare and f.name not in of_problem]
+    by_menu = REGISTRIES.keys() - {"placement"}  # placements stay as given, as in geonas 1.1
+    first_seen: dict[str, dict[object, int]] = defaultdict(dict)
+    first_seen["labels"][None] = -1  # Mcc comes before other problems
+
+    def place(setting: Setting, name: str) -> tuple[float, int]:
         value = getattr(setting, name)
-        if name in REGISTRIES:
-            order = (setting.part(name) or Part).order
+        if isinstance(value, int | float):
+            rank = value
+        elif name in by_menu and value is not None:
+            rank = (setting.part(name) or Part).order
         else:
-            order = value if isinstance(value, int) else 0
-        return order, seen[name].setdefault(value, len(seen[name]))
+            rank = 0
+        return rank, first_seen[name].setdefault(value, len(first_seen[name]))
 
-    names = [column.name for column in fields(Setting) if column.compare]
-    names.insert(0, names.pop())  # the problem's labels
-    seen["labels"][None] = -1
-    given.sort(key=lambda setting: [place(setting, name) for name in names])
-    versions: dict[str, dict[tuple[Any, ...], Setting]] = defaultdict(dict)
-    for setting in given:
-        versions[setting.label].setdefault((setting.code, setting.max_generations), setting)
+    def key(setting: Setting) -> tuple[object, ...]:
+        problem = [place(setting, name) for name in of_problem]
+        algorithm = [place(setting, name) for name in of_algorithm]
+        return problem, setting.inherits, algorithm
+
+    return sorted(settings, key=key)
+
+
+def _with_tags(settings: list[Setting]) -> list[Setting]:
+    """Tag the settings that would share a label.
+
+    One name may stand for other options on each problem, such as a cap that grows with M. It is
+    tagged only if two settings of one problem have it.
+    """
+    described = _with_version_tags([replace(setting, name=None, tag="") for setting in settings])
+    tagged = [
+        replace(setting, tag="") if setting.name else unnamed
+        for setting, unnamed in zip(settings, described, strict=True)
+    ]
+    uses = Counter((setting.label, setting.problem) for setting in tagged)
+    shared = {label for (label, _), count in uses.items() if count > 1}
+    return [
+        replace(setting, tag=f"[{unnamed.label}]") if setting.name in shared else setting
+        for setting, unnamed in zip(tagged, described, strict=True)
+    ]
+
+
+def _with_version_tags(settings: list[Setting]) -> list[Setting]:
+    """Tag the settings whose labels hide that they differ in a user's code or in the budget."""
+
+    def version(setting: Setting) -> tuple[str, int | None]:
+        return setting.code, setting.own_budget
+
+    namesakes: dict[str, dict[object, Setting]] = defaultdict(dict)
+    for setting in settings:
+        namesakes[setting.label].setdefault(version(setting), setting)
     tags = {
-        (label, key): tag
-        for label, namesakes in versions.items()
-        for key, tag in zip(namesakes, _tags(list(namesakes.values())), strict=True)
+        label: dict(zip(versions, _version_tags(list(versions.values())), strict=True))
+        for label, versions in namesakes.items()
     }
-    return [replace(s, tag=tags[s.label, (s.code, s.max_generations)]) for s in given]
+    return [replace(setting, tag=tags[setting.label][version(setting)]) for setting in settings]
 
 
-def _tags(namesakes: list[Setting]) -> list[str]:
+def _version_tags(namesakes: list[Setting]) -> list[str]:
+    """The values in which they differ, such as "k=4", or else their numbers."""
     if len(namesakes) == 1:
         return [""]
-    held = [dict(s.held, budget=str(s.max_generations)) for s in namesakes]
-    telling = [name for name in held[0] if len({values.get(name) for values in held}) > 1]
-    tags = [" ".join(f"{name}={values.get(name)}" for name in telling) for values in held]
-    return tags if len(set(tags)) == len(tags) else [f"#{k + 1}" for k in range(len(tags))]
+    held = [dict(setting.held, budget=str(setting.own_budget)) for setting in namesakes]
+    differing = [name for name in held[0] if len({values.get(name) for values in held}) > 1]
+    tags = [" ".join(f"{name}={values.get(name)}" for name in differing) for values in held]
+    if len(set(tags)) == len(tags):
+        return tags
+    return [f"#{number}" for number in range(1, len(tags) + 1)]
+
+
+def _with_problem_names(settings: list[Setting]) -> list[Setting]:
+    """Give each problem one name, and problems that share one the start of their digests too."""
+    names: dict[Problem, str] = {}
+    for setting in settings:
+        if setting.labels is not None:
+            names.setdefault(setting.labels, str(setting.labels))
+    uses = Counter(names.values())
+    for problem, name in names.items():
+        if uses[name] > 1:
+            names[problem] = f"{name} #{problem.digest[:8]}"
+    return [
+        setting if setting.labels is None else replace(setting, labelling=names[setting.labels])
+        for setting in settings
+    ]

@@ -1,19 +1,32 @@
 """What a setting's runs say, and how two settings compare."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from geonas.base.arrays import Bools, Floats, Ints
-from geonas.base.intervals import CONFIDENCE, proportion_interval, ratio_estimate, student_quantile
+from geonas.base.arrays import Floats, Ints
+from geonas.base.intervals import (
+    CONFIDENCE,
+    proportion_interval,
+    ratio_estimate,
+    student_quantile,
+)
 from geonas.experiments.setting import Setting
+from geonas.experiments.tally import Tally
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
-_NOTHING = (None, None, None)
+UNITS = ("generations", "evaluations")
+"""What a runtime can count."""
+
+
+class Statistic(NamedTuple):
+    """A value with its 95% interval. Each is None if the runs do not give it."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -24,8 +37,8 @@ class Summary(Setting):
     and phase that depends on it. Each `low` and `high` bound a 95% interval.
 
     Attributes:
-        runs: how many there are.
-        successes: those that reached the optimum.
+        runs: the number of runs.
+        successes: the number that reached the optimum, or the setting's target.
         success_rate: their share, between `success_low` and `success_high`.
         mean: the mean runtime, between `low` and `high`.
         sd: its standard deviation.
@@ -41,7 +54,7 @@ class Summary(Setting):
         validated: under noise, the runs in which the noisy accuracy reached 1.
         validated_at: the mean generation in which it first did, over those runs.
         validated_accuracy: the mean true accuracy then.
-        blocks: under noise, the mean blocks at the end.
+        blocks: the mean number at the end, under noise and with inherited weights. Otherwise None.
         hypervolume: GSEMO's mean at the end, between `hypervolume_low` and `hypervolume_high`.
     """
 
@@ -75,18 +88,26 @@ class Summary(Setting):
     hypervolume_high: float | None
 
 
+def running_time(summary: Summary, unit: str) -> Statistic:
+    """The expected running time in one of `UNITS`. If no run was cut off, it is the mean."""
+    if unit == "generations":
+        return Statistic(summary.ert, summary.ert_low, summary.ert_high)
+    return Statistic(summary.evaluations_ert, summary.evaluations_low, summary.evaluations_high)
+
+
 @dataclass(frozen=True)
 class Ratio:
     """One algorithm's expected running time over another's, on the same problem.
 
     Attributes:
         classes: M.
-        r: the problem's.
-        algorithm: the label above the line.
-        baseline: the label below it.
+        r: the problem's r.
+        algorithm: the label of the numerator's setting.
+        baseline: the label of the denominator's.
         ratio: in generations, between `low` and `high` (95%).
         evaluations: in evaluations, between `evaluations_low` and `evaluations_high`.
         labelling: the name of a problem other than Mcc.
+        pair: the `Summary` of `algorithm`, and that of `baseline`.
     """
 
     classes: int
@@ -100,136 +121,138 @@ class Ratio:
     evaluations_low: float
     evaluations_high: float
     labelling: str | None
-
-
-class Tally:
-    """All that the statistics need of any number of runs, in room that hardly grows with them."""
-
-    def __init__(self) -> None:
-        self.keys, self.counts = np.zeros((2, 0), np.int64)  # a key is 2 · generations + cut off
-        self.sums: Counter[str] = Counter()
-        self.volumes: Counter[float] = Counter()
-
-    def add(self, records: NDArray[np.void]) -> None:
-        """Count some runs in."""
-        self._count(
-            *np.unique(2 * records["generations"] + ~records["reached_optimum"], return_counts=True)
-        )
-        columns, phases = records.dtype.names or (), records["first_phase"]
-        sums = {
-            "phase": phases.sum(),
-            "unphased": (phases < 0).sum(),
-            "missed": (1 - records["accuracy"]).sum(),
-        }
-        if "validated_at" in columns:
-            seen = records[records["validated_at"] >= 0]
-            sums |= {name: seen[name].sum() for name in ("validated_at", "validated_accuracy")}
-            sums |= {"validated": np.int64(len(seen)), "blocks": records["blocks"].sum()}
-        if "hypervolume" in columns:
-            self.volumes.update(records["hypervolume"].tolist())
-        self.sums.update({name: value.item() for name, value in sums.items()})
-
-    def _count(self, keys: Ints, counts: Ints) -> None:
-        if len(self.keys):
-            keys, which = np.unique(np.append(self.keys, keys), return_inverse=True)
-            counts = np.bincount(which, np.append(self.counts, counts)).astype(np.int64)
-        self.keys, self.counts = keys, counts
-
-    @classmethod
-    def of(cls, tallies: Iterable["Tally"]) -> "Tally":
-        """Several in one."""
-        pooled = cls()
-        for tally in tallies:
-            pooled._count(tally.keys, tally.counts)
-            pooled.sums.update(tally.sums)
-            pooled.volumes.update(tally.volumes)
-        return pooled
-
-    @property
-    def times(self) -> Ints:
-        """The distinct numbers of generations, in order. `counts` says how often each occurs."""
-        return self.keys // 2
-
-    @property
-    def reached(self) -> Bools:
-        """Whether each of `times` is a runtime, and not a budget."""
-        return np.asarray(self.keys % 2 == 0)
+    pair: tuple[Summary, ...] = field(default=(), repr=False, compare=False)
 
 
 def summarise(setting: Setting, tally: Tally) -> Summary:
     """The statistics of one or more runs."""
-    times, reached, counts, sums = (
-        tally.times.astype(float),
-        tally.reached,
-        tally.counts,
-        tally.sums,
-    )
-    runs, successes = int(counts.sum()), int(counts[reached].sum())
-    ert = ratio_estimate(times, reached, counts) if successes else _NOTHING
-    cost = ratio_estimate(setting.cost(times), reached, counts) if successes else _NOTHING
-    mean = ert if successes == runs else _NOTHING
-    spread = None if mean[1] is None else math.sqrt(counts @ (times - mean[0]) ** 2 / (runs - 1))
-    quantiles = _quantiles(times[reached], counts[reached], runs)
-    phase = None if sums["unphased"] else sums["phase"] / runs
-    low, high = proportion_interval(successes, runs, 1 - CONFIDENCE)
-    noisy, seen = setting.resample is not None, sums["validated"]
-    volumes, often = list(tally.volumes), list(tally.volumes.values())
-    volume = ratio_estimate(volumes, np.ones(len(volumes)), often) if volumes else _NOTHING
+    times = tally.times.astype(float)
+    totals = tally.totals
+    runs = int(tally.counts.sum())
+    successes = int(tally.counts[tally.reached].sum())
+    success_low, success_high = proportion_interval(successes, runs, 1 - CONFIDENCE)
+
+    ert = _per_success(times, tally)
+    evaluations = _per_success(setting.cost(times), tally)
+    mean = ert if successes == runs else Statistic()
+    sd = None
+    if mean.value is not None and runs > 1:
+        sd = math.sqrt(tally.counts @ (times - mean.value) ** 2 / (runs - 1))
+    quantiles = _quantiles(times[tally.reached], tally.counts[tally.reached], runs)
+
+    first_phase = None if totals.without_first_phase else totals.first_phase / runs
+    second_phase = None
+    if first_phase is not None and mean.value is not None:
+        second_phase = mean.value - first_phase
+    hypervolume = _mean_hypervolume(tally)
     return Summary(
         **vars(setting),
         runs=runs,
         successes=successes,
         success_rate=successes / runs,
-        success_low=low,
-        success_high=high,
-        mean=mean[0],
-        sd=spread,
-        low=mean[1],
-        high=mean[2],
+        success_low=success_low,
+        success_high=success_high,
+        mean=mean.value,
+        sd=sd,
+        low=mean.low,
+        high=mean.high,
         median=quantiles["0.5"],
         quantiles=quantiles,
-        ert=ert[0],
-        ert_low=ert[1],
-        ert_high=ert[2],
-        first_phase=phase,
-        second_phase=None if phase is None or mean[0] is None else mean[0] - phase,
-        evaluations=cost[0] if successes == runs else None,
-        evaluations_ert=cost[0],
-        evaluations_low=cost[1],
-        evaluations_high=cost[2],
-        accuracy=1 - sums["missed"] / runs,
-        validated=seen if noisy else None,
-        validated_at=sums["validated_at"] / seen if seen else None,
-        validated_accuracy=sums["validated_accuracy"] / seen if seen else None,
-        blocks=sums["blocks"] / runs if noisy else None,
-        hypervolume=volume[0],
-        hypervolume_low=volume[1],
-        hypervolume_high=volume[2],
+        ert=ert.value,
+        ert_low=ert.low,
+        ert_high=ert.high,
+        first_phase=first_phase,
+        second_phase=second_phase,
+        evaluations=evaluations.value if successes == runs else None,
+        evaluations_ert=evaluations.value,
+        evaluations_low=evaluations.low,
+        evaluations_high=evaluations.high,
+        accuracy=1 - totals.error / runs,
+        validated=None if setting.resample is None else totals.validated,
+        validated_at=_mean(totals.validated_at, totals.validated),
+        validated_accuracy=_mean(totals.validated_accuracy, totals.validated),
+        blocks=_mean(totals.blocks, totals.with_blocks),
+        hypervolume=hypervolume.value,
+        hypervolume_low=hypervolume.low,
+        hypervolume_high=hypervolume.high,
     )
 
 
-def _quantiles(times: Floats, counts: Ints, runs: int) -> dict[str, float | None]:
-    """As NumPy's. A cut-off run would have taken longer than any other, by an unknown time."""
-    places = (runs - 1) * np.array(QUANTILES)
-    ranks = np.searchsorted(counts.cumsum(), [np.floor(places), np.ceil(places)], side="right")
-    below, above = np.append(times, np.nan)[ranks]
-    levels = (below + (above - below) * (places % 1)).tolist()
-    return {str(p): None if math.isnan(t) else t for p, t in zip(QUANTILES, levels, strict=True)}
+def _mean(total: float, count: int) -> float | None:
+    return total / count if count else None
+
+
+def _per_success(spent: Floats, tally: Tally) -> Statistic:
+    """What all runs spent, over the number that succeeded. `spent` is by outcome."""
+    if not tally.reached.any():
+        return Statistic()
+    return Statistic(*ratio_estimate(spent, tally.reached, tally.counts))
+
+
+def _mean_hypervolume(tally: Tally) -> Statistic:
+    volumes = list(tally.hypervolumes)
+    if not volumes:
+        return Statistic()
+    counts = list(tally.hypervolumes.values())
+    return Statistic(*ratio_estimate(volumes, np.ones(len(volumes)), counts))
+
+
+def _quantiles(runtimes: Floats, counts: Ints, runs: int) -> dict[str, float | None]:
+    """Quantiles by linear interpolation between ranks, as NumPy's are.
+
+    The runs beyond `counts` were cut off. They would have taken longer than any other, by an
+    unknown time, so a quantile that needs one of them is None.
+    """
+    ranks = (runs - 1) * np.array(QUANTILES)
+    places = np.searchsorted(counts.cumsum(), [np.floor(ranks), np.ceil(ranks)], side="right")
+    below, above = np.append(runtimes, np.nan)[places]
+    values = below + (above - below) * (ranks % 1)
+    return {
+        str(level): None if math.isnan(value) else value
+        for level, value in zip(QUANTILES, values.tolist(), strict=True)
+    }
 
 
 def compare(summary: Summary, baseline: Summary) -> Ratio | None:
-    """The ratio of two independent estimates, by the delta method on its logarithm."""
-    found: list[float] = []
-    for value_name, high_name in (("ert", "ert_high"), ("evaluations_ert", "evaluations_high")):
-        variance, values = 0.0, []
-        for side in (summary, baseline):
-            value, high = getattr(side, value_name), getattr(side, high_name)
-            if not value or high is None:
-                return None
-            variance += ((high - value) / value / student_quantile(side.runs)) ** 2
-            values.append(value)
-        ratio = values[0] / values[1]
-        spread = math.exp(student_quantile(min(summary.runs, baseline.runs)) * math.sqrt(variance))
-        found += [ratio, ratio / spread, ratio * spread]
-    names = (summary.label, baseline.label)
-    return Ratio(summary.classes, summary.r, *names, *found, summary.labelling)  # type: ignore[call-arg,arg-type]
+    """One setting's expected running time over another's, or None if either has no interval."""
+    generations = _quotient(summary, baseline, "generations")
+    evaluations = _quotient(summary, baseline, "evaluations")
+    if generations is None or evaluations is None:
+        return None
+    return Ratio(
+        classes=summary.classes,
+        r=summary.r,
+        algorithm=summary.label,
+        baseline=baseline.label,
+        ratio=generations.value,
+        low=generations.value / generations.spread,
+        high=generations.value * generations.spread,
+        evaluations=evaluations.value,
+        evaluations_low=evaluations.value / evaluations.spread,
+        evaluations_high=evaluations.value * evaluations.spread,
+        labelling=summary.labelling,
+        pair=(summary, baseline),
+    )
+
+
+class _Quotient(NamedTuple):
+    """A ratio, whose 95% interval reaches a factor `spread` to each side."""
+
+    value: float
+    spread: float
+
+
+def _quotient(summary: Summary, baseline: Summary, unit: str) -> _Quotient | None:
+    """By the delta method: the variance of ln(a/b) is the sum of the squared relative errors."""
+    values = []
+    variance = 0.0
+    for side in (summary, baseline):
+        value, _, high = running_time(side, unit)
+        if not value or high is None:
+            return None
+        relative_error = (high - value) / value / student_quantile(side.runs)
+        variance += relative_error**2
+        values.append(value)
+    above, below = values
+    reach = student_quantile(min(summary.runs, baseline.runs)) * math.sqrt(variance)
+    return _Quotient(above / below, math.exp(reach))

@@ -1,62 +1,98 @@
-"""The result file: settings and batches of runs, each with a checksum. See docs/formats.md."""
+"""Reading a result file: settings and batches of runs, each with a checksum.
+
+docs/formats.md describes the tables. `writer.py` adds to them.
+"""
 
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import fields
 from itertools import chain
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base.errors import InputError
-from geonas.experiments.database import connected
+from geonas.experiments.database import check_exists, connected
 from geonas.experiments.setting import Setting
 from geonas.files.output import RESULT_FILE_ID
 from geonas.files.text import PathLike, located
 from geonas.problem.file import problem_data, problem_from
 
-FORMAT = 2
-FIRST = [column for column in fields(Setting) if not column.kw_only]  # format 1's columns
-_OPTIONS = ("parents", "validation", "resample", "size")
-ORPHANS = "FROM batches WHERE setting NOT IN (SELECT id FROM settings)"
-COLUMNS = ", ".join(f'"{column.name}"' for column in FIRST)
+FORMAT = 3
 
-_FORMAT_1 = (
-    f"PRAGMA application_id = {RESULT_FILE_ID}",
-    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    f"CREATE TABLE settings (id INTEGER PRIMARY KEY, {COLUMNS})",
-    """CREATE TABLE batches (
+COLUMN_FIELDS = [column for column in fields(Setting) if not column.kw_only]
+"""The fields of a setting that have a column each. They are all that format 1 has."""
+
+COLUMN_NAMES = ", ".join(f'"{column.name}"' for column in COLUMN_FIELDS)
+
+_OPTIONS = (
+    "parents",
+    "validation",
+    "resample",
+    "size",
+    "train_steps",
+    "target",
+    "max_blocks",
+    "parent_selection",
+    "state",
+)
+"""The fields that the column `options` holds as JSON, where they are set."""
+
+ORPHANS = "FROM batches WHERE setting NOT IN (SELECT id FROM settings)"
+"""The end of a query for the batches of no setting."""
+
+SCHEMA = {
+    1: (
+        f"PRAGMA application_id = {RESULT_FILE_ID}",
+        "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        f"CREATE TABLE settings (id INTEGER PRIMARY KEY, {COLUMN_NAMES})",
+        """CREATE TABLE batches (
         setting INTEGER NOT NULL REFERENCES settings, first_run INTEGER NOT NULL,
         runs INTEGER NOT NULL, geonas TEXT NOT NULL, crc32 INTEGER NOT NULL, records BLOB NOT NULL,
         PRIMARY KEY (setting, first_run))""",
-)
-_TO_FORMAT_2 = (
-    "ALTER TABLE settings ADD COLUMN options",
-    "ALTER TABLE settings ADD COLUMN crc32",
-    "PRAGMA user_version = 2",
-)
-SCHEMA = (_FORMAT_1, _TO_FORMAT_2)
+    ),
+    2: (
+        "ALTER TABLE settings ADD COLUMN options",
+        "ALTER TABLE settings ADD COLUMN crc32",
+    ),
+    3: (
+        "ALTER TABLE settings ADD COLUMN remarks",
+        "ALTER TABLE settings ADD COLUMN remarks_crc32",
+    ),
+}
 """The statements that lead to each format from the one before."""
 
 
-def _layout(connection: sqlite3.Connection) -> list[Any]:
-    tables = ("meta", "settings", "batches")
-    return [connection.execute(f"PRAGMA table_info({name})").fetchall() for name in tables]
+class Remarks(NamedTuple):
+    """What may change about a stored setting. It has no part in the checksums of its runs.
+
+    Attributes:
+        name: as in `Setting`.
+        imperfect_optimum: as in `Setting`.
+        replaces: smaller budgets of the same setting, whose runs are dropped once this one has
+            made them all again.
+    """
+
+    name: str | None = None
+    imperfect_optimum: bool = False
+    replaces: Sequence[int] = ()
+
+    @property
+    def text(self) -> str:
+        """The JSON that the file holds, which leaves out what is unset."""
+        return json.dumps({key: value for key, value in self._asdict().items() if value})
 
 
-def _check_structure(connection: sqlite3.Connection, version: int) -> None:
-    """No checksum covers SQLite's own pages, nor the tables' definitions."""
-    with closing(sqlite3.connect(":memory:")) as model:
-        for statement in chain(*SCHEMA[:version]):
-            model.execute(statement)
-        sound = version > 0 and _layout(connection) == _layout(model)
-    if not sound or connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
-        raise InputError("it is damaged: its tables are not those of a result file")
+class Batch(NamedTuple):
+    """A stored row of consecutive runs. Its `records` are None if it is damaged."""
+
+    rowid: int
+    first_run: int
+    records: NDArray[np.void] | None
 
 
 def crc_of(*values: Any) -> int:
@@ -65,93 +101,129 @@ def crc_of(*values: Any) -> int:
 
 
 def row_of(setting: Setting) -> tuple[Any, ...]:
-    """Format 1's columns, and then all else as JSON, which leaves out what is unset."""
-    options = {name: getattr(setting, name) for name in (*_OPTIONS, "held")}
-    options["problem"] = setting.labels and problem_data(setting.labels)
-    text = json.dumps({name: value for name, value in options.items() if value})
-    return (*(getattr(setting, column.name) for column in FIRST), text)
+    """A setting's values for `COLUMN_FIELDS`, and then for the column `options`."""
+    options = {name: value for name in _OPTIONS if (value := getattr(setting, name)) is not None}
+    if setting.held:
+        options["held"] = setting.held
+    if setting.labels is not None:
+        options["problem"] = problem_data(setting.labels)
+    return (*(getattr(setting, column.name) for column in COLUMN_FIELDS), json.dumps(options))
 
 
-def _setting(row: tuple[Any, ...]) -> Setting:
+def _setting_from(row: Sequence[Any], remarks: Remarks) -> Setting:
+    """The inverse of `row_of`."""
     *values, text = row
-    for column, value in zip(FIRST, values, strict=True):
+    for column, value in zip(COLUMN_FIELDS, values, strict=True):
         if not isinstance(value, column.type):  # type: ignore[arg-type]
             raise InputError(f"it is damaged: a setting has no proper {column.name}")
-    options = json.loads(text)
+    options = _known_keys(text, (*_OPTIONS, "held", "problem"))
     options["held"] = tuple(map(tuple, options.get("held", ())))
     if "problem" in options:
         problem = problem_from(options.pop("problem"))
         options |= {"labels": problem, "labelling": str(problem)}
-    if unknown := set(options) - {*_OPTIONS, "held", "labels", "labelling"}:
+    return Setting(
+        *values, **options, name=remarks.name, imperfect_optimum=remarks.imperfect_optimum
+    )
+
+
+def _known_keys(text: str, known: Sequence[str]) -> dict[str, Any]:
+    values: dict[str, Any] = json.loads(text)
+    if unknown := set(values) - set(known):
         raise InputError(f"its option {min(unknown)} is newer than this geonas. Upgrade it")
-    return Setting(*values, **options)
+    return values
 
 
 class Store:
     """An open result file of any format.
 
     Attributes:
+        seed: that of all its runs.
         settings: each one's id, in the order in which they were first asked for.
     """
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        application, self._format = (
-            connection.execute(f"PRAGMA {name}").fetchone()[0]
-            for name in ("application_id", "user_version")
-        )
+        self._format = self._read_format()
+        self.seed = self._read_seed()
+        self._read_settings()
+
+    def _read_format(self) -> int:
+        ((application,),) = self._db.execute("PRAGMA application_id")
+        ((version,),) = self._db.execute("PRAGMA user_version")
         if application != RESULT_FILE_ID:
             raise InputError("it is not a geonas result file")
-        if self._format > FORMAT:
-            raise InputError(f"its format {self._format} is newer than this geonas. Upgrade it")
-        _check_structure(connection, self._format)
-        meta, old = dict(connection.execute("SELECT key, value FROM meta")), self._format == 1
+        if version > FORMAT:
+            raise InputError(f"its format {version} is newer than this geonas. Upgrade it")
+        _check_structure(self._db, version)
+        return int(version)
+
+    def _read_seed(self) -> int:
+        meta = dict(self._db.execute("SELECT key, value FROM meta"))
         seed = str(meta.get("seed"))
-        if not seed.isdecimal() or not (old or meta.get("crc32") == str(crc_of(seed))):
+        is_unchanged = self._format == 1 or meta.get("crc32") == str(crc_of(seed))
+        if not (seed.isdecimal() and is_unchanged):
             raise InputError("it is damaged: its seed is gone or changed")
         if meta.get("format") != str(self._format):
             raise InputError("it is damaged: it gives two formats")
-        self.seed = int(seed)
+        return int(seed)
+
+    def _read_settings(self) -> None:
         self.settings: dict[Setting, int] = {}
         self._crcs: dict[int, int] = {}
-        more = "'{}', NULL" if old else "options, crc32"
-        query = f"SELECT id, {COLUMNS}, {more} FROM settings ORDER BY id"
-        for number, *row, crc in connection.execute(query).fetchall():
+        self._remarks: dict[int, Remarks] = {}
+        options = "options, crc32" if self._format >= 2 else "'{}', NULL"
+        remarks = "remarks, remarks_crc32" if self._format >= 3 else "'{}', NULL"
+        query = f"SELECT id, {COLUMN_NAMES}, {options}, {remarks} FROM settings ORDER BY id"
+        for number, *row, crc, remarks_text, remarks_crc in self._db.execute(query).fetchall():
             self._crcs[number] = crc_of(self.seed, *row)
-            if not old and crc != self._crcs[number]:
+            row_changed = self._format >= 2 and crc != self._crcs[number]
+            remarks_changed = self._format >= 3 and remarks_crc != crc_of(crc, remarks_text)
+            if row_changed or remarks_changed:
                 raise InputError(f"it is damaged: setting {number} is not as it was written")
-            self.settings[_setting(tuple(row))] = number
+            self._remarks[number] = Remarks(**_known_keys(remarks_text, Remarks._fields))
+            self.settings[_setting_from(row, self._remarks[number])] = number
 
-    def _checksum(self, number: int, first: Any, count: Any, data: bytes) -> int:
-        """From format 2 on it also covers whose runs they are."""
-        return zlib.crc32(
-            data, 0 if self._format == 1 else crc_of(self._crcs[number], first, count)
-        )
+    def _checksum(self, number: int, first_run: Any, count: Any, data: bytes) -> int:
+        """A batch's checksum. From format 2 on it also covers whose runs they are."""
+        start = 0 if self._format == 1 else crc_of(self._crcs[number], first_run, count)
+        return zlib.crc32(data, start)
 
-    def _scan(self, setting: Setting) -> Iterator[tuple[int, Any, NDArray[np.void] | None]]:
-        """Each batch's row, first run and records, or None if it is damaged."""
+    def _scan(self, setting: Setting, within: range | None = None) -> Iterator[Batch]:
+        """A setting's batches in order, or those that have a run `within` a range."""
         number = self.settings[setting]
-        query = "SELECT rowid, first_run, runs, crc32 FROM batches WHERE setting = ? ORDER BY 2"
-        for row, first, count, crc in self._db.execute(query, (number,)).fetchall():
-            ((data,),) = self._db.execute("SELECT records FROM batches WHERE rowid = ?", (row,))
-            whole = isinstance(data, bytes) and isinstance(first, int)
-            whole = whole and len(data) / setting.record.itemsize == count
-            sound = whole and self._checksum(number, first, count, data) == crc
-            yield row, first, np.frombuffer(data, setting.record) if sound else None
+        query = "SELECT rowid, first_run, runs, crc32 FROM batches WHERE setting = ?"
+        values = [number]
+        if within is not None:
+            query += " AND first_run < ? AND first_run + runs > ?"
+            values += [within.stop, within.start]
+        heads = self._db.execute(f"{query} ORDER BY first_run", values).fetchall()
+        for rowid, first_run, count, crc in heads:
+            ((data,),) = self._db.execute("SELECT records FROM batches WHERE rowid = ?", (rowid,))
+            is_sound = (
+                isinstance(data, bytes)
+                and isinstance(first_run, int)
+                and len(data) / setting.record.itemsize == count
+                and self._checksum(number, first_run, count, data) == crc
+            )
+            yield Batch(rowid, first_run, np.frombuffer(data, setting.record) if is_sound else None)
 
     def batches(self, setting: Setting) -> Iterator[tuple[int, NDArray[np.void]]]:
         """The first run and the records of each of a setting's batches, in order."""
-        for _, first, records in self._scan(setting):
+        for _, first_run, records in self._scan(setting):
             if records is None:
                 raise InputError(
-                    f"it is damaged: the runs of {setting.label} from {first} on. The sweep that "
-                    "made them will make them again"
+                    f"it is damaged: the runs of {setting.label} from {first_run} on. The sweep "
+                    "that made them will make them again"
                 )
-            yield first, records
+            yield first_run, records
 
-    def sound_batches(self, setting: Setting) -> Iterator[tuple[int, NDArray[np.void]]]:
-        """As `batches`, but passing over the damaged ones."""
-        return ((first, data) for _, first, data in self._scan(setting) if data is not None)
+    def sound_batches(
+        self, setting: Setting, within: range | None = None
+    ) -> Iterator[tuple[int, NDArray[np.void]]]:
+        """As `batches`, less the damaged ones, and those that have no run `within` a range."""
+        for _, first_run, records in self._scan(setting, within):
+            if records is not None:
+                yield first_run, records
 
     def check_whole(self) -> None:
         """Refuse a file with runs of no setting."""
@@ -159,11 +231,25 @@ class Store:
             raise InputError("it is damaged: some runs have lost their setting. Sweep it again")
 
 
+def _check_structure(connection: sqlite3.Connection, version: int) -> None:
+    """Check what no checksum covers: the tables' definitions, and SQLite's own pages."""
+    with closing(sqlite3.connect(":memory:")) as model:
+        for statement in chain.from_iterable(SCHEMA[step] for step in range(1, version + 1)):
+            model.execute(statement)
+        has_tables = version > 0 and _layout(connection) == _layout(model)
+    if not has_tables or connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+        raise InputError("it is damaged: its tables are not those of a result file")
+
+
+def _layout(connection: sqlite3.Connection) -> list[Any]:
+    tables = ("meta", "settings", "batches")
+    return [connection.execute(f"PRAGMA table_info({name})").fetchall() for name in tables]
+
+
 @contextmanager
 def reading(path: PathLike) -> Iterator[Store]:
     """Open a result file, even while a sweep is writing it."""
-    if not Path(path).is_file():
-        raise InputError(f"{path}: there is no such file")
+    check_exists(path)
     # Not read-only: after a crash SQLite has to roll the last, unfinished commit back.
     with connected(path, "rw") as connection, located(path):
         results = Store(connection)

@@ -2,7 +2,8 @@
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,117 +11,181 @@ from numpy.typing import NDArray
 
 from geonas.base.arrays import Bools
 from geonas.base.errors import InputError
+from geonas.base.notes import collected_notes
 from geonas.base.version import __version__
+from geonas.experiments.raising import unfinished_ranges
 from geonas.experiments.setting import Setting
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
 from geonas.search.custom.copies import fresh_everything
-from geonas.search.custom.operators import Own
+from geonas.search.custom.operators import CustomPart
 from geonas.search.engine.plain import drive
-from geonas.search.evolve import audit
-from geonas.search.plan import Job
-from geonas.search.result import record_of
+from geonas.search.evolve import audit, compiled_runs, has_imperfect_optimum
+from geonas.search.plan import SearchPlan
+from geonas.search.records import record_of
 
 if TYPE_CHECKING:
     from geonas.search.engine.compiled import CompiledRuns
 
 _TASK_SECONDS = 0.2
-_MOST_RUNS = 100_000
-_REMEMBERED = 8
+_MOST_RUNS = 100_000  # in one task
+_MOST_PREPARED = 8  # settings that a process keeps ready
 
-_prepared: dict[tuple[str, Setting], "CompiledRuns | None"] = {}
-_preparing = threading.Lock()
+# Rough seconds in the compiled loop, from benchmarks/speed.py.
+_START_SECONDS = 1e-6  # of a run
+_IN_PLACE_SECONDS = 3e-8  # of an evaluation of (1+1) on the formula
+_OFFSPRING_SECONDS = 1e-7  # of one in a population, apart from copying
+_COPY_SECONDS = 5e-9  # for each class
+_NETWORK_SLOWDOWN = 3  # of a stand-in for the network, against the formula
+_AREA_SECONDS = 2e-6  # of an evaluation that works out areas
 
 
 class Task(NamedTuple):
     """Some runs of one setting.
 
-    `sweep` is unique to a call, as a user's code may have changed since the last one. `version` is
-    that of the geonas which asks.
+    Attributes:
+        setting: as the result file has it.
+        algorithm: the one behind it, with any code of the user's.
+        seed: the file's.
+        runs: their indices.
+        sweep_id: unique to a call of `sweep`, as a user's code may have changed since the last.
+        audit: whether to hold the first run against the real network.
+        finished: if the budget was raised, a record for each run. Those that have
+            `reached_optimum` are not made again.
+        version: that of the geonas which asks.
     """
 
     setting: Setting
     algorithm: Algorithm
     seed: int
     runs: range
-    sweep: str
+    sweep_id: str
     audit: bool = True
+    finished: NDArray[np.void] | None = None
     version: str = __version__
 
 
-def run_cost(job: Job) -> float:
+class TaskResult(NamedTuple):
+    """What a worker sends back.
+
+    Attributes:
+        setting: the task's.
+        first_run: the index of the first record.
+        records: one for each of the task's runs.
+        imperfect_optimum: whether one of them met its goal with a network that does not.
+        notes: those that came up, which the user's process has yet to give.
+    """
+
+    setting: Setting
+    first_run: int
+    records: NDArray[np.void]
+    imperfect_optimum: bool
+    notes: list[str]
+
+
+def run_seconds(plan: SearchPlan) -> float:
     """Rough seconds for one run. It sizes tasks and weights the progress bar, and nothing else."""
-    each = job.parts.evaluator.seconds if job.algorithm.placement == "paper" else 2e-2
-    if job.compiles:
-        simple = job.parents == job.offspring == 1 and not job.noisy
-        each = 3e-8 if simple else 1e-7 + 5e-9 * job.problem.classes
-        each *= 3 if job.parts.evaluator.stands_in("paper") else 1
-    return 1e-6 + each * job.expected_evaluations
+    return _START_SECONDS + _evaluation_seconds(plan) * plan.expected_evaluations
 
 
-def split(task: Task, cost: float) -> Iterator[Task]:
+def _evaluation_seconds(plan: SearchPlan) -> float:
+    placement = plan.placement
+    if not plan.compiles:
+        return max(plan.parts.evaluator.seconds, 0 if placement.by_rule else placement.seconds)
+    if not placement.on_bisectors:
+        return _AREA_SECONDS
+    if plan.parents == plan.offspring == 1 and plan.regime.sees_true_scores:
+        seconds = _IN_PLACE_SECONDS
+    else:
+        seconds = _OFFSPRING_SECONDS + _COPY_SECONDS * plan.problem.classes
+    return seconds * _NETWORK_SLOWDOWN if plan.is_audited else seconds
+
+
+def split(task: Task, seconds_per_run: float) -> Iterator[Task]:
     """Cut a task at fixed run indices, so that an interrupted sweep stores the same batches.
 
     The first run of the first part is the setting's sample for the audit; with a user's code, that
     of every part.
     """
-    size, runs = min(_MOST_RUNS, math.ceil(_TASK_SECONDS / cost)), task.runs
+    size = min(_MOST_RUNS, math.ceil(_TASK_SECONDS / seconds_per_run))
+    runs = task.runs
     for edge in range(runs.start // size * size, runs.stop, size):
         part = range(max(edge, runs.start), min(edge + size, runs.stop))
         yield task._replace(runs=part, audit=part.start == runs.start or bool(task.setting.code))
 
 
-def compiled_runs(job: Job, seed: int) -> "CompiledRuns | None":
-    """A job's compiled runs, if it can have them. Numba is loaded only then."""
-    if not job.compiles:
-        return None
-    from geonas.search.engine.compiled import compile_job
+def perform(task: Task, stop: Bools | None = None) -> TaskResult:
+    """Make a task's runs. Another thread may set `stop[0]`, to abandon them."""
+    if task.version != __version__:
+        raise InputError(f"a worker has geonas {__version__}, not {task.version}. Install the same")
+    if stop is None:
+        stop = np.zeros(1, dtype=bool)
+    with collected_notes() as known_notes:  # the user got these when the sweep was planned
+        plan = SearchPlan(task.setting.problem, replace(task.algorithm))
 
-    return compile_job(job, seed)
+    first_run = task.runs.start
+    if task.finished is None:
+        records = np.empty(len(task.runs), task.setting.record)
+        ranges = [task.runs]
+    else:
+        records = task.finished.copy()
+        ranges = unfinished_ranges(records, first_run, run_seconds(plan))
+
+    imperfect_optimum = False
+    with collected_notes() as notes:
+        for runs in ranges:
+            part = task._replace(runs=runs, audit=task.audit and runs is ranges[0])
+            made, is_imperfect = _make_runs(part, plan, stop)
+            records[runs.start - first_run : runs.stop - first_run] = made
+            imperfect_optimum |= is_imperfect
+    new_notes = [message for message in dict.fromkeys(notes) if message not in known_notes]
+    return TaskResult(task.setting, first_run, records, imperfect_optimum, new_notes)
 
 
-def _remembered(task: Task) -> "CompiledRuns | None":
-    key = (task.sweep, task.setting)
+def _make_runs(task: Task, plan: SearchPlan, stop: Bools) -> tuple[NDArray[np.void], bool]:
+    """The records of all a task's runs, and whether one of them has an imperfect optimum."""
+    if compiled := _compiled_once(task, plan):
+        return compiled.batch(task.runs.start, len(task.runs), stop, audit=task.audit), False
+
+    def heed_stop(_: Search) -> None:
+        if stop[0]:
+            raise InterruptedError
+
+    record = task.setting.record
+    rows: list[tuple[object, ...]] = []
+    imperfect_optimum = False
+    for search in searches(plan, task.seed, task.runs):
+        result = drive(search, heed_stop)
+        if plan.audits_every_run or (task.audit and not rows):
+            audit(plan, result)
+        imperfect_optimum = imperfect_optimum or has_imperfect_optimum(plan, result)
+        values = record_of(plan.problem, result)
+        rows.append(tuple(values[name] for name in record.names))
+    return np.array(rows, dtype=record), imperfect_optimum
+
+
+_prepared: dict[tuple[str, Setting], "CompiledRuns | None"] = {}
+_preparing = threading.Lock()
+
+
+def _compiled_once(task: Task, plan: SearchPlan) -> "CompiledRuns | None":
+    """The compiled runs of a task's setting, which all its tasks in this process share."""
+    key = (task.sweep_id, task.setting)
     with _preparing:
         if key not in _prepared:
-            _prepared[key] = compiled_runs(Job(task.setting.problem, task.algorithm), task.seed)
-            if len(_prepared) > _REMEMBERED:
-                del _prepared[next(iter(_prepared))]
+            _prepared[key] = compiled_runs(plan, task.seed)
+            if len(_prepared) > _MOST_PREPARED:
+                oldest = next(iter(_prepared))
+                del _prepared[oldest]
         return _prepared[key]
 
 
-def searches(job: Job, seed: int, runs: range | list[int]) -> Iterator[Search]:
+def searches(plan: SearchPlan, seed: int, runs: Iterable[int]) -> Iterator[Search]:
     """A plain search for each run, with a fresh copy of all that a user's code holds."""
-    copied = fresh_everything(job.algorithm) if job.own else lambda: job.algorithm
-    judge = None if isinstance(job.parts.evaluator, Own) else job.judge()
+    fresh_algorithm = fresh_everything(plan.algorithm) if plan.own else lambda: plan.algorithm
+    # A built-in evaluator may be costly to make, and serves one run after another.
+    shared = None if isinstance(plan.parts.evaluator, CustomPart) else plan.run_evaluator()
     for run in runs:
-        search = Search(job.problem, copied(), seed=seed, run=run)
-        search.judge(judge)
+        search = Search(plan.problem, fresh_algorithm(), seed=seed, run=run)
+        search.run_evaluator(shared)
         yield search
-
-
-def perform(task: Task, stop: Bools | None = None) -> tuple[Setting, int, NDArray[np.void]]:
-    """A task's setting, its first run and its records. Setting `stop[0]` abandons it."""
-    if task.version != __version__:
-        raise InputError(f"a worker has geonas {__version__}, not {task.version}. Install the same")
-    flag, runs = np.zeros(1, dtype=bool) if stop is None else stop, task.runs
-    if compiled := _remembered(task):
-        return (
-            task.setting,
-            runs.start,
-            compiled.batch(runs.start, len(runs), flag, audit=task.audit),
-        )
-
-    def heed_flag(_: Search) -> None:
-        if flag[0]:
-            raise InterruptedError
-
-    job, record = Job(task.setting.problem, task.algorithm), task.setting.record
-    rows: list[tuple[object, ...]] = []
-    for search in searches(job, task.seed, runs):
-        result = drive(search, heed_flag)
-        if task.audit and not rows:
-            audit(job, result)
-        values = record_of(job.problem, result)
-        rows.append(tuple(values[name] for name in record.names))
-    return task.setting, runs.start, np.array(rows, dtype=record)

@@ -2,9 +2,10 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +15,33 @@ from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.base.version import __version__
 from geonas.experiments.database import connected, is_busy, only_writer
-from geonas.experiments.setting import Setting, grid_point
-from geonas.experiments.store import FIRST, ORPHANS, SCHEMA, Store, crc_of, row_of
+from geonas.experiments.setting import Setting
+from geonas.experiments.store import (
+    COLUMN_NAMES,
+    FORMAT,
+    ORPHANS,
+    SCHEMA,
+    Remarks,
+    Store,
+    crc_of,
+    row_of,
+)
 from geonas.files.output import check_writable
 from geonas.files.text import PathLike, located
 
-_COMMIT_EVERY = 0.25  # seconds
-_MOST_PENDING = 2**26  # bytes
+_SECONDS_BETWEEN_COMMITS = 0.25
+_MOST_PENDING_BYTES = 2**26
+
+
+class _BatchRow(NamedTuple):
+    """A row of the table `batches`, by its columns."""
+
+    setting: int
+    first_run: int
+    runs: int
+    geonas: str
+    crc32: int
+    records: bytes
 
 
 class Writer(Store):
@@ -28,114 +49,259 @@ class Writer(Store):
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         super().__init__(connection)
-        self._pending: list[tuple[Any, ...]] = []
-        self._bytes, self._committed = 0, -_COMMIT_EVERY
+        self._pending_batches: list[_BatchRow] = []
+        self._pending_remarks: set[int] = set()  # the ids of the settings whose remarks changed
+        self._pending_bytes = 0
+        self._next_commit = 0.0
 
-    def check_new(self, wanted: list[Setting]) -> None:
-        """Refuse a new setting that is one with stored runs, but for its other options."""
-        asked = set(wanted)
+    def filled_settings(self) -> list[Setting]:
+        """The settings that have a run."""
         filled = {number for (number,) in self._db.execute("SELECT DISTINCT setting FROM batches")}
-        others = {
-            grid_point(s): s for s, k in self.settings.items() if k in filled and s not in asked
-        }
-        for setting in wanted:
-            if setting not in self.settings and (old := others.get(grid_point(setting))):
-                name = next(f.name for f in FIRST if vars(old)[f.name] != vars(setting)[f.name])
-                held = f"{name} = {vars(old)[name]}, not {vars(setting)[name]}"
-                raise InputError(
-                    f"it holds runs of {old.label} on {old.problem} made with "
-                    f"{'another version of your function' if name == 'code' else held}. Ask for "
-                    "the same, or write to another file"
-                )
+        return [setting for setting, number in self.settings.items() if number in filled]
 
-    def register(self, wanted: list[Setting]) -> None:
-        """Bring the file to the present format, drop damaged batches, and add the new settings."""
-        with self._db:
-            self._db.execute("BEGIN")
-            old = self._format == 1
-            stored = list(self.settings) if old else [s for s in wanted if s in self.settings]
-            damaged = [(row,) for s in stored for row, _, data in self._scan(s) if data is None]
-            damaged += self._db.execute(f"SELECT rowid {ORPHANS}").fetchall()
-            self._db.executemany("DELETE FROM batches WHERE rowid = ?", damaged)
-            if old:
+    def register(
+        self, wanted: list[Setting], replaced: Mapping[Setting, list[Setting]] | None = None
+    ) -> None:
+        """Bring the file to the present format, drop damaged batches, and add the new settings.
+
+        Args:
+            wanted: a setting with a name gives it to the stored one. One without keeps the old.
+            replaced: for some of them, the stored settings with smaller budgets that they replace.
+        """
+        # Format 1 gets new checksums throughout, which must not vouch for a damaged batch.
+        checked = self.settings if self._format == 1 else self.settings.keys() & wanted
+        try:
+            with self._db:
+                self._db.execute("BEGIN")
+                dropped = self._drop_damaged(checked)
                 self._upgrade()
-            insert = f"INSERT INTO settings VALUES (NULL{', ?' * (len(FIRST) + 2)})"
-            for setting in wanted:
-                if setting not in self.settings:
-                    crc = crc_of(self.seed, *row_of(setting))
-                    number = self._db.execute(insert, (*row_of(setting), crc)).lastrowid or 0
-                    self.settings[setting], self._crcs[number] = number, crc
-        if damaged:
-            note(f"damaged batches were dropped ({len(damaged)}); those asked for are made again")
+                for setting in wanted:
+                    if setting not in self.settings:
+                        self._insert(setting)
+                    self._mark_replaced(setting, replaced.get(setting, []) if replaced else [])
+                    if setting.name is not None:
+                        self._rename(setting)
+                self._write_pending()
+        finally:
+            self._forget_pending()
+        if dropped:
+            note(f"damaged batches were dropped ({dropped}); those asked for are made again")
+
+    def _drop_damaged(self, settings: Iterable[Setting]) -> int:
+        batches = (batch for setting in settings for batch in self._scan(setting))
+        rowids = [(batch.rowid,) for batch in batches if batch.records is None]
+        rowids += self._db.execute(f"SELECT rowid {ORPHANS}").fetchall()
+        self._db.executemany("DELETE FROM batches WHERE rowid = ?", rowids)
+        return len(rowids)
 
     def _upgrade(self) -> None:
-        _to_format_2(self._db, self.seed)
-        self._format = 2
-        marked = [(crc, number) for number, crc in self._crcs.items()]
-        self._db.executemany("UPDATE settings SET options = '{}', crc32 = ? WHERE id = ?", marked)
-        self._db.create_function("checksum", 4, self._checksum)
-        self._db.execute("UPDATE batches SET crc32 = checksum(setting, first_run, runs, records)")
+        former = self._format
+        if former == FORMAT:
+            return
+        _change_format(self._db, self.seed, former)
+        self._format = FORMAT
+        self._pending_remarks.update(self.settings.values())
+        if former == 1:
+            crcs = [(crc, number) for number, crc in self._crcs.items()]
+            self._db.executemany("UPDATE settings SET options = '{}', crc32 = ? WHERE id = ?", crcs)
+            self._db.create_function("checksum", 4, self._checksum)
+            self._db.execute(
+                "UPDATE batches SET crc32 = checksum(setting, first_run, runs, records)"
+            )
+
+    def _insert(self, setting: Setting) -> None:
+        row = row_of(setting)
+        crc = crc_of(self.seed, *row)
+        places = ", ".join("?" for _ in row)
+        insert = f"INSERT INTO settings ({COLUMN_NAMES}, options, crc32) VALUES ({places}, ?)"
+        self._db.execute(insert, (*row, crc))
+        ((number,),) = self._db.execute("SELECT last_insert_rowid()")
+        self.settings[setting] = number
+        self._crcs[number] = crc
+        self._remarks[number] = Remarks()
+        self._pending_remarks.add(number)
+
+    def _mark_replaced(self, setting: Setting, smaller: list[Setting]) -> None:
+        self.remark(setting, replaces=tuple(stored.max_generations for stored in smaller))
+        for former in map(self.remarks, smaller):
+            if self.remarks(setting).name is None:
+                self.remark(setting, name=former.name)
+            if former.imperfect_optimum:
+                self.remark(setting, imperfect_optimum=True)
+
+    def replaced_by(self, setting: Setting) -> list[Setting]:
+        """The stored settings with smaller budgets, whose place this one is to take."""
+        budgets = self.remarks(setting).replaces
+        smaller = (replace(setting, max_generations=budget) for budget in budgets)
+        return [stored for stored in smaller if stored in self.settings]
+
+    def _rename(self, setting: Setting) -> None:
+        former = self.remarks(setting).name
+        if former not in (None, setting.name):
+            note(f"the runs of {former} are now called {setting.name}")
+        self.remark(setting, name=setting.name)
+
+    def remarks(self, setting: Setting) -> Remarks:
+        """A stored setting's remarks, with the changes that are yet to be committed."""
+        return self._remarks[self.settings[setting]]
+
+    def with_remarks(self, setting: Setting) -> Setting:
+        """A setting with what the file remarks on it, such as an earlier name."""
+        remarks = self.remarks(setting)
+        return replace(setting, name=remarks.name, imperfect_optimum=remarks.imperfect_optimum)
+
+    def remark(self, setting: Setting, **changes: Any) -> None:
+        """Change some of a setting's `Remarks`, with the next commit."""
+        number = self.settings[setting]
+        changed = self._remarks[number]._replace(**changes)
+        if changed != self._remarks[number]:
+            self._remarks[number] = changed
+            self._pending_remarks.add(number)
+
+    def stored_runs(self, setting: Setting) -> list[range]:
+        """The run indices of each committed batch, in order."""
+        query = "SELECT first_run, runs FROM batches WHERE setting = ? ORDER BY first_run"
+        batches = self._db.execute(query, (self.settings[setting],))
+        return [range(first_run, first_run + count) for first_run, count in batches]
 
     def missing(self, setting: Setting, runs: int) -> list[range]:
-        """The run indices below `runs` that are not stored."""
-        query = "SELECT first_run, runs FROM batches WHERE setting = ? ORDER BY first_run"
-        gaps, reached = [], 0
-        for first, count in [*self._db.execute(query, (self.settings[setting],)), (runs, 0)]:
-            gaps.append(range(reached, min(first, runs)))
-            reached = max(reached, first + count)
+        """The run indices that are not stored, below `runs` or the last run that it replaces."""
+        for smaller in self.replaced_by(setting):
+            runs = max([runs, *(stored.stop for stored in self.stored_runs(smaller))])
+        gaps = []
+        reached = 0
+        for stored in self.stored_runs(setting):
+            gaps.append(range(reached, min(stored.start, runs)))
+            reached = max(reached, stored.stop)
+        gaps.append(range(reached, runs))
         return [gap for gap in gaps if gap]
 
-    def add(self, setting: Setting, first: int, records: NDArray[np.void]) -> None:
+    def add(self, setting: Setting, first_run: int, records: NDArray[np.void]) -> None:
         """Take a batch of consecutive runs, for the next commit."""
-        data, head = records.tobytes(), (self.settings[setting], first, len(records))
-        self._pending.append((*head, __version__, self._checksum(*head, data), data))
-        self._bytes += len(data)
-        self.commit(wait=self._bytes > _MOST_PENDING)
+        data = records.tobytes()
+        number = self.settings[setting]
+        row = _BatchRow(
+            setting=number,
+            first_run=first_run,
+            runs=len(records),
+            geonas=__version__,
+            crc32=self._checksum(number, first_run, len(records), data),
+            records=data,
+        )
+        self._pending_batches.append(row)
+        self._pending_bytes += len(data)
+        self.commit(wait=self._pending_bytes > _MOST_PENDING_BYTES)
 
     def commit(self, *, wait: bool = False) -> None:
         """Write what is pending: a few times a second at most, as each commit waits for the disk.
 
         While another program reads the file, it stays pending, unless this is to `wait`.
         """
-        while self._pending and (wait or time.monotonic() > self._committed + _COMMIT_EVERY):
-            if not self.try_commit(1000 if wait else 20) and wait:
+        if wait:
+            while not self.try_commit(milliseconds=1000):
                 note("another program, such as a viewer, holds the result file. Waiting for it")
+        elif time.monotonic() > self._next_commit:
+            self.try_commit(milliseconds=20)
 
     def try_commit(self, milliseconds: int) -> bool:
-        """Write what is pending, unless the file stays busy for so long."""
-        ((usual,),) = self._db.execute("PRAGMA busy_timeout")
+        """Write what is pending, and return False if the file stays busy for so long."""
+        if not (self._pending_batches or self._pending_remarks):
+            return True
+        ((usual_timeout,),) = self._db.execute("PRAGMA busy_timeout")
         self._db.execute(f"PRAGMA busy_timeout = {milliseconds}")
         try:
             with self._db:
                 self._db.execute("BEGIN EXCLUSIVE")
-                self._db.executemany(
-                    "INSERT OR IGNORE INTO batches VALUES (?,?,?,?,?,?)", self._pending
-                )
-            self._pending, self._bytes = [], 0
+                self._write_pending()
         except sqlite3.OperationalError as error:
-            if not is_busy(error):
-                self._pending = []
-                raise
+            if is_busy(error):
+                return False
+            self._forget_pending()
+            raise
         finally:
-            self._committed = time.monotonic()
-            self._db.execute(f"PRAGMA busy_timeout = {usual}")
-        return not self._pending
+            self._next_commit = time.monotonic() + _SECONDS_BETWEEN_COMMITS
+            self._db.execute(f"PRAGMA busy_timeout = {usual_timeout}")
+        self._forget_pending()
+        return True
+
+    def _write_pending(self) -> None:
+        columns = ", ".join(_BatchRow._fields)
+        insert = f"INSERT OR IGNORE INTO batches ({columns}) VALUES (?, ?, ?, ?, ?, ?)"
+        self._db.executemany(insert, self._pending_batches)
+        update = "UPDATE settings SET remarks = ?, remarks_crc32 = ? WHERE id = ?"
+        for number in self._pending_remarks:
+            text = self._remarks[number].text
+            self._db.execute(update, (text, crc_of(self._crcs[number], text), number))
+
+    def _forget_pending(self) -> None:
+        self._pending_batches = []
+        self._pending_remarks = set()
+        self._pending_bytes = 0
+
+    def finish(self, complete: Iterable[Setting]) -> Store:
+        """Commit all, and drop the settings that the `complete` ones replace.
+
+        Returns:
+            The file as a reader now finds it. This writer is then of no more use.
+        """
+        self.commit(wait=True)
+        with self._db:
+            for setting in complete:
+                if self.remarks(setting).replaces:
+                    self._take_over(setting)
+        return Store(self._db)
+
+    def _take_over(self, setting: Setting) -> None:
+        """Drop what a setting replaces. It gets the first one's id, and so its place in reports."""
+        number = self.settings[setting]
+        former_ids = [self.settings[stored] for stored in self.replaced_by(setting)]
+        self.remark(setting, replaces=())
+        self._write_pending()
+        self._forget_pending()
+        for former in former_ids:
+            self._db.execute("DELETE FROM batches WHERE setting = ?", (former,))
+            self._db.execute("DELETE FROM settings WHERE id = ?", (former,))
+        move = (min(former_ids), number)
+        self._db.execute("UPDATE settings SET id = ? WHERE id = ?", move)
+        self._db.execute("UPDATE batches SET setting = ? WHERE setting = ?", move)
 
 
-def _to_format_2(connection: sqlite3.Connection, seed: int) -> None:
-    for statement in SCHEMA[1]:
-        connection.execute(statement)
-    meta = [("format", "2"), ("crc32", str(crc_of(str(seed))))]
-    connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta)
+def _change_format(connection: sqlite3.Connection, seed: int, former: int) -> None:
+    """Give the tables and the header of format `former`, or of none if 0, the present format."""
+    for step in range(former + 1, FORMAT + 1):
+        for statement in SCHEMA[step]:
+            connection.execute(statement)
+    connection.execute(f"PRAGMA user_version = {FORMAT}")
+    meta = [("format", str(FORMAT)), ("crc32", str(crc_of(str(seed))))]
+    connection.executemany("INSERT OR REPLACE INTO meta (key, value) VALUES (?, ?)", meta)
+
+
+def _create(connection: sqlite3.Connection, seed: int) -> None:
+    with connection:
+        connection.execute("BEGIN")
+        _change_format(connection, seed, former=0)
+        meta = [("seed", str(seed)), ("geonas", __version__)]
+        connection.executemany("INSERT INTO meta (key, value) VALUES (?, ?)", meta)
 
 
 @contextmanager
-def writing(path: PathLike, seed: int | None) -> Iterator[Writer]:
-    """Open or create a result file as its only writer. With no seed, the file's own is used."""
+def writing(path: PathLike | None, seed: int | None) -> Iterator[Writer]:
+    """Open or create a result file as its only writer.
+
+    Args:
+        path: the file, or None for one that is held in memory.
+        seed: None for the file's own, or for a new one.
+    """
+    if path is None:
+        with closing(sqlite3.connect(":memory:")) as connection:
+            _create(connection, seed_or_draw(seed))
+            yield Writer(connection)
+        return
     target = check_writable(path).resolve()
     with only_writer(target), connected(path, "rwc") as connection:
         with located(path):
-            if not connection.execute("SELECT count(*) FROM sqlite_master").fetchall()[0][0]:
+            ((tables,),) = connection.execute("SELECT count(*) FROM sqlite_master")
+            if not tables:
                 _create(connection, seed_or_draw(seed))
             results = Writer(connection)
             if seed not in (None, results.seed):
@@ -146,16 +312,6 @@ def writing(path: PathLike, seed: int | None) -> Iterator[Writer]:
         try:
             yield results
         except BaseException:
-            with suppress(sqlite3.Error):
-                results.try_commit(500)  # what is finished outlives a failure, or Ctrl-C
+            with suppress(sqlite3.Error):  # what is finished outlives a failure, or Ctrl-C
+                results.try_commit(milliseconds=500)
             raise
-
-
-def _create(connection: sqlite3.Connection, seed: int) -> None:
-    with connection:
-        connection.execute("BEGIN")
-        for statement in SCHEMA[0]:
-            connection.execute(statement)
-        meta = [("seed", str(seed)), ("geonas", __version__)]
-        connection.executemany("INSERT INTO meta VALUES (?, ?)", meta)
-        _to_format_2(connection, seed)

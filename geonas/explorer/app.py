@@ -1,5 +1,6 @@
 """The explorer's routes, and the checks that every request passes first."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from geonas.base.errors import InputError
-from geonas.explorer import drawings, menus, scenes, searches, uploads
-from geonas.explorer.networks import is_fitted, network_of, problem_asked
-from geonas.explorer.request_queue import Lane
-from geonas.explorer.requests import MOST_BYTES, Point, Run, State, Upload, View
+from geonas.explorer import drawings, menus, problems, scenes, searches, uploads
+from geonas.explorer.networks import is_fitted, network_of
+from geonas.explorer.request_queue import RequestQueue
+from geonas.explorer.requests import MOST_BYTES, Point, Run, State, Stroke, Upload, View
 from geonas.network.file import network_text
 from geonas.plots.style import render
 from geonas.plots.views import view_figure
@@ -57,23 +58,27 @@ def _explain(_: Request, error: Exception) -> Response:
     return _refusal(400, str(error))
 
 
-def _picture(job: tuple[State, bool]) -> bytes:
-    state, rim = job
+def _picture(state_and_rim: tuple[State, bool]) -> bytes:
+    state, rim = state_and_rim
     return render(view_figure(network_of(state), rim=rim), "svg")
 
 
-def create_app() -> FastAPI:
-    """The explorer as an ASGI application."""
+def create_app(stopping: asyncio.Event) -> FastAPI:
+    """The explorer as an ASGI application. The server sets `stopping` when it shuts down."""
     app = FastAPI(openapi_url=None)  # its documentation pages would load from a CDN
     app.middleware("http")(_guard)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
     for kind in (InputError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
-    fitting, searching, measuring = Lane(2), Lane(2), Lane(2)
-    drawing, reading = Lane(1), Lane(1)  # matplotlib's settings and the warnings' are global
+    fitting = RequestQueue(2, stopping)
+    beginning = RequestQueue(2, stopping)
+    searching = RequestQueue(2, stopping)  # these may all be waiting for the compiler
+    measuring = RequestQueue(2, stopping)
+    reading = RequestQueue(2, stopping)
+    drawing = RequestQueue(1, stopping)  # matplotlib's settings are global
 
     async def fit(request: Request, state: State) -> None:
-        """Slow fits have a lane of their own, so that they hold up nothing else."""
+        """Slow fits have a queue of their own, so that they hold up nothing else."""
         if is_fitted(state):
             await fitting.run(request, network_of, state)
 
@@ -92,9 +97,13 @@ def create_app() -> FastAPI:
         await fit(request, body.state)
         return JSONResponse(await measuring.run(request, scenes.point, body))
 
+    @app.post("/api/beginning")
+    async def search_beginning(body: Run, request: Request) -> Response:
+        return JSONResponse(await beginning.run(request, searches.beginning, body))
+
     @app.post("/api/search")
     async def search(body: Run, request: Request) -> Response:
-        return JSONResponse(await searching.run(request, searches.frames, body))
+        return JSONResponse(await searching.run(request, searches.whole, body))
 
     @app.post("/api/svg")
     async def svg(state: State, request: Request, rim: bool = False) -> Response:
@@ -110,8 +119,12 @@ def create_app() -> FastAPI:
 
     @app.post("/api/problem")
     def problem(state: State) -> Response:
-        asked = problem_asked(Architecture(state.architecture).classes, state.r, state.problem)
+        asked = problems.problem_asked(Architecture(state.architecture).classes, state)
         return Response(problem_text(asked) + "\n", media_type="application/json")
+
+    @app.post("/api/draw")
+    async def draw(stroke: Stroke, request: Request) -> object:
+        return await reading.run(request, problems.draw, stroke)
 
     @app.post("/api/open")
     async def open_file(upload: Upload, request: Request) -> object:

@@ -14,17 +14,20 @@ from geonas.problem.notation import Counts
 
 
 class _RememberingCell(Cell):
-    """A cell that is never edited, and so need not run twice on the same probes or samples."""
+    """A cell that is never edited, and so need not run twice on the same probes or samples.
+
+    It remembers around the call, and keeps `forward`, so its weights still describe it.
+    """
 
     def __init__(self, blocks: list[Block], n: int) -> None:
         super().__init__(blocks, n)
         self._seen: deque[tuple[Tensor, Tensor]] = deque(maxlen=4)
 
-    def forward(self, points: Tensor) -> Tensor:
-        for known, fired in tuple(self._seen):
+    def __call__(self, points: Tensor) -> Tensor:
+        for known, remembered in tuple(self._seen):
             if torch.equal(known, points):
-                return fired
-        fired = super().forward(points)
+                return remembered
+        fired: Tensor = super().__call__(points)
         if len(points) > 1:  # a traced point would push the others out
             self._seen.append((points, fired))
         return fired
@@ -41,9 +44,10 @@ def placed_cell(
     seats = paper_cell(problem, number, counts)
     if angles is None:
         return _RememberingCell(seats, problem.n)
-    blocks, rest = [], iter(angles)
+    blocks = []
+    remaining = iter(angles)
     for kind, count in zip(KINDS, counts, strict=True):
-        row = list(islice(rest, count))
+        row = list(islice(remaining, count))
         taken = Counter(angle for angle in row if angle is not None)
         free = (Counter(seat.angle for seat in seats if seat.type == kind) - taken).elements()
         filled = (next(free, None) if angle is None else angle for angle in row)

@@ -7,7 +7,7 @@ import numpy as np
 
 from geonas.base.errors import InputError
 from geonas.explorer.networks import network_of, pinned
-from geonas.explorer.requests import Move, State, View
+from geonas.explorer.requests import BY_HAND, Move, State, View
 from geonas.explorer.scenes import measured, scores, verdict
 from geonas.network.classifier import Network
 from geonas.plots.paths import block_paths, region_path, svg_data, wedge_lines, wedge_numbers
@@ -19,10 +19,14 @@ _HANDLE_WIDTH = 0.07  # radians
 
 def view(request: View) -> dict[str, Any]:
     """One network's regions, blocks and scores, drawn to scale."""
+    if request.state.weights is not None:
+        raise InputError("weights: this route draws the paper's blocks only. Use /api/scene")
     state = request.state if request.move is None else _moved(request.state, request.move)
     network = network_of(state)
-    problem, result = network.problem, measured(network)
-    polygons, formula = result.polygons, result.formula
+    problem = network.problem
+    result = measured(network)
+    polygons = result.polygons
+    formula = result.formula
     *exact, sampled = scores(result)
     return {
         "state": pinned(state, network).model_dump(exclude_none=True),
@@ -47,7 +51,8 @@ def view(request: View) -> dict[str, Any]:
 def _moved(state: State, move: Move) -> State:
     network = network_of(state)
     state = pinned(state, network)
-    problem, angles = network.problem, [block.angle for cell in network.blocks for block in cell]
+    problem = network.problem
+    angles = [block.angle for cell in network.blocks for block in cell]
     if move.block >= len(angles):
         raise InputError(f"block must be below {len(angles)}, not {move.block}")
     if move.x is None or move.y is None:
@@ -55,7 +60,7 @@ def _moved(state: State, move: Move) -> State:
     else:
         angle = math.atan2(move.y, move.x)
     angles[move.block] = problem.bisector(problem.wedge_at(angle)) if move.snap else angle
-    return state.model_copy(update={"placement": "custom", "angles": tuple(angles)})
+    return state.model_copy(update={"placement": BY_HAND, "angles": tuple(angles)})
 
 
 def _blocks(network: Network) -> list[dict[str, Any]]:

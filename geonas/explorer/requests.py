@@ -1,21 +1,39 @@
 """What the page may ask for, and how much."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field
 
-MOST_CLASSES, MOST_R, MOST_COUNT, MOST_POPULATION = 24, 10, 60, 100
+from geonas.placements.base import PLACEMENTS
+
+MOST_CLASSES = 24
+MOST_R = 10
+MOST_COUNT = 60  # of one type in one cell, unless the blocks come with their weights
+MOST_BLOCKS = 3 * MOST_COUNT * MOST_CLASSES
+MOST_POPULATION = 100
+MOST_TRAIN_STEPS = 1000
 MOST_WEDGES = 2 * MOST_R * MOST_CLASSES
+MOST_CORNERS = 500  # of a polygon that is drawn by clicking
 MOST_NAME = 100
+MOST_NUMBER = 1e6  # in size: of a coordinate, an angle or a bias
 MOST_SEED = 2**53 - 1  # the page counts in float64
-MOST_BYTES = 2**18
-MOST_FILE_BYTES = 190_000  # which Base64 makes a third longer
+MOST_FILE_BYTES = 3_000_000
+MOST_BYTES = 2**22  # of a request: Base64 makes a file a third longer
 
-Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e6, le=1e6)]
+BY_HAND = "custom"
+"""In place of a placement, for a network whose state gives its angles or weights."""
+
+
+def _known_placement(name: str) -> str:
+    return name if name == BY_HAND else PLACEMENTS.parse(name).name
+
+
+Number = Annotated[float, Field(allow_inf_nan=False, ge=-MOST_NUMBER, le=MOST_NUMBER)]
 R = Annotated[int, Field(ge=2, le=MOST_R)]
 Classes = Annotated[int, Field(ge=2, le=MOST_CLASSES)]
 Labels = Annotated[tuple[int, ...], Field(max_length=MOST_WEDGES)]
-Angles = Annotated[tuple[Number | None, ...], Field(max_length=3 * MOST_COUNT * MOST_CLASSES)]
+Angles = Annotated[tuple[Number | None, ...], Field(max_length=MOST_BLOCKS)]
+Weights = Annotated[tuple[Number, ...], Field(max_length=2 * 3 * MOST_BLOCKS)]
 Name = Annotated[str, Field(max_length=MOST_NAME)]
 
 
@@ -34,17 +52,25 @@ class Labelling(Request):
 
 
 class State(Request):
-    """One network, for Mcc with this `r` or else for a `problem`.
+    """One network on one problem. Blocks go cell by cell, with A first.
 
-    `angles` gives each block's μ, cell by cell with A first, and spares a fit. A block whose angle
-    is None takes a free seat of the paper placement.
+    Attributes:
+        r: that of Mcc. Give exactly one of `r`, `problem` and `shapes`.
+        problem: a labelling of wedges.
+        shapes: the text of a GeoJSON or WKT file.
+        architecture: the counts of blocks.
+        placement: what places the blocks, if neither `angles` nor `weights` does.
+        angles: each block's μ. One that is None takes a free seat of the paper placement.
+        weights: in place of `angles`, the angle and then the bias of each neuron of each block.
     """
 
     r: R | None = None
     problem: Labelling | None = None
+    shapes: str | None = None
     architecture: Annotated[str, Field(max_length=2000)]
-    placement: Literal["paper", "best", "trained", "custom"] = "paper"
+    placement: Annotated[Name, AfterValidator(_known_placement)] = PLACEMENTS.default
     angles: Angles | None = None
+    weights: Weights | None = None
 
 
 class Move(Request):
@@ -78,20 +104,48 @@ class Run(Request):
     classes: Classes
     r: R | None = None
     problem: Labelling | None = None
+    shapes: str | None = None
     seed: Annotated[int, Field(ge=0, le=MOST_SEED)]
-    placement: Name = "paper"
+    placement: Name | None = None
     outer: Name | None = None
     inner: Name | None = None
     crossover: Name | None = None
     selection: Name | None = None
+    parent_selection: Name | None = None
     population: Annotated[int, Field(le=MOST_POPULATION)] | None = None
     parents: Annotated[int, Field(le=MOST_POPULATION)] | None = None
     validation: int | None = None
     resample: Name | None = None
+    size: Name | None = None
+    train_steps: Annotated[int, Field(le=MOST_TRAIN_STEPS)] | None = None
+    target: Number | None = None
+    max_blocks: int | None = None
+    init_max: Annotated[int, Field(le=MOST_COUNT)] | None = None
+    max_generations: int | None = None
+
+
+class Stroke(Request):
+    """Give a polygon to a class of a problem of shapes.
+
+    Attributes:
+        shapes: as in a `State`, or None to begin on an empty disk.
+        corners: the polygon's points (x, y), in order.
+        label: the class, or None for a new one.
+    """
+
+    shapes: str | None = None
+    corners: Annotated[
+        tuple[tuple[Number, Number], ...], Field(min_length=3, max_length=MOST_CORNERS)
+    ]
+    label: Annotated[int, Field(ge=1)] | None = None
 
 
 class Upload(Request):
-    """The bytes of a network, a problem or an architecture. `name` is only ever shown."""
+    """The bytes of a network, a problem or an architecture.
+
+    `name` is only ever shown. `fit` moves and scales a file of shapes into the disk.
+    """
 
     name: Annotated[str, Field(max_length=255)] = ""
     data: Base64Bytes
+    fit: bool = False

@@ -1,6 +1,5 @@
 """Serving the explorer on this machine alone."""
 
-import gc
 import socket
 import webbrowser
 from collections.abc import Callable
@@ -9,7 +8,8 @@ from contextlib import suppress
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, import_extra
 
-_HOST, _USUAL_PORT = "127.0.0.1", 8765
+_HOST = "127.0.0.1"
+_USUAL_PORT = 8765
 
 
 def explore(
@@ -17,28 +17,24 @@ def explore(
 ) -> None:
     """Serve the live explorer on 127.0.0.1, until Ctrl-C. It needs the `explorer` extra.
 
+    In a notebook the cell runs until you interrupt it.
+
     Args:
         port: where to listen. 0 is any free port; None is 8765, or any free one if that is taken.
         browser: whether to open the page in the default browser.
         announce: is called once with the page's address.
     """
     import_extra("fastapi", "explorer")
-    uvicorn = import_extra("uvicorn", "explorer")
+    import_extra("uvicorn", "explorer")
     with _listen(port) as listener:
-        from geonas.explorer.app import create_app
+        from geonas.explorer.serving import ExplorerServer
 
-        config = uvicorn.Config(create_app(), log_level="warning", lifespan="off")
-        gc.freeze()  # or each full collection walks through all of torch, in the midst of a redraw
+        server = ExplorerServer()
         url = f"http://{_HOST}:{listener.getsockname()[1]}/"
         announce(url)
         if browser:
             webbrowser.open(url)
-        server = uvicorn.Server(config)
-        server.force_exit = True  # at Ctrl-C, do not wait for a fit
-        try:
-            server.run([listener])
-        finally:
-            gc.unfreeze()
+        server.serve_until_interrupted(listener)
 
 
 def _listen(port: int | None) -> socket.socket:

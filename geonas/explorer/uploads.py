@@ -1,65 +1,75 @@
 """Reading what the user opens or pastes: a network, a problem or an architecture."""
 
 import re
-import warnings
 from contextlib import nullcontext, suppress
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from geonas.base.errors import InputError
-from geonas.base.notes import Note
-from geonas.explorer.networks import check_architecture, problem_fields
+from geonas.base.notes import collected_notes
+from geonas.explorer.networks import check_architecture, network_fields
+from geonas.explorer.problems import problem_fields
 from geonas.explorer.requests import Upload
-from geonas.files.text import located, read_text
+from geonas.files.text import json_fields, located, parse_json, read_text, tidy
 from geonas.network.file import parse_network
 from geonas.problem.architecture import Architecture
 from geonas.problem.file import parse_problem
+
+_JSON_KEY = re.compile(r'"[^"\n]*"\s*:')
+_TELLING_WORDS = re.compile(r"wedge|triangle|segment|sector|block|cell|polygon|linestring")
 
 
 def read(upload: Upload) -> dict[str, Any]:
     """The parts of a state that an upload gives, with its `kind` and the reader's `notes`."""
     with (
         TemporaryDirectory() as folder,
-        warnings.catch_warnings(record=True) as caught,
+        collected_notes() as notes,
         located(upload.name) if upload.name else nullcontext(),
     ):
-        warnings.simplefilter("always", Note)
         path = Path(folder, "upload")  # so that it is decoded as any file is
         path.write_bytes(upload.data)
-        found = _parse(read_text(path), PurePath(upload.name).stem)
-    notes = dict.fromkeys(str(note.message) for note in caught if note.category is Note)
-    return {**found, "notes": list(notes)}
+        text = read_text(path)
+        found = _from_json(text, upload) if _JSON_KEY.search(text) else _from_text(text, upload)
+    return {**found, "notes": list(dict.fromkeys(notes))}
 
 
-def _parse(text: str, name: str) -> dict[str, Any]:
-    keys = set(re.findall(r'"\s*(\w+)\s*"\s*:', text.lower()))
-    if keys:
-        return _network(text) if "cells" in keys else _problem(text, name)
-    # A table's words say what it most likely is, and so whose complaint to pass on.
-    words = set(re.findall("wedge|triangle|segment|sector|block|cell", text.lower()))
-    if "wedge" in words or words == {"triangle", "segment"}:
-        return _problem(text, name)
+def _from_json(text: str, upload: Upload) -> dict[str, Any]:
+    data = parse_json(tidy(text))
+    keys = set(json_fields(data)) if isinstance(data, dict) else set()
+    if "cells" in keys:
+        return _network(text)
+    if keys & {"triangles", "segments", "type"}:
+        return _problem(text, upload)
+    raise InputError(
+        'this JSON is no network (with "cells"), no labelling of wedges (with "triangles" and '
+        '"segments") and no GeoJSON (with "type")'
+    )
+
+
+def _from_text(text: str, upload: Upload) -> dict[str, Any]:
+    # Its words say what it most likely is, and so whose complaint to pass on.
+    words = set(_TELLING_WORDS.findall(text.lower()))
+    if words & {"wedge", "polygon", "linestring"} or words == {"triangle", "segment"}:
+        return _problem(text, upload)
     try:
         return _architecture(text)
-    except InputError:
+    except InputError as error:
         with suppress(InputError):
-            return _problem(text, name)
-        raise
+            return _problem(text, upload)
+        if not upload.name:  # it was pasted as an architecture
+            raise
+        raise InputError(f"it is no network or problem. As an architecture: {error}") from error
 
 
 def _network(text: str) -> dict[str, Any]:
     network = parse_network(text)
-    return {
-        "kind": "network",
-        **problem_fields(network.problem),
-        "architecture": str(check_architecture(network.architecture)),
-        "angles": [block.angle for cell in network.blocks for block in cell],
-    }
+    check_architecture(network.architecture, with_weights=True)
+    return {"kind": "network", **problem_fields(network.problem), **network_fields(network)}
 
 
-def _problem(text: str, name: str) -> dict[str, Any]:
-    problem = parse_problem(text, name)
+def _problem(text: str, upload: Upload) -> dict[str, Any]:
+    problem = parse_problem(text, PurePath(upload.name).stem, fit=upload.fit)
     return {"kind": "problem", **problem_fields(problem), "classes": problem.classes}
 
 

@@ -14,7 +14,6 @@ from geonas.problem.disk import TAU, Problem
 from geonas.problem.notation import Counts
 
 KINDS = ("A", "B", "C")
-PLACEMENTS = ("paper", "best", "trained")
 EVOLVE_INSTEAD = (
     "Evolve a network with `geonas search --problem FILE --save NETWORK`, and then use --network"
 )

@@ -1,5 +1,6 @@
 """The look of a chart's series, parity with the formula, and hitting times."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from geonas.hitting.times import HittingTime
+from geonas.plots.legends import axes_legend
 from geonas.plots.style import (
     ALERT,
     FAINT,
@@ -22,11 +24,20 @@ from geonas.plots.style import (
 from geonas.problem.mcc import Mcc
 from geonas.validation.validate import Validation
 
+_DASHES = ("-", "--", ":", "-.")
+_MOST_TICKS = 12
+_WIDE = 8  # the ratio of the ends of a range that gets a logarithmic axis
+
 
 def series_style(index: int) -> dict[str, Any]:
     """The colour and the dashes of a chart's nth series."""
-    dashes = ("-", "--", ":", "-.")[index // len(SERIES) % 4]
-    return {"color": SERIES[index % len(SERIES)], "linestyle": dashes}
+    lap, colour = divmod(index, len(SERIES))
+    return {"color": SERIES[colour], "linestyle": _DASHES[lap % len(_DASHES)]}
+
+
+def series_marker(index: int) -> str:
+    """The marker of a chart's nth series."""
+    return MARKERS[index % len(MARKERS)]
 
 
 def with_intervals(ax: Axes, rows: Iterable[Sequence[float | None]], **style: Any) -> None:
@@ -46,7 +57,7 @@ def plot_parity(validation: Validation, axes: Iterable[Axes] | None = None) -> l
     Returns:
         The two axes.
     """
-    row = parity, residual = axes_row(axes, 2, (10, 4.2))
+    parity, residual = axes_row(axes, 2, (10, 4.2))
     rows = validation.rows
     groups = {
         "equal": (rows["passed"] & (rows["versus_formula"] == "equal"), SERIES[0], "o"),
@@ -63,7 +74,7 @@ def plot_parity(validation: Validation, axes: Iterable[Axes] | None = None) -> l
     title = f"{Mcc(validation.classes, validation.r)}, {validation.placement} placement"
     chart(parity, "Lemma 3.2", "accuracy by polygons", title)
     chart(residual, "Lemma 3.2", "polygons − lemma", "Residuals")
-    return row
+    return [parity, residual]
 
 
 def parity_figure(validation: Validation) -> Figure:
@@ -84,35 +95,47 @@ def plot_hitting_times(results: Sequence[HittingTime], ax: Axes | None = None) -
         The axes.
     """
     (ax,) = axes_row(ax, 1, (7, 4.5))
-    over_n = len({h.population for h in results}) == 1 < len({h.bits + h.genes for h in results})
+    sizes = {result.bits + result.genes for result in results}
+    over_n = len(sizes) > 1 and len({result.population for result in results}) == 1
+    names_encoding = not over_n and len({(result.bits, result.genes) for result in results}) > 1
+
+    def x_of(result: HittingTime) -> int:
+        return result.bits + result.genes if over_n else result.population
+
     curves = defaultdict(list)
-    for h in results:
-        label = f"mutation {h.mutation}" + f" (q = {h.q})" * (h.q is not None)
-        if not over_n and len({(other.bits, other.genes) for other in results}) > 1:
-            label += f", {h.bits} bits, {h.genes} genes"
-        curves[label].append((h.bits + h.genes if over_n else h.population, h))
+    for result in results:
+        curves[_hitting_label(result, names_encoding)].append(result)
     for index, (label, curve) in enumerate(curves.items()):
-        curve.sort(key=lambda point: point[0])
+        curve.sort(key=x_of)
         colour = series_style(index)["color"]
-        if stalled := [str(x) for x, h in curve if h.cut_off]:
+        if stalled := [str(x_of(result)) for result in curve if result.cut_off]:
             label += f" (cut off at {', '.join(stalled)})"
-        means = [(x, h.mean, h.low, h.high) for x, h in curve]
-        bounds = [(x, h.lower_bound, h.lower_bound_low, h.lower_bound_high) for x, h in curve]
-        with_intervals(ax, means, label=label, color=colour, marker=MARKERS[index % len(MARKERS)])
+        means = [(x_of(h), h.mean, h.low, h.high) for h in curve]
+        bounds = [(x_of(h), h.lower_bound, h.lower_bound_low, h.lower_bound_high) for h in curve]
+        with_intervals(ax, means, label=label, color=colour, marker=series_marker(index))
         with_intervals(ax, bounds, color=colour, linestyle="--", marker="_")
-    chart(
-        ax, "n" if over_n else "λ", "generations", "Hitting time (solid) and lower bound (dashed)"
-    )
-    ticks = sorted({x for curve in curves.values() for x, _ in curve})
-    if any(h.mean for h in results):
+
+    title = "Hitting time (solid) and lower bound (dashed)"
+    chart(ax, "n" if over_n else "λ", "generations", title)
+    if any(result.mean for result in results):
         ax.set_yscale("log")
-    if ticks[-1] > 8 * ticks[0]:
+    values = sorted(set(map(x_of, results)))
+    if values[-1] > _WIDE * values[0]:
         ax.set_xscale("log")
-    ticks = ticks[:: 1 + len(ticks) // 13]
+    ticks = values[:: math.ceil(len(values) / _MOST_TICKS)]
     ax.set_xticks(ticks, map(str, ticks))
     ax.xaxis.set_minor_locator(NullLocator())
-    ax.legend(frameon=False, fontsize=9)
+    axes_legend(ax)
     return ax
+
+
+def _hitting_label(result: HittingTime, names_encoding: bool) -> str:
+    label = f"mutation {result.mutation}"
+    if result.q is not None:
+        label += f" (q = {result.q})"
+    if names_encoding:
+        label += f", {result.bits} bits, {result.genes} genes"
+    return label
 
 
 def hitting_figure(results: Sequence[HittingTime]) -> Figure:

@@ -1,22 +1,23 @@
 """The layouts of the paper's Figures 3, 6 and 7."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from matplotlib.figure import Figure
 
 from geonas.experiments.statistics import Summary
+from geonas.plots.legends import shared_legend
 from geonas.plots.scaling import plot_scaling
-from geonas.plots.style import new_figure, shared_legend
+from geonas.plots.style import new_figure, set_title
+from geonas.search.parts import CROSSOVERS
 
 
 def single_figure(along_classes: Sequence[Summary], along_r: Sequence[Summary]) -> Figure:
     """Figure 3: (1+1) with each mutation, along M and along r."""
     figure = new_figure(10, 4.4)
     left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.08})
-    plot_scaling(along_classes, left, along="classes")
-    plot_scaling(along_r, right, along="r")
-    shared_legend(figure, 2)
+    plot_scaling(along_classes, left, along="classes", log="none", legend=False)
+    plot_scaling(along_r, right, along="r", log="none", legend=False)
+    shared_legend(figure, 4, f"(1+1), with the evaluator {along_r[0].evaluator}")
     return figure
 
 
@@ -29,12 +30,10 @@ def population_figure(settings: Sequence[Summary], along: str) -> Figure:
     for row, crossover in zip(grid, crossovers, strict=True):
         for ax, size in zip(row, sizes, strict=True):
             panel = [s for s in settings if (s.population, s.crossover) == (size, crossover)]
-            plot_scaling([replace(s, crossover="none") for s in panel], ax, along=along)
-            kind = "no" if crossover == "none" else crossover
-            ax.set_title(f"({size}+{size}), {kind} crossover, {ax.get_title()}", fontsize=11)
+            plot_scaling(panel, ax, along=along, log="none", legend=False)
+            kind = "no" if crossover == CROSSOVERS.default else crossover
+            set_title(ax, f"({size}+{size}), {kind} crossover, {ax.get_title()}")
             ax.label_outer()
-            for line in ax.get_lines():
-                line.set_label(line.get_label().partition(" ")[2])  # the title gives λ
     grid[0, 0].set_ylim(0, 1.05 * max(summary.ert or 0 for summary in settings))
     shared_legend(figure, 4)
     return figure

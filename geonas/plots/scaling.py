@@ -1,10 +1,8 @@
 """Charts of a report: the runtime along any parameter, and its distribution."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,60 +12,64 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from geonas.base.checks import choice
 from geonas.base.errors import InputError
 from geonas.base.notes import note
-from geonas.experiments.ranks import UNITS
+from geonas.experiments.exact import exact_law, exact_running_time
+from geonas.experiments.families import PROBLEM_SYMBOLS, Line, coordinates, lines_along, size_of
+from geonas.experiments.names import Naming, Series
+from geonas.experiments.parameters import Parameter, find_parameter
 from geonas.experiments.reports import Report
-from geonas.experiments.setting import job_of
-from geonas.experiments.statistics import Summary
-from geonas.plots.charts import series_style, with_intervals
-from geonas.plots.style import MARKERS, axes_row, chart, new_figure, shared_legend
+from geonas.experiments.statistics import UNITS, Statistic, Summary, running_time
+from geonas.plots.charts import series_marker, series_style, with_intervals
+from geonas.plots.fonts import name_ticks
+from geonas.plots.legends import axes_legend, legend_label, shared_legend
+from geonas.plots.style import MUTED, axes_row, chart, new_figure
 from geonas.problem.disk import Problem
-from geonas.runtime.exact import Runtime, exact_runtime, has_exact_runtime
-from geonas.search.parts import REGISTRIES
 
-_LETTERS = {
-    "classes": "M",
-    "r": "r",
-    "population": "λ",
-    "parents": "μ",
-    "validation": "N",
-    "init_max": "s",
+_BY_PROBLEM = "problem"
+"""What `along` is for a chart with a place for each problem, in place of a numeric axis."""
+
+_LOG_AXES = ("x", "y", "xy", "none")
+_WIDE_RUNTIMES = 100  # the ratio of the ends of a range that a linear axis would flatten
+_WIDE_PARAMETER = 16
+_MOST_TICKS = 12
+_MOST_MCC_LINES = 4
+_MOST_PANELS = 12
+_SHARE_OF_PLACE = 0.6  # that a problem's algorithms take, side by side
+_EXACT: dict[str, Any] = {
+    "color": "k",
+    "linestyle": ":",
+    "linewidth": 1,
+    "label": "exact",
+    "gid": "exact",
+    "zorder": 3,
 }
-_SPELLED = {"lambda": "λ", "mu": "μ", "beta": "β"}
-_MOST_PANELS = 8
-_WIDE = 100  # a range of runtimes that a linear axis would flatten
 
 
-def _value(summary: Summary, along: str) -> float | None:
-    if along in REGISTRIES:
-        return part.parameter if (part := summary.part(along)) else None
-    return getattr(summary, along)  # type: ignore[no-any-return]
+class _Options(NamedTuple):
+    """How every panel of a figure is drawn. The fields are the arguments of `plot_scaling`."""
+
+    unit: str
+    exact: bool
+    log: str | None
 
 
-def _letters(summaries: Sequence[Summary], along: str) -> list[str]:
-    if along in _LETTERS:
-        return [_LETTERS[along]]
-    return sorted({part.symbol for s in summaries if (part := s.part(along)) and part.symbol})
+class _Curve(NamedTuple):
+    """One algorithm's settings in one panel. `look` numbers its colour and its marker."""
+
+    name: str
+    look: int
+    settings: list[Summary]
+
+    @property
+    def style(self) -> dict[str, Any]:
+        """The keywords of its line: colour, dashes and label."""
+        return series_style(self.look) | {"label": legend_label(self.name)}
 
 
-def _field(summaries: Sequence[Summary], along: str) -> str:
-    """The field that a name or a letter stands for in these settings."""
-    names, letter = [*_LETTERS, *REGISTRIES], _SPELLED.get(str(along).lower(), along)
-    found = [name for name in names if letter in _letters(summaries, name)]
-    varied = [name for name in found if len({_value(s, name) for s in summaries}) > 1] or found
-    if len(varied) > 1:
-        raise InputError(f"along {along} could be {' or '.join(varied)}. Name one of them")
-    name = varied[0] if varied else choice("along", along, names)
-    if all(_value(summary, name) is None for summary in summaries) and summaries:
-        raise InputError(f"along {along}: no setting has such a parameter")
-    return name
+class _Panel(NamedTuple):
+    """Some problems along a parameter, or side by side if that is None."""
 
-
-def _exact(summary: Summary) -> Runtime | None:
-    job = job_of(summary)
-    if job is None or not has_exact_runtime(job.problem, job.algorithm):
-        return None
-    options = {name: getattr(summary, name) for name in ("outer", "inner", "selection", "init_max")}
-    return exact_runtime(summary.classes, summary.r, **options)
+    along: Parameter | None
+    line: Line
 
 
 def plot_scaling(
@@ -78,81 +80,49 @@ def plot_scaling(
     exact: bool = False,
     labels: Sequence[str] = (),
     unit: str = "generations",
+    log: str | None = None,
+    legend: bool = True,
 ) -> Axes:
     """The expected running time along one parameter, with a curve for each algorithm.
+
+    Problems with one name, or with names that differ only in a number, are joined as Mcc's are.
 
     Args:
         report: a `Report`, or some of its settings.
         ax: where to draw; by default on new axes.
-        along: "classes", "r", "population", "parents", "validation" or "init_max"; "outer",
-            "inner" or "selection" for that part's parameter; or a letter such as "C", "β" or "N".
-            A setting that has no such parameter is a level line.
+        along: a numeric field such as "classes", "population" or "max_blocks"; a symbol such as
+            "M", "n", "C", "β", "N" or "T", be it of a part of your own; "outer", "inner" or
+            "selection" for that part's parameter; "number" for the one in a problem's name; or
+            "problem" for the problems side by side. A setting without it is a level line.
         exact: adds the exact curve wherever `exact_runtime` has one.
-        labels: fixes the order of the colours.
+        labels: fixes the order of the colours, by the algorithms' names or labels.
         unit: "generations" or "evaluations".
+        log: the logarithmic axes: "x", "y", "xy" or "none". By default those with a wide range.
+        legend: whether to add one.
 
     Returns:
         The axes.
     """
     summaries = report.settings if isinstance(report, Report) else list(report)
-    along, unit = _field(summaries, along), choice("unit", unit, UNITS)
-    if along == "population" and any(s.parents == 1 for s in summaries):  # (1+λ) begins at (1+1)
-        summaries = [
-            *summaries,
-            *(replace(s, parents=1) for s in summaries if s.population == 1 and not s.parents),
-        ]
+    _refuse_empty(summaries)
+    options = _options(unit, exact, log)
+    parameter = None if along == _BY_PROBLEM else find_parameter(summaries, along)
+    naming = Naming(summaries, parameter)
+    lines = _lines(summaries, parameter)
+    curves: list[_Curve] = []
+    for series in naming.series:
+        for line in lines:
+            name = series.name if len(lines) == 1 else f"{series.name}, {line.title}"
+            curves += _curves_on([series._replace(name=name)], line.problems, first=len(curves))
+    if labels:
+        curves = _coloured_as(labels, curves, parameter)
+
+    is_ours = ax is None
     (ax,) = axes_row(ax, 1, (6, 4))
-    sizes = [name for name in ("classes", "r") if name != along]
-    where = [
-        s.labelling or ", ".join(f"{_LETTERS[n]} = {getattr(s, n)}" for n in sizes)
-        for s in summaries
-    ]
-    places, curves = set(where), defaultdict(list)
-    for s, place in zip(summaries, where, strict=True):
-        curves[s.label_without(along) + f", {place}" * (len(places) > 1)].append(s)
-    order = list(dict.fromkeys([*labels, *curves]))
-    columns = (
-        ("ert", "ert_low", "ert_high")
-        if unit == UNITS[0]
-        else ("evaluations_ert", "evaluations_low", "evaluations_high")
-    )
-    for label, curve in curves.items():
-        style: dict[str, Any] = series_style(order.index(label)) | {"label": label}
-        curve.sort(key=lambda s: _value(s, along) or 0)
-        laws = [(s, law.mean) for s in curve if exact and (law := _exact(s))]
-        known = [(_value(s, along), t if unit == UNITS[0] else s.cost(t)) for s, t in laws]
-        if _value(curve[0], along) is None:
-            style.update(linewidth=1.1, linestyle="--")
-            ax.axhline(getattr(curve[0], columns[0]) or math.nan, **style)
-            for _, mean in known:
-                ax.axhline(mean, color="k", linestyle=":", linewidth=1, label="exact")
-            continue
-        rows = [(_value(s, along), *(getattr(s, name) for name in columns)) for s in curve]
-        with_intervals(ax, rows, marker=MARKERS[order.index(label) % len(MARKERS)], **style)
-        if known:
-            x, means = np.array(known).T
-            ax.plot(x, means, "k:", marker="_", markersize=11, linewidth=1, label="exact", zorder=3)
-    censored = any(summary.successes < summary.runs for summary in summaries)
-    name = (
-        ("expected running time" + ", in evaluations" * (unit == UNITS[1]))
-        if censored
-        else f"mean {unit}"
-    )
-    chart(ax, " or ".join(_letters(summaries, along)), name, "".join(places) * (len(places) == 1))
-    _scale(ax, along, sorted({at for s in summaries if (at := _value(s, along)) is not None}))
+    _draw(ax, curves, parameter, lines[0].title if len(lines) == 1 else "", options)
+    if legend:
+        axes_legend(ax, naming.common, may_grow=is_ours)
     return ax
-
-
-def _scale(ax: Axes, along: str, values: list[float]) -> None:
-    """Sizes are linear, as in the paper. A parameter that spans a wide range is not."""
-    if along not in ("classes", "r") and values and values[-1] >= 16 * values[0] > 0:
-        ax.set_xscale("log")
-        if len(values) <= 12 and values[-1] < 10_000:
-            ax.set_xticks(values, [f"{value:g}" for value in values])
-            ax.xaxis.set_minor_locator(NullLocator())
-    elif all(value % 1 == 0 for value in values):
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 5, 10]))
-    ax.set_ylim(bottom=0)
 
 
 def plot_ecdf(
@@ -162,6 +132,8 @@ def plot_ecdf(
     problem: Problem | None = None,
     exact: bool = False,
     unit: str = "generations",
+    log: str | None = None,
+    legend: bool = True,
 ) -> Axes:
     """The share of runs that are done by each time.
 
@@ -171,70 +143,294 @@ def plot_ecdf(
         problem: by default the report's largest.
         exact: overlays the exact distribution wherever `exact_runtime` has one.
         unit: "generations" or "evaluations".
+        log: as in `plot_scaling`, where the time is y: "y" or "xy" make the time logarithmic.
+        legend: whether to add one.
 
     Returns:
         The axes.
     """
-    (ax,), unit = axes_row(ax, 1, (6, 4)), choice("unit", unit, UNITS)
-    order = list(dict.fromkeys(summary.label for summary in report.settings))
-    problem = problem or max((summary.problem for summary in report.settings), key=lambda p: p.n)
-    for summary in (s for s in report.settings if s.problem == problem):
-        tally, spent = report.tally(summary), summary.cost if unit == UNITS[1] else np.asarray
-        done = np.append(0, tally.counts[tally.reached].cumsum() / summary.runs)
-        x = np.array([0, *tally.times[tally.reached], tally.times[-1]])
-        style = series_style(order.index(summary.label))
-        ax.step(spent(x), [*done, done[-1]], where="post", label=summary.label, **style)
-        if exact and (law := _exact(summary)):
-            x = np.unique(np.linspace(0, x[-1], 400).round())
-            ax.step(spent(x), law.cdf(x), "k:", where="post", linewidth=1, label="exact", zorder=3)
-    chart(
-        ax,
-        unit,
-        "share of runs at their goal"
-        if any(s.size for s in report.settings)
-        else "share of runs at the optimum",
-        str(problem),
-    )
-    ax.set_ylim(-0.02, 1.02)
+    _refuse_empty(report.settings)
+    options = _options(unit, exact, log)
+    naming = Naming(report.settings)
+    curves = _curves_on(naming.series, [problem or _largest(report.settings)])
+    if not curves:
+        raise InputError(f"the report has no runs on {problem}")
+    is_ours = ax is None
+    (ax,) = axes_row(ax, 1, (6, 4))
+    _draw_distributions(ax, report, curves, options)
+    if legend:
+        axes_legend(ax, naming.common, may_grow=is_ours)
     return ax
 
 
 def report_figure(
-    report: Report, *, exact: bool = False, along: str | None = None, unit: str = "generations"
+    report: Report,
+    *,
+    exact: bool = False,
+    along: str | None = None,
+    unit: str = "generations",
+    log: str | None = None,
 ) -> Figure:
-    """Curves `along` a parameter for the largest problems.
+    """The figure of `geonas report --plot`. The arguments are those of `plot_scaling`.
 
-    Without one, scaling curves for the longest lines of the grid, and its largest problem's ECDFs.
+    It has a panel for each problem or line of problems. Without `along`, the lines run along
+    whatever varies in each family, and a last panel has the ECDFs of the largest problem.
     """
-    if not report.settings:
-        raise InputError("there are no finished runs to plot. Resume the sweep first")
-    name = None if along is None else _field(report.settings, along)
-    panels = []
-    for axis in [name] if name else ["classes", "r"]:
-        lines = defaultdict(list)
-        for s in report.settings:
-            lines[
-                s.labels, *(getattr(s, size) for size in ("classes", "r") if size != axis)
-            ].append(s)
-        long = [line for line in lines.values() if len({_value(s, axis) for s in line}) > 1]
-        panels += [(axis, line) for line in long[-_MOST_PANELS // 2 :]]
-    panels = panels or [(name or "classes", report.settings)]
-    labels = list(dict.fromkeys(s.label_without(name or "") for s in report.settings))
-    count = len(panels) + (name is None)
-    columns, rows = min(3, count), math.ceil(count / 3)
-    figure = new_figure(
-        max(6.4, 4.8 * columns), 3.8 * rows + 0.25 * math.ceil(len(labels) / columns) + 0.3
-    )
-    for index, (axis, line) in enumerate(panels, 1):
-        ax = figure.add_subplot(rows, columns, index)
-        plot_scaling(line, ax, along=axis, exact=exact, labels=labels, unit=unit)
-        times = [s.ert for s in line if s.ert]
-        if times and max(times) > _WIDE * min(times):
-            ax.set_yscale("log")
-            ax.autoscale(axis="y")
-    if name is None:
-        plot_ecdf(report, figure.add_subplot(rows, columns, count), exact=exact, unit=unit)
-    if exact and not any(line.get_label() == "exact" for ax in figure.axes for line in ax.lines):
+    summaries = report.settings
+    _refuse_empty(summaries)
+    options = _options(unit, exact, log)
+    parameter = None if along in (None, _BY_PROBLEM) else find_parameter(summaries, along)
+    naming = Naming(summaries, parameter)
+    panels = _default_panels(summaries) if along is None else _panels_along(summaries, parameter)
+    if len(panels) > _MOST_PANELS:
+        note(f"the plot has the last {_MOST_PANELS} of {len(panels)} panels")
+        panels = panels[-_MOST_PANELS:]
+
+    count = len(panels) + (1 if along is None else 0)
+    columns = 2 if count == 4 else min(3, count)  # four panels make a square
+    rows = math.ceil(count / columns)
+    figure = new_figure(max(6.4, 4.8 * columns), 3.8 * rows + 0.6)
+    for place, panel in enumerate(panels, 1):
+        ax = figure.add_subplot(rows, columns, place)
+        curves = _curves_on(naming.series, panel.line.problems)
+        _draw(ax, curves, panel.along, panel.line.title, options)
+    if along is None:
+        ax = figure.add_subplot(rows, columns, count)
+        _draw_distributions(ax, report, _curves_on(naming.series, [_largest(summaries)]), options)
+    if exact and not any(line.get_gid() == "exact" for ax in figure.axes for line in ax.lines):
         note("no setting in the plot has an exact runtime: see geonas runtime --help")
-    shared_legend(figure, columns)
+    shared_legend(figure, 2 * columns, naming.common)
     return figure
+
+
+def _refuse_empty(summaries: Sequence[Summary]) -> None:
+    if not summaries:
+        raise InputError("there are no finished runs to plot. Resume the sweep first")
+
+
+def _options(unit: str, exact: bool, log: str | None) -> _Options:
+    axes = None if log is None else choice("log", log, _LOG_AXES)
+    return _Options(choice("unit", unit, UNITS), exact, axes)
+
+
+def _largest(summaries: Sequence[Summary]) -> Problem:
+    return max((summary.problem for summary in summaries), key=size_of)
+
+
+def _lines(summaries: Sequence[Summary], along: Parameter | None) -> list[Line]:
+    """The sets of problems that a curve may join."""
+    names = {summary.problem: summary.problem_name for summary in summaries}
+    if along is None:
+        return [Line("", list(names))]
+    if not along.is_of_problem:
+        return [Line(name, [problem]) for problem, name in names.items()]
+    lines = lines_along(names, along.field)
+    return [Line(title or names[problems[0]], problems) for title, problems in lines]
+
+
+def _panels_along(summaries: Sequence[Summary], along: Parameter | None) -> list[_Panel]:
+    """A panel for each line on which the parameter varies, or else for every line."""
+    lines = _lines(summaries, along)
+    if along is not None:
+
+        def varies(line: Line) -> bool:
+            return len({along.value(s) for s in summaries if s.problem in line.problems}) > 1
+
+        lines = [line for line in lines if varies(line)] or lines
+    return [_Panel(along, line) for line in lines]
+
+
+def _default_panels(summaries: Sequence[Summary]) -> list[_Panel]:
+    """Mcc along M and along r, other families along what varies, and the rest side by side."""
+    problems = list(dict.fromkeys(summary.problem for summary in summaries))
+
+    def long_lines(among: list[Problem], coordinate: str) -> list[_Panel]:
+        along = Parameter(coordinate, PROBLEM_SYMBOLS[coordinate])
+        placed = [problem for problem in among if coordinate in coordinates(problem)]
+        lines = lines_along(placed, coordinate)
+        return [_Panel(along, line) for line in lines if len(line.problems) > 1]
+
+    def left_out(panels: list[_Panel]) -> list[Problem]:
+        drawn = {problem for panel in panels for problem in panel.line.problems}
+        return [problem for problem in problems if problem not in drawn]
+
+    mcc = [problem for problem in problems if problem.has_formula]
+    along_classes = long_lines(mcc, "classes")
+    along_r = long_lines(mcc, "r")
+    others: list[_Panel] = []
+    for coordinate in ("classes", "number", "n"):
+        others += long_lines([p for p in left_out(others) if not p.has_formula], coordinate)
+    if rest := left_out([*along_classes, *along_r, *others]):
+        others.append(_Panel(None, Line("", rest)))
+    return [*along_classes[-_MOST_MCC_LINES:], *along_r[-_MOST_MCC_LINES:], *others]
+
+
+def _curves_on(
+    algorithms: Sequence[Series[Summary]], problems: Sequence[Problem], first: int = 0
+) -> list[_Curve]:
+    """The algorithms that ran on some of these problems. Their looks count on from `first`."""
+    curves = []
+    for index, (name, settings) in enumerate(algorithms, first):
+        if chosen := [summary for summary in settings if summary.problem in problems]:
+            curves.append(_Curve(name, index, chosen))
+    return curves
+
+
+def _coloured_as(
+    labels: Sequence[str], curves: list[_Curve], along: Parameter | None
+) -> list[_Curve]:
+    """Give each curve the place of its name or label in `labels`, or else one after them."""
+    order = list(dict.fromkeys(labels))
+    hidden = "" if along is None else along.field
+    coloured = []
+    for curve in curves:
+        spellings = (curve.name, curve.settings[0].label_without(hidden))
+        known = next((spelling for spelling in spellings if spelling in order), None)
+        if known is None:
+            order.append(curve.name)
+        coloured.append(curve._replace(look=order.index(known or curve.name)))
+    return coloured
+
+
+def _draw(
+    ax: Axes, curves: list[_Curve], along: Parameter | None, title: str, options: _Options
+) -> None:
+    """One panel of running times."""
+    summaries = [summary for curve in curves for summary in curve.settings]
+    times = [running_time(summary, options.unit).value for summary in summaries]
+    has_log_time = _is_time_logarithmic(times, options.log)
+    if along is None:
+        _draw_by_problem(ax, curves, options)
+        x_label = ""
+    else:
+        for curve in curves:
+            _draw_curve(ax, curve, along, options)
+        _scale_parameter(ax, along, summaries, options.log, has_log_time)
+        symbols = {along.resolved(summary).symbol for summary in summaries}
+        x_label = " or ".join(sorted(symbols - {""}))
+    if all(summary.successes == summary.runs for summary in summaries):
+        y_label = f"mean {options.unit}"
+    else:
+        y_label = f"expected running time,\nin {options.unit}"
+    chart(ax, x_label, y_label, title)
+    if has_log_time:
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(bottom=0)
+    if not any(summary.successes for summary in summaries):
+        ax.text(0.5, 0.5, "no run succeeded", transform=ax.transAxes, ha="center")
+    elif missing := times.count(None):
+        remark = f"not drawn: {missing} without a success"
+        ax.text(0.02, 0.98, remark, transform=ax.transAxes, va="top", fontsize=8, color=MUTED)
+
+
+def _draw_curve(ax: Axes, curve: _Curve, along: Parameter, options: _Options) -> None:
+    level_style: dict[str, Any] = curve.style | {"linestyle": "--", "linewidth": 1.1}
+    points = []
+    for summary in curve.settings:
+        if (x := along.value(summary)) is not None:
+            points.append((x, summary))
+            continue
+        level = running_time(summary, options.unit).value
+        ax.axhline(math.nan if level is None else level, **level_style)
+        if options.exact and (exact := exact_running_time(summary, options.unit)) is not None:
+            ax.axhline(exact, **_EXACT)
+    points.sort(key=lambda point: point[0])
+    _draw_points(ax, points, options, marker=series_marker(curve.look), **curve.style)
+
+
+def _draw_points(
+    ax: Axes, points: Sequence[tuple[float, Summary | None]], options: _Options, **style: Any
+) -> None:
+    """Running times with their intervals, and the exact ones if asked. None leaves a gap."""
+    if not points:
+        return
+    rows = [(x, *(running_time(s, options.unit) if s else Statistic())) for x, s in points]
+    with_intervals(ax, rows, **style)
+    if not options.exact:
+        return
+    exact = [exact_running_time(s, options.unit) if s else None for _, s in points]
+    if any(time is not None for time in exact):
+        places = [x for x, _ in points]
+        ax.plot(places, np.array(exact, dtype=float), marker="_", markersize=11, **_EXACT)
+
+
+def _draw_by_problem(ax: Axes, curves: list[_Curve], options: _Options) -> None:
+    """A place for each problem, in which the algorithms stand side by side."""
+    names = {s.problem: s.problem_name for curve in curves for s in curve.settings}
+    places = {problem: place for place, problem in enumerate(names)}
+    step = _SHARE_OF_PLACE / len(curves)
+    for rank, curve in enumerate(curves):
+        offset = step * (rank - (len(curves) - 1) / 2)
+        points: list[tuple[float, Summary | None]] = []
+        for summary in curve.settings:
+            points += [(places[summary.problem] + offset, summary), (math.nan, None)]
+        _draw_points(ax, points, options, marker=series_marker(curve.look), **curve.style)
+    slant: dict[str, Any] = {}
+    if len(names) > 1:
+        slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+    name_ticks(ax.xaxis, range(len(names)), list(names.values()), fontsize=9, **slant)
+    ax.set_xlim(-0.5, len(names) - 0.5)
+
+
+def _scale_parameter(
+    ax: Axes, along: Parameter, summaries: Sequence[Summary], log: str | None, has_log_time: bool
+) -> None:
+    """Make x logarithmic if it is asked to be, or spans a wide range.
+
+    A problem's sizes stay linear while the time is, as in the paper.
+    """
+    values = sorted({value for s in summaries if (value := along.value(s)) is not None})
+    if not values:
+        return
+    if log is None:
+        is_wide = values[-1] >= _WIDE_PARAMETER * values[0] > 0
+        is_logarithmic = is_wide and (has_log_time or not along.is_of_problem)
+    else:
+        is_logarithmic = "x" in log
+    if not is_logarithmic:
+        if all(value % 1 == 0 for value in values):
+            ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 5, 10]))
+        return
+    if values[0] > 0:
+        ax.set_xscale("log")
+    else:  # linear up to the least value that a logarithm can take, so that T = 0 has a place
+        ax.set_xscale("symlog", linthresh=min((abs(v) for v in values if v), default=1))
+    ticks = [f"{value:g}" for value in values]
+    if len(ticks) <= _MOST_TICKS and max(map(len, ticks)) <= 4:
+        ax.set_xticks(values, ticks)
+        ax.xaxis.set_minor_locator(NullLocator())
+
+
+def _is_time_logarithmic(times: Iterable[float | None], log: str | None) -> bool:
+    positive = [time for time in times if time]
+    if not positive:
+        return False
+    if log is None:
+        return max(positive) > _WIDE_RUNTIMES * min(positive)
+    return "y" in log
+
+
+def _draw_distributions(ax: Axes, report: Report, curves: list[_Curve], options: _Options) -> None:
+    """The ECDF of each curve's one setting."""
+    summaries = [curve.settings[0] for curve in curves]
+    longest_runs = []
+    for curve, summary in zip(curves, summaries, strict=True):
+        tally = report.tally(summary)
+        in_unit = summary.cost if options.unit == "evaluations" else np.asarray
+        done = np.append(0, tally.counts[tally.reached].cumsum() / summary.runs)
+        last = tally.times[-1]
+        longest_runs.append(float(in_unit(last)))
+        times = np.array([0, *tally.times[tally.reached], last])
+        ax.step(in_unit(times), [*done, done[-1]], where="post", **curve.style)
+        if options.exact and (law := exact_law(summary)):
+            times = np.unique(np.linspace(0, last, 400).round())
+            ax.step(in_unit(times), law.cdf(times), where="post", **_EXACT)
+    has_other_goals = any(summary.size or summary.target for summary in summaries)
+    y_label = f"share of runs at {'their goal' if has_other_goals else 'the optimum'}"
+    chart(ax, options.unit, y_label, summaries[0].problem_name)
+    ax.set_ylim(-0.02, 1.02)
+    if _is_time_logarithmic(longest_runs, options.log):
+        ax.set_xscale("log")
+    else:
+        ax.locator_params(axis="x", nbins=6)  # more numbers of five digits would touch

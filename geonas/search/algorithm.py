@@ -6,25 +6,47 @@ from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
 from geonas.base import limits
-from geonas.base.checks import choice, whole
+from geonas.base.checks import choice, expect, finite, whole
 from geonas.base.errors import InputError, quote
-from geonas.network.placement import PLACEMENTS
+from geonas.base.notes import note
+from geonas.placements.base import PLACEMENTS, Placement
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.size import check_measure
 from geonas.search import parts
 from geonas.search.custom.decorators import OwnPart
-from geonas.search.custom.evaluators import NoisyEvaluator, OwnEvaluator
-from geonas.search.custom.operators import OwnCrossover, OwnMutation, OwnSelection
+from geonas.search.custom.evaluators import CustomEvaluator, CustomNoisyEvaluator, NoisyEvaluator
+from geonas.search.custom.operators import (
+    CustomCrossover,
+    CustomMutation,
+    CustomParentSelection,
+    CustomSelection,
+)
+from geonas.search.evaluators.base import EVALUATORS, Evaluator
 from geonas.search.evaluators.network import NetworkEvaluator, Tabulated
-from geonas.search.evaluators.validation import RESAMPLES, Sampling
+from geonas.search.evaluators.validation import RESAMPLES
+from geonas.search.parent_selection.in_turn import InTurn
+from geonas.search.parent_selection.uniform import Uniformly
 from geonas.search.scores import Fitness
 
 Mutation: TypeAlias = OwnPart | Callable[[Architecture, Random], ArchitectureLike]
 Crossover: TypeAlias = OwnPart | Callable[[Architecture, Architecture, Random], ArchitectureLike]
 Selection: TypeAlias = OwnPart | Callable[[Sequence[Any], Random], Sequence[int]]
-EvaluatorLike: TypeAlias = (
-    str | NetworkEvaluator | NoisyEvaluator | Callable[[Architecture], Fitness]
-)
+ParentSelection: TypeAlias = OwnPart | Callable[[Sequence[Any], Random], int]
+EvaluatorLike: TypeAlias = str | NetworkEvaluator | NoisyEvaluator | Callable[..., Fitness]
+
+# The fields that may hold a user's code. Stored digests of that code depend on their order.
+_CUSTOM_FIELDS = ("mutation", "crossover", "selection", "evaluator", "parent_selection")
+
+# The whole numbers among the fields: the least value of each, and its limit.
+_NUMBERS = {
+    "population": (1, limits.POPULATION),
+    "parents": (1, limits.POPULATION),
+    "validation": (1, limits.VALIDATION),
+    "init_max": (1, limits.COUNT),
+    "max_generations": (0, limits.GENERATIONS),
+    "train_steps": (0, limits.TRAIN_STEPS),
+    "max_blocks": (0, limits.BLOCK_CAP),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,22 +62,32 @@ class Algorithm:
         parents: μ. Each offspring then draws its parent. None means λ, with one offspring each.
         crossover: "none", "one-point", "uniform", a `crossover` of your own, or a plain function
             `(parent, mate, rng)` that returns an architecture.
-        selection: "best" (as is None), "strict", "comma", "tournament[:K]", "gsemo", a `selection`
-            of your own, or a plain function `(fitnesses, rng)`, which is given the λ offspring's
-            and then the μ parents', and returns the indices of μ survivors.
+        selection: "best" (as is None), "strict", "comma", "tournament[:K]", "aging[:K]", "gsemo",
+            a `selection` of your own, or a plain function `(fitnesses, rng)`, which is given the λ
+            offspring's and then the μ parents', and returns the indices of μ survivors.
+        parent_selection: who breeds: "in-turn", "uniform", "tournament[:K]", a `parent_selection`
+            of your own, or a plain function `(fitnesses, rng)`, which is given the μ parents' and
+            returns the index of one. None leaves it to `selection` and `parents`.
         mutation: in place of `outer` and `inner`, a `mutation` of your own, or a plain function
             `(architecture, rng)` that returns an architecture.
         evaluator: "network", "forward", "polygons", "samples", "formula", a `NetworkEvaluator`, a
-            `NoisyEvaluator`, or a function `(architecture)` that returns a `Score` or an accuracy
-            of which 1 is the optimum.
-        placement: "paper", "best" or "trained".
+            `NoisyEvaluator`, or a function `(architecture)` or `(architecture, problem)` that
+            returns a `Score` or an accuracy of which 1 is the optimum.
+        placement: "paper", "best" or "trained"; or "inherited" or "free", under which an offspring
+            inherits its weights. On `Shapes` the default means "free".
+        train_steps: T, the training steps of each offspring that inherits its weights. None means
+            0 under "inherited", and 8 under "free".
+        target: the accuracy at which a run ends. None means a perfect network, or 0.999 under
+            "free".
+        max_blocks: an offspring with more blocks becomes a copy of its parent.
         validation: score on so many uniform points. None means exact areas.
         resample: when the points are drawn anew: "never" (as is None), "generation" or
             "evaluation".
         size: the second objective of "gsemo": "blocks" (as is None) or "neurons".
-        init_max: initial counts are uniform in 1..init_max. None means r.
-        max_generations: the budget. None means no limit, or a million for a search that might
-            never end, and 10⁹ for "gsemo" with an exact front.
+        init_max: initial counts are uniform in 1..init_max. None means r, or 1 under "free".
+        max_generations: the budget. None means no limit for a search that is sure to end, and else
+            the default in docs/search.md.
+        name: its label in reports, tables and plots. It has no part in the random stream.
     """
 
     outer: str = "one-bit"
@@ -72,127 +104,170 @@ class Algorithm:
     validation: int | None = None
     resample: str | None = None
     size: str | None = None
+    parent_selection: str | ParentSelection | None = None
+    train_steps: int | None = None
+    target: float | None = None
+    max_blocks: int | None = None
+    name: str | None = None
 
     def __post_init__(self) -> None:
-        for name, value in _cleaned(self).items():
-            object.__setattr__(self, name, value)
+        _check_custom_code(self)
+        for field, value in _in_standard_form(self).items():
+            object.__setattr__(self, field, value)
         _check_together(self)
 
 
 class Parts(NamedTuple):
-    """What an algorithm's fields stand for."""
+    """The operators and the evaluator that an algorithm's fields stand for."""
 
-    outer: parts.Outer
+    outer: parts.Mutation
     inner: parts.Inner
     crossover: parts.Crossover
     selection: parts.Selection
-    evaluator: parts.Evaluator
+    parent_selection: parts.ParentSelection
+    evaluator: Evaluator
+
+    @property
+    def operators(self) -> tuple[parts.Operator, ...]:
+        """Those of the operators that have a part in the search."""
+        mutations = (self.outer, self.inner) if self.outer.uses_inner else (self.outer,)
+        return *mutations, self.crossover, self.selection, self.parent_selection
 
 
 def parts_of(algorithm: Algorithm) -> Parts:
     """An algorithm's parts."""
-    crossover, selection = algorithm.crossover, algorithm.selection or parts.SELECTIONS.default
+    mutation = algorithm.outer if algorithm.mutation is None else algorithm.mutation
+    survival = parts.SELECTIONS.default if algorithm.selection is None else algorithm.selection
+    selection: parts.Selection = _part(survival, parts.SELECTIONS, CustomSelection)
+    if algorithm.parent_selection is not None:
+        breeding = _part(algorithm.parent_selection, parts.PARENT_SELECTIONS, CustomParentSelection)
+    elif selection.parent_selection is not None:
+        breeding = selection.parent_selection
+    else:
+        breeding = InTurn() if algorithm.parents is None else Uniformly()
     return Parts(
-        OwnMutation(algorithm.mutation)
-        if algorithm.mutation is not None
-        else parts.OUTERS.parse(algorithm.outer),
-        parts.INNERS.parse(algorithm.inner),
-        OwnCrossover(crossover) if callable(crossover) else parts.CROSSOVERS.parse(crossover),
-        OwnSelection(selection) if callable(selection) else parts.SELECTIONS.parse(selection),
-        evaluator_part(algorithm.evaluator, algorithm.placement),
+        outer=_part(mutation, parts.OUTERS, CustomMutation),
+        inner=parts.INNERS.parse(algorithm.inner),
+        crossover=_part(algorithm.crossover, parts.CROSSOVERS, CustomCrossover),
+        selection=selection,
+        parent_selection=breeding,
+        evaluator=evaluator_part(algorithm.evaluator, PLACEMENTS.parse(algorithm.placement)),
     )
 
 
-def evaluator_part(evaluator: object, placement: str) -> parts.Evaluator:
+def _part(value: object, registry: Any, custom: Callable[[Any], Any]) -> Any:
+    """A user's function as a `custom` part, or the part that a name stands for."""
+    return custom(value) if callable(value) else registry.parse(value)
+
+
+def evaluator_part(evaluator: object, placement: Placement) -> Evaluator:
     """The part behind any kind of evaluator, if it goes with the placement."""
-    part: parts.Evaluator
+    part: Evaluator
     if isinstance(evaluator, NetworkEvaluator):
         part = Tabulated(evaluator.edit)
-    elif callable(evaluator) or isinstance(evaluator, NoisyEvaluator):
-        part = OwnEvaluator(evaluator)
+    elif isinstance(evaluator, NoisyEvaluator):
+        part = CustomNoisyEvaluator(evaluator)
     else:
-        part = parts.EVALUATORS.parse(evaluator)
-    if placement != "paper" and not (part.fits and isinstance(evaluator, str)):
-        fitting = ", ".join(variant.name for variant in parts.EVALUATORS if variant.fits)
-        raise InputError(
-            f"placement {placement} needs an evaluator that measures the fitted network: {fitting}"
-        )
+        part = _part(evaluator, EVALUATORS, CustomEvaluator)
+    part.check_placement(placement)
     return part
 
 
 def own_sources(algorithm: Algorithm) -> dict[str, Any]:
     """The user's own code in an algorithm, by the field that holds each."""
-    held = {name: getattr(algorithm, name) for name in ("mutation", "crossover", "selection")}
-    evaluator = algorithm.evaluator
-    held["evaluator"] = evaluator.edit if isinstance(evaluator, NetworkEvaluator) else evaluator
-    return {name: code for name, code in held.items() if not isinstance(code, str | None)}
+    values = {field: getattr(algorithm, field) for field in _CUSTOM_FIELDS}
+    if isinstance(algorithm.evaluator, NetworkEvaluator):
+        values["evaluator"] = algorithm.evaluator.edit
+    return {field: code for field, code in values.items() if not isinstance(code, str | None)}
 
 
-def sampling_of(algorithm: Algorithm) -> Sampling | None:
-    """The validation set's settings, if there is one."""
-    if algorithm.validation is None:
-        return None
-    return Sampling(algorithm.validation, algorithm.resample or RESAMPLES[0])
-
-
-def is_noisy(algorithm: Algorithm) -> bool:
-    """Whether the search is known to see something other than the true fitness."""
-    return algorithm.validation is not None or isinstance(algorithm.evaluator, NoisyEvaluator)
-
-
-def rescores(algorithm: Algorithm) -> bool:
-    """Whether the parents are scored again in each generation."""
-    sampling, evaluator = sampling_of(algorithm), algorithm.evaluator
-    return (
-        sampling.rescores
-        if sampling
-        else isinstance(evaluator, NoisyEvaluator) and evaluator.rescore
-    )
-
-
-def _cleaned(algorithm: Algorithm) -> dict[str, object]:
-    """Each field that is set, checked by itself and in its standard spelling."""
-    clean: dict[str, object] = {"placement": choice("placement", algorithm.placement, PLACEMENTS)}
-    for name, code in own_sources(algorithm).items():
-        if isinstance(code, OwnPart) and code.kind != name:
-            raise InputError(f"{name} cannot be the {code!r}")
+def _check_custom_code(algorithm: Algorithm) -> None:
+    for field, code in own_sources(algorithm).items():
         if isinstance(code, OwnPart):
-            code.arguments()
+            if code.kind != field:
+                raise InputError(f"{field} cannot be the {code!r}")
+            code.arguments()  # refuses a parameter that has no value
     if not (algorithm.mutation is None or callable(algorithm.mutation)):
         raise InputError(f"mutation must be a function, not {quote(algorithm.mutation)}")
-    for name, registry in parts.REGISTRIES.items():
-        value = getattr(algorithm, name)
-        if isinstance(value, str) or name in ("outer", "inner"):
-            clean[name] = registry.parse(value).spelled
-    for name, least, limit in (
-        ("population", 1, limits.POPULATION),
-        ("parents", 1, limits.POPULATION),
-        ("validation", 1, limits.VALIDATION),
-        ("init_max", 1, limits.COUNT),
-        ("max_generations", 0, limits.GENERATIONS),
-    ):
-        if getattr(algorithm, name) is not None or name == "population":
-            clean[name] = limit.check(whole(name, getattr(algorithm, name), least))
+
+
+def _in_standard_form(algorithm: Algorithm) -> dict[str, object]:
+    """Each field that is set, checked by itself and in its standard spelling."""
+    clean: dict[str, object] = {}
+    for field, registry in parts.REGISTRIES.items():
+        value = getattr(algorithm, field)
+        if isinstance(value, str) or field not in _CUSTOM_FIELDS:
+            clean[field] = registry.parse(value).spelled
+    for field, (least, limit) in _NUMBERS.items():
+        value = getattr(algorithm, field)
+        if value is not None or field == "population":
+            clean[field] = limit.check(whole(field, value, least))
     if clean.get("parents") == clean["population"] == 1:
         clean["parents"] = None  # there is nothing to draw
     if algorithm.resample is not None:
         clean["resample"] = choice("resample", algorithm.resample, RESAMPLES)
     if algorithm.size is not None:
         clean["size"] = check_measure(algorithm.size)
+    if algorithm.target is not None:
+        clean["target"] = _checked_target(algorithm.target)
+    if algorithm.name is not None:
+        expect("name", algorithm.name, str, '"my search"')
+        clean["name"] = algorithm.name.strip() or None
     return clean
 
 
+def _checked_target(value: object) -> float:
+    target = finite("target", value)
+    if not 0 < target <= 1:
+        raise InputError(
+            f"target must be an accuracy above 0 and at most 1, such as 0.999, not {quote(value)}"
+        )
+    return target
+
+
 def _check_together(algorithm: Algorithm) -> None:
-    made, parents = parts_of(algorithm), algorithm.parents or algorithm.population
-    made.selection.check(parents, algorithm.population)
-    if made.crossover.mates and parents == 1:
-        name = "population" if algorithm.parents is None else "parents"
-        raise InputError(f"crossover needs a mate: set {name} to 2 or more, not 1")
+    """Refuse fields that do not go together on any problem, and note those that do nothing."""
+    chosen = parts_of(algorithm)
+    parents = algorithm.parents or algorithm.population
+    chosen.selection.check_sizes(parents, algorithm.population)
+    chosen.parent_selection.check_sizes(parents, algorithm.population)
+    if chosen.crossover.mates and parents == 1:
+        field = "population" if algorithm.parents is None else "parents"
+        raise InputError(f"crossover needs a mate: set {field} to 2 or more, not 1")
+
     if algorithm.validation is None and algorithm.resample is not None:
         raise InputError("resample goes with validation, the number of points")
-    if algorithm.validation is not None and not made.evaluator.takes_points(algorithm.placement):
+    if algorithm.validation is not None and not chosen.evaluator.takes_points:
         raise InputError("validation needs the evaluator network or forward, which know the faces")
-    if algorithm.size is not None and not made.selection.archives:
+
+    if chosen.selection.archives:
+        _check_archive(algorithm)
+    elif algorithm.size is not None:
         raise InputError("size is the second objective of the selection gsemo, and goes with it")
-    if made.selection.archives and is_noisy(algorithm):
+
+    if algorithm.parent_selection is not None and chosen.selection.parent_selection is not None:
+        note(f"parent_selection takes the place of the tournament of {chosen.selection.spelled}")
+    _note_unused_mutations(algorithm, chosen.outer)
+
+
+def _check_archive(algorithm: Algorithm) -> None:
+    if algorithm.validation is not None or isinstance(algorithm.evaluator, NoisyEvaluator):
         raise InputError("selection gsemo compares exact scores: leave out validation and noise")
+    if algorithm.parent_selection is not None:
+        raise InputError("selection gsemo draws from its archive: leave out parent_selection")
+    if algorithm.target is not None:
+        raise InputError("selection gsemo looks for a whole front: leave out target")
+
+
+def _note_unused_mutations(algorithm: Algorithm, mutation: parts.Mutation) -> None:
+    unused = []
+    if algorithm.mutation is not None and algorithm.outer != parts.OUTERS.default:
+        unused.append(f"outer={algorithm.outer}")
+    if not mutation.uses_inner and algorithm.inner != parts.INNERS.default:
+        unused.append(f"inner={algorithm.inner}")
+    if unused:
+        note(
+            f"{' and '.join(unused)} will mutate nothing, as the mutation "
+            f"{mutation.spelled.removeprefix('custom:')} does all of that. It only gives the runs "
+            "another random stream, which their label does not show"
+        )

@@ -1,9 +1,9 @@
-"""One run of ENAS, a generation at a time."""
+"""One run of ENAS in the plain loop, a generation at a time."""
 
 from collections.abc import Sequence
 from itertools import chain
 from operator import ne
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from geonas.base import limits
 from geonas.base.checks import expect, seed_or_draw, whole
@@ -11,15 +11,19 @@ from geonas.base.errors import InputError, quote
 from geonas.compiling.kernels import plain
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem
-from geonas.problem.size import size_of
+from geonas.problem.mcc import check_problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.custom.copies import fresh_objects
 from geonas.search.custom.operators import sized
-from geonas.search.evaluators.base import Judge
-from geonas.search.offspring import GENERATION, IMPROVED, from_genes
-from geonas.search.plan import Job
-from geonas.search.scores import Fitness, PlainGauge
-from geonas.streams.splitmix import Stream, below, run_state
+from geonas.search.engine.plain_population import Scored
+from geonas.search.evaluators.runs import Candidate, RunEvaluator
+from geonas.search.individuals import Individual, NothingCarried, RowStore
+from geonas.search.plan import SearchPlan
+from geonas.search.scores import Fitness, FitnessScale
+from geonas.streams.splitmix import Stream, run_state
+
+if TYPE_CHECKING:
+    from geonas.network.classifier import Network
 
 
 class Search:
@@ -29,8 +33,11 @@ class Search:
     followed by the parents if the algorithm scores them again. Fitnesses need only be comparable;
     higher is better. When to stop is up to the caller.
 
+    Where weights are inherited, an architecture does not tell the network, and training needs
+    scores of its own. Such a search goes by `step`, and refuses `ask`.
+
     Args:
-        problem: an `Mcc` or any `Problem`.
+        problem: an `Mcc`, `Shapes` or any `Problem`.
         algorithm: by default the paper's (1+1).
         seed: without one, a seed is drawn.
         run: with `seed`, names one run of a sweep.
@@ -44,7 +51,7 @@ class Search:
         best: the best architecture so far by what was told. None before a `tell`.
         best_fitness: its fitness.
         generations: how many generations of offspring have been told.
-        evaluations: how many fitnesses have been told.
+        evaluations: how many fitnesses have been told, and training steps taken.
         noise: the run's noise stream, a `random.Random` apart from the mutations'.
 
     >>> from geonas import Mcc, lemma
@@ -64,34 +71,86 @@ class Search:
         run: int = 0,
         start: ArchitectureLike | None = None,
     ) -> None:
-        expect("algorithm", algorithm or Algorithm(), Algorithm, "Algorithm()")
-        self.problem, self.algorithm = problem, fresh_objects(algorithm or Algorithm())
-        self.job = job = Job(problem, self.algorithm)
-        self.seed, self.run = seed_or_draw(seed), limits.RUNS.check(whole("run", run))
-        self.start = None if start is None else sized(problem.classes, "start", start)
-        self.generations = self.evaluations = 0
-        self.parents: list[Architecture] = []
-        self.fitnesses: list[Any] = []
-        self.best: Any = None
-        self.best_fitness: Any = None
-        word, noise = (run_state(key, self.run) for key in job.keys(self.seed))
-        self.noise = Stream(noise)
-        self._breeder, self.selection = plain(*job.records(PlainGauge(job.problem), compiled=False))
-        self._breeder.restart(word)
-        (self._population,) = plain(job.population())
-        self._asked: list[Architecture] = []
-        self._in_genes: list[Architecture] = []
-        self._judge: Judge | None = None
+        algorithm = algorithm or Algorithm()
+        expect("algorithm", algorithm, Algorithm, "Algorithm()")
+        classes = check_problem(problem).classes
+        self.problem = problem
+        self.algorithm = fresh_objects(algorithm)
+        self.seed = seed_or_draw(seed)
+        self.run = limits.RUNS.check(whole("run", run))
+        self.start = None if start is None else sized(classes, "start", start)
+        self.plan = plan = SearchPlan(problem, self.algorithm, self.start)
+        self.generations = 0
+        self.history: dict[int, Any] = {}  # each generation that raised `best_fitness`, and that
+
+        operators_key, noise_key = plan.keys(self.seed)
+        self.noise = Stream(run_state(noise_key, self.run))
+        self._breeder, selection = plain(*plan.kernels(FitnessScale(plan.problem), compiled=False))
+        self._breeder.restart(run_state(operators_key, self.run))
+        selection.restart()
+        self.population = plan.regime.plain_population(self._breeder, selection)
+        self._candidates: list[Candidate] = []
+        self._evaluator: RunEvaluator | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """An exact judge holds only what can be made again, and may not pickle."""
-        return vars(self) | ({"_judge": None} if type(self._judge) is Judge else {})
+        """An evaluator that holds nothing of the run can be made again, and may not pickle."""
+        if self._evaluator is not None and not self._evaluator.has_run_state:
+            return vars(self) | {"_evaluator": None}
+        return vars(self)
+
+    @property
+    def parents(self) -> list[Architecture]:
+        parents: list[Architecture] = self.population.parents
+        return parents
+
+    @parents.setter
+    def parents(self, architectures: list[Architecture]) -> None:
+        self.population.parents = architectures
+
+    @property
+    def fitnesses(self) -> list[Any]:
+        fitnesses: list[Any] = self.population.fitnesses
+        return fitnesses
+
+    @fitnesses.setter
+    def fitnesses(self, values: list[Any]) -> None:
+        self.population.fitnesses = values
+
+    @property
+    def best(self) -> Any:
+        return self.population.best
+
+    @best.setter
+    def best(self, architecture: Any) -> None:
+        self.population.best = architecture
+
+    @property
+    def best_fitness(self) -> Any:
+        return self.population.best_fitness
+
+    @best_fitness.setter
+    def best_fitness(self, fitness: Any) -> None:
+        self.population.best_fitness = fitness
+
+    @property
+    def evaluations(self) -> int:
+        return int(self.plan.cost.evaluations(self.generations)) if self.parents else 0
+
+    @property
+    def network(self) -> "Network":
+        """A new torch network of `best`."""
+        if not self.parents:
+            raise InputError("there is no network before the first tell or step")
+        best = self.population.best_so_far
+        individual = Individual(best.architecture)
+        if self.plan.placement.inherits:
+            individual = self.run_evaluator().individual(best.architecture, best.row)
+        return self.plan.evolved(individual, best.fitness).network()
 
     def ask(self) -> list[Architecture]:
         """The architectures to score next. Until `tell`, it gives the same ones again."""
-        if not self._asked:
-            self._asked = self._offspring() if self.parents else self._initial()
-        return list(self._asked)
+        self._refuse_inherited_weights()
+        return [candidate.architecture for candidate in self._next_candidates()]
 
     def score(self, architecture: ArchitectureLike) -> Fitness:
         """Score as `evolve` would: by the algorithm's evaluator, on the validation set if any.
@@ -102,15 +161,8 @@ class Search:
         Returns:
             A `Score`, or an accuracy.
         """
-        return self.judge()(sized(self.problem.classes, "architecture", architecture))
-
-    def judge(self, shared: Judge | None = None) -> Judge:
-        """What scores this run. Runs in turn may share one, which saves making it."""
-        if self._judge is None:
-            self._judge = shared or self.job.judge()
-            self._judge.restart(self.noise)
-            self._judge.turn(self._breeder.x.status[GENERATION])
-        return self._judge
+        self._refuse_inherited_weights()
+        return self.run_evaluator()(sized(self.problem.classes, "architecture", architecture))
 
     def tell(self, fitnesses: Sequence[Any]) -> None:
         """Take the fitnesses of what `ask` gave, and select the next parents.
@@ -118,91 +170,72 @@ class Search:
         Args:
             fitnesses: one for each architecture, in the same order.
         """
-        told, asked = list(fitnesses), self._asked
-        if not asked:
+        values = list(fitnesses)
+        if not self._candidates:
             raise InputError("tell needs an ask before it")
-        if len(told) != len(asked) or any(map(ne, told, told)):
-            raise InputError(f"fitnesses must be {len(asked)} values, none NaN, not {quote(told)}")
-        later = bool(self.parents)
-        if self.job.size is not None:
-            self._archive(asked[0], told[0])
-        elif later:
-            self._select(told)
-        else:
-            self.parents, self.fitnesses, self._in_genes = asked, told, asked[:]
-            self._crown(asked, told)
-        self.generations += later
-        self.evaluations += len(told)
-        self._asked = []
-
-    def _initial(self) -> list[Architecture]:
-        population, start = self._population, list(chain(*self.start or ()))
-        members = [
-            population.genes[population.rows[population.size + i]] for i in range(self.job.parents)
-        ]
-        for genes in members:
-            self._breeder.initialise(genes, start)
-        return list(map(from_genes, members))
-
-    def _offspring(self) -> list[Architecture]:
-        breeder, population = self._breeder, self._population
-        breeder.x.status[GENERATION] = self.generations + 1
-        if self._judge is not None:
-            self._judge.turn(self.generations + 1)
-        if self.job.size is not None:
-            parent = self.parents[below(breeder.rng.state, len(self.parents))]
-            return [from_genes(breeder.mutate(list(chain(*parent))).genes)]
-        if population.contestants or self.parents != self._in_genes:
-            self._take_parents()
-        children = []
-        for child in range(population.size):
-            breeder.conceive(population, child)
-            children.append(
-                from_genes(breeder.mutate(population.genes[population.rows[child]]).genes)
+        has_nan = any(map(ne, values, values))
+        if len(values) != len(self._candidates) or has_nan:
+            raise InputError(
+                f"fitnesses must be {len(self._candidates)} values, none NaN, not {quote(values)}"
             )
-        return children + self.parents if self.job.rescores else children
+        self._accept_edits()
+        self._candidates_scored(values, self._evaluator or NothingCarried())
 
-    def _take_parents(self) -> None:
-        """Bring the population in line with `parents` and `fitnesses`, which a caller may edit."""
-        population, count = self._population, self.job.parents
-        if len(self.parents) != count or len(self.fitnesses) != count:
-            raise InputError(f"parents and fitnesses must each keep {count} members")
-        population.scores[population.size :] = self.fitnesses
-        if self.parents != self._in_genes:
-            self.parents = [sized(self.problem.classes, "a parent", x) for x in self.parents]
-            self._in_genes = self.parents[:]
-            for row, parent in zip(population.rows[population.size :], self.parents, strict=True):
-                population.genes[row][:] = chain(*parent)
+    def step(self) -> None:
+        """Make the initial population or the next generation, and score it by the evaluator."""
+        evaluator = self._evaluator or self.run_evaluator()
+        if self._candidates:  # from an earlier `ask`
+            self._accept_edits()
+        self._candidates_scored(list(map(evaluator.score, self._next_candidates())), evaluator)
 
-    def _select(self, told: list[Any]) -> None:
-        population, size = self._population, self.job.offspring
-        self._take_parents()
-        pool, scores = self._asked[:size] + self.parents, population.scores
-        scores[: len(told)] = told
-        self._breeder.x.status[IMPROVED] = max(told[:size]) > max(scores[size:])
-        self.selection.survive(scores, population.survivors, self._breeder.rng)
-        population.promote()
-        self.parents, self.fitnesses = [pool[i] for i in population.survivors], scores[size:]
-        self._in_genes = self.parents[:]
-        if self.job.parts.selection.accepts_ties is None:  # it may have dropped the best
-            self._crown(pool, told[:size])
-        self._crown(self.parents, self.fitnesses)
+    def run_evaluator(self, shared: RunEvaluator | None = None) -> RunEvaluator:
+        """What scores this run. Runs in turn may share one, which saves making it."""
+        if self._evaluator is None:
+            self._evaluator = shared or self.plan.run_evaluator()
+            self._evaluator.restart(self.noise)
+            self._evaluator.begin_generation(self._breeder.x.generation)
+        return self._evaluator
 
-    def _archive(self, child: Architecture, fitness: Any) -> None:
-        archive, count = self.selection, len(self.parents)
-        if count == len(archive.rows):
-            for vector in archive[1:]:
-                vector.append(count)
-        held = dict(zip(archive.rows, self.parents, strict=False))
-        row, new = archive.offer(size_of(child, str(self.job.size)), fitness, 0)
-        self._breeder.x.status[IMPROVED] = new and bool(count)
-        if row >= 0:
-            held[row] = child
-            self.parents = [held[row] for row in archive.rows[: archive.members[0]]]
-            self.fitnesses = archive.scores[: len(self.parents)]
-            self.best, self.best_fitness = self.parents[-1], self.fitnesses[-1]
+    def individual(self, member: Scored) -> tuple[Individual, Fitness]:
+        """A member of the population as a whole individual, and the fitness to report for it."""
+        evaluator = self.run_evaluator()
+        architecture, row, fitness = member
+        whole_individual = evaluator.individual(architecture, row)
+        return whole_individual, evaluator.final_fitness(architecture, row, fitness)
 
-    def _crown(self, members: list[Architecture], fitnesses: list[Any]) -> None:
-        top = max(fitnesses)
-        if self.best_fitness is None or top >= self.best_fitness:
-            self.best, self.best_fitness = members[fitnesses.index(top)], top
+    def _next_candidates(self) -> list[Candidate]:
+        """The candidates that wait for their fitnesses. They are made if none do."""
+        if not self._candidates and not self.population.parents:
+            self._candidates = self.population.initial_candidates(list(chain(*self.start or ())))
+        elif not self._candidates:
+            self._breeder.begin_generation(self.generations + 1)
+            if self._evaluator is not None:
+                self._evaluator.begin_generation(self.generations + 1)
+            self._candidates = self.population.next_candidates()
+        return self._candidates
+
+    def _accept_edits(self) -> None:
+        """Take over any change that the caller has made to the parents since `ask`."""
+        if self.population.parents:
+            self.population.load_parents()
+
+    def _candidates_scored(self, fitnesses: list[Any], carried: RowStore) -> None:
+        """Choose the next parents, now that the candidates have these fitnesses."""
+        population = self.population
+        before = population.best_fitness
+        if population.parents:
+            population.select(self._candidates, fitnesses, carried)
+            self.generations += 1
+        else:
+            population.begin(self._candidates, fitnesses, carried)
+        if before is None or population.best_fitness > before:
+            self.history[self.generations] = population.best_fitness
+        self._candidates = []
+
+    def _refuse_inherited_weights(self) -> None:
+        if self.plan.placement.inherits:
+            raise InputError(
+                f"ask and tell pass architectures, but under the placement "
+                f"{self.plan.placement.name} a fitness depends on inherited weights too. Use "
+                "Search.step, or evolve with observe"
+            )

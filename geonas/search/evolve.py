@@ -1,20 +1,34 @@
 """Running a search to its end, in the plain loop or in the compiled one."""
 
+import math
+import time
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from geonas.base.checks import choice
 from geonas.base.errors import InputError
-from geonas.problem.architecture import Architecture, ArchitectureLike
+from geonas.base.notes import note
+from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
-from geonas.search.engine.plain import drive
-from geonas.search.evaluators.base import Watchful
-from geonas.search.plan import Job
-from geonas.search.result import ArchiveResult, Improvement, SearchResult
+from geonas.search.engine.plain import PlainRun, drive
+from geonas.search.plan import SearchPlan
+from geonas.search.result import SearchResult
+from geonas.search.scores import accuracy_of
+
+if TYPE_CHECKING:
+    from geonas.search.engine.compiled import CompiledRuns
+
+IMPERFECT_OPTIMUM = (
+    "the evaluator's optimum is not a perfect network under the paper placement. Its own values "
+    "are reported"
+)
 
 _WORTH_COMPILING = 1_000_000  # evaluations × cells: about a second of the plain loop
+_PLAIN_SLOWDOWN_WITH_WEIGHTS = 50
+_PLAIN_SECONDS = 2  # after which a run that was expected to be short is compiled after all
+_SECONDS_BETWEEN_REPORTS = 0.2
 
 
 def evolve(
@@ -26,23 +40,26 @@ def evolve(
     start: ArchitectureLike | None = None,
     observe: Callable[[Search], object] | None = None,
     loop: str = "auto",
+    progress: Callable[[int, float], object] | None = None,
 ) -> SearchResult:
-    """Run ENAS until it creates an optimum, or its budget is spent.
+    """Run ENAS until it creates an optimum, meets its target, or has spent its budget.
 
     Args:
-        problem: an `Mcc` or any `Problem`.
+        problem: an `Mcc`, `Shapes` or any `Problem`.
         algorithm: by default the paper's (1+1).
         seed: without one, a seed is drawn, which the result gives.
         run: with `seed`, names one run of a sweep.
         start: an architecture that fills the initial population.
         observe: is called with the `Search` after every generation, in the plain loop.
         loop: "plain", "compiled" or "auto". The run is the same in each.
+        progress: is called about five times a second with the generation, and the best accuracy
+            so far.
 
     Returns:
         A `SearchResult`: a `NoisyResult` under noise, and an `ArchiveResult` from GSEMO.
 
     Raises:
-        CheckFailed: if the evaluator's tables and a real forward pass disagree.
+        CheckFailed: if the compiled evaluator and the real network disagree.
 
     >>> from geonas import Mcc
     >>> result = evolve(Mcc(classes=4, r=3), Algorithm(inner="global"), seed=1)
@@ -50,57 +67,101 @@ def evolve(
     (1.0, 'optimum')
     """
     search = Search(problem, algorithm, seed=seed, run=run, start=start)
-    job, loop = search.job, choice("loop", loop, ("auto", "plain", "compiled"))
-    job.check_history()
-    long = job.expected_evaluations * problem.classes > _WORTH_COMPILING
-    runs = None
-    if job.compiles and observe is None and (loop == "compiled" or (loop == "auto" and long)):
-        from geonas.search.engine.compiled import compile_job
-
-        runs = compile_job(job, search.seed)
-    if loop == "compiled" and runs is None:
+    plan = search.plan
+    loop = choice("loop", loop, ("auto", "plain", "compiled"))
+    plan.check_history()
+    observer = observe if progress is None else _reporting(progress, observe)
+    if loop == "plain" or (loop == "auto" and (observe is not None or not plan.compiles)):
+        result = drive(search, observer)
+    elif loop == "auto" and not is_worth_compiling(plan):
+        result = _plain_unless_long(search, observer, progress)
+    elif observe is None and (compiled := compiled_runs(plan, search.seed)) is not None:
+        result = compiled.replay(search.run, progress)
+    elif loop == "auto":  # the evaluator has turned out to have no tables
+        result = drive(search, observer)
+    else:
         raise InputError(
             "loop 'compiled' needs built-in or decorated operators, the evaluator formula or "
-            "network with tables, the paper placement, and no observer"
+            "network with tables, a placement other than best and trained, and no observer"
         )
-    result = drive(search, observe) if runs is None else runs.replay(search.run, search.start)
-    audit(job, result)
+    audit(plan, result)
+    if has_imperfect_optimum(plan, result):
+        note(IMPERFECT_OPTIMUM)
     return result
 
 
-def audit(job: Job, result: SearchResult) -> None:
+def is_worth_compiling(plan: SearchPlan, generations: int = 0) -> bool:
+    """Whether one run is likely to take longer in the plain loop than loading the compiled one.
+
+    `generations` is a length that the run is known to reach, whatever the plan expects.
+    """
+    evaluations = max(plan.expected_evaluations, plan.cost.evaluations(generations))
+    return bool(evaluations > _plain_evaluations_a_second(plan))
+
+
+def _plain_evaluations_a_second(plan: SearchPlan) -> float:
+    slowdown = _PLAIN_SLOWDOWN_WITH_WEIGHTS if plan.placement.inherits else 1
+    return _WORTH_COMPILING / (plan.problem.classes * slowdown)
+
+
+def _plain_unless_long(
+    search: Search,
+    observer: Callable[[Search], object] | None,
+    progress: Callable[[int, float], object] | None,
+) -> SearchResult:
+    """A run that is expected to be short. If it is not, the compiled loop makes it again."""
+    plan = search.plan
+    run = PlainRun(search, observer)
+    evaluations = _PLAIN_SECONDS * _plain_evaluations_a_second(plan)
+    if not run.advance(until=math.ceil(evaluations / plan.cost.per_generation)):
+        try:
+            compiled = compiled_runs(plan, search.seed)
+        except InputError:  # a user's part that does not compile, and need not
+            compiled = None
+        if compiled is not None:
+            return compiled.replay(search.run, progress)
+        run.advance()
+    return run.result()
+
+
+def compiled_runs(plan: SearchPlan, seed: int) -> "CompiledRuns | None":
+    """A plan's compiled runs, or None if it needs the plain loop. Only the first loads Numba."""
+    if not plan.compiles:
+        return None
+    from geonas.search.engine.compiled import CompiledRuns
+
+    if plan.inheritance is not None:
+        return CompiledRuns(plan, seed, scorer=None) if plan.inheritance.compiles else None
+    scorer = plan.count_scorer()
+    return None if scorer is None else CompiledRuns(plan, seed, scorer)
+
+
+def audit(plan: SearchPlan, result: SearchResult) -> None:
     """Hold a result against the real network, if its evaluator only stands in for that."""
-    evaluator, placement = job.parts.evaluator, job.algorithm.placement
-    if not evaluator.stands_in(placement):
-        return
-    claims: list[tuple[Architecture, Any]] = [(result.architecture, result.history[-1].score)]
-    if isinstance(result, ArchiveResult):
-        claims += [(member.architecture, member.score) for member in result.archive[::64]]
-    elif job.noisy and not result.reached_optimum:
-        claims = [
-            (result.architecture, evaluator.bind(job.problem, placement)(result.architecture))
-        ]
-    for architecture, score in claims:
-        evaluator.audit(job.problem, architecture, score)
+    if plan.is_audited:
+        plan.audit(result.evolved.individual, result.evolved.fitness)
+        for individual, fitness in plan.regime.further_claims(result):
+            plan.audit(individual, fitness)
 
 
-def snapshots(
-    problem: Problem,
-    algorithm: Algorithm,
-    result: SearchResult,
-    most: int,
-    start: ArchitectureLike | None = None,
-) -> list[tuple[Improvement, Architecture]]:
-    """Replay a run for the architectures behind up to `most` of its improvements, evenly spread."""
-    last = len(result.history) - 1
-    chosen = (result.history[round(k * last / (most - 1))] for k in range(most))
-    wanted = {step.generation: step for step in chosen}
-    found: list[tuple[Improvement, Architecture]] = []
-    search = Search(problem, algorithm, seed=result.seed, run=result.run, start=start)
-    judge = search.judge()
-    while len(found) < len(wanted):
-        search.tell(list(map(judge, search.ask())))
-        if search.generations in wanted:
-            best = judge.champion if isinstance(judge, Watchful) and judge.noisy else search.best
-            found.append((wanted[search.generations], best))
-    return found
+def has_imperfect_optimum(plan: SearchPlan, result: SearchResult) -> bool:
+    """Whether a run met its goal by a user's evaluator, with a network that does not meet it."""
+    evaluator = plan.parts.evaluator
+    return result.reached_optimum and evaluator.misses_goal(result.architecture, plan.goal)
+
+
+def _reporting(
+    progress: Callable[[int, float], object], observe: Callable[[Search], object] | None
+) -> Callable[[Search], None]:
+    """An observer that also reports progress now and then."""
+    next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+    def observe_and_report(search: Search) -> None:
+        nonlocal next_report
+        if observe is not None:
+            observe(search)
+        if time.monotonic() >= next_report:
+            next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            progress(search.generations, accuracy_of(search.problem, search.best_fitness))
+
+    return observe_and_report

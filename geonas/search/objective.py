@@ -8,25 +8,22 @@ from numpy.typing import ArrayLike
 
 from geonas.base import limits
 from geonas.base.arrays import Floats
-from geonas.base.checks import choice, whole
-from geonas.base.errors import InputError, import_extra
-from geonas.network.placement import PLACEMENTS
+from geonas.base.checks import whole
+from geonas.base.errors import InputError, import_extra, quote
+from geonas.placements.base import PLACEMENTS
 from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Problem, Score
-from geonas.problem.mcc import check_problem
+from geonas.problem.disk import Problem
+from geonas.problem.mcc import check_problem, need_faces
 from geonas.problem.size import check_measure, size_of
 from geonas.search.algorithm import EvaluatorLike, evaluator_part
+from geonas.search.individuals import Individual
+from geonas.search.ioh_functions import function_id, hides_a_segment, name_with_classes
 from geonas.search.scores import Fitness, accuracy_of
 from geonas.search.useful_counts import filling_counts, plainest_optimum
 
 _AUDITED_UP_TO = 2000  # wedges
 
-
-def ioh_function(problem: Problem) -> tuple[int, str]:
-    """The id and the name by which IOHprofiler knows a problem. Its dimension tells M."""
-    if problem.has_formula:
-        return problem.r, f"Mcc_r{problem.r}"
-    return 2**30 + int(problem.digest[:7], 16), f"Problem_{problem.digest[:6]}"
+_ioh_function_names: dict[int, str] = {}  # by the id that `as_ioh` has given each in this process
 
 
 class Objective:
@@ -60,23 +57,35 @@ class Objective:
         placement: str = "paper",
         size: str = "blocks",
     ) -> None:
-        self.problem, self.evaluations, self.size = problem, 0, check_measure(size)
-        self._choice = evaluator, choice("placement", placement, PLACEMENTS)
+        self.problem = problem
+        self.evaluations = 0
+        self.size = check_measure(size)
+        self._choice = evaluator, PLACEMENTS.parse(placement).spelled
         self._prepare()
         self.dimension = 3 * (problem.classes - 1)
         top = 2 * problem.r + 1 if problem.has_formula else int(filling_counts(problem).max())
         self.bounds = (0, top)
 
     def _prepare(self) -> None:
-        self._clean, placement = check_problem(self.problem), self._choice[1]
-        self._part = evaluator_part(*self._choice)
-        self._part.check(self._clean, placement, 0)
-        self._audits = self._part.stands_in(placement) and self._clean.n <= _AUDITED_UP_TO
-        self._evaluate, self._turn = self._part.bind(self._clean, placement), threading.RLock()
+        """Make what is left out of a pickle."""
+        evaluator, placement_name = self._choice
+        problem = self._checked_problem = check_problem(self.problem)
+        placement = self._placement = PLACEMENTS.parse(placement_name)
+        need_faces(problem, "an Objective, whose vectors hold only counts,", "Use evolve")
+        if placement.inherits:
+            raise InputError(
+                f"placement {placement.name} gives a vector of counts no accuracy, as its weights "
+                "come from a search. Use evolve"
+            )
+        self._part = evaluator_part(evaluator, placement)
+        self._part.check(problem, placement, blocks=0)
+        self._audits = self._part.stands_in(placement) and problem.n <= _AUDITED_UP_TO
+        self._evaluate = self._part.bind(problem, placement)
+        self._lock = threading.RLock()
 
     def __call__(self, vector: ArrayLike) -> float:
         """The accuracy of one `vector`, [dimension]. Equal scores give the very same float."""
-        return accuracy_of(self._clean, self.fitness(vector))
+        return accuracy_of(self._checked_problem, self.fitness(vector))
 
     def batch(self, vectors: ArrayLike) -> Floats:
         """The accuracy of each row of `vectors`: [rows, dimension] → [rows]."""
@@ -89,11 +98,13 @@ class Objective:
     def fitness(self, vector: ArrayLike) -> Fitness:
         """The `Score` of `vector`, if the evaluator has one. It tells apart what floats cannot."""
         architecture = self.architecture(vector)
-        with self._turn:  # an incremental evaluator holds the last architecture
+        with self._lock:  # an incremental evaluator holds the last architecture
             fitness = self._evaluate(architecture)
             self.evaluations += 1
-            if self._audits and self.evaluations.bit_count() == 1:
-                self._part.audit(self._clean, architecture, fitness)  # type: ignore[arg-type]
+            is_power_of_two = self.evaluations.bit_count() == 1
+            if self._audits and is_power_of_two:
+                individual = Individual(architecture)
+                self._part.audit(self._checked_problem, self._placement, individual, fitness)
         return fitness
 
     def architecture(self, vector: ArrayLike) -> Architecture:
@@ -104,10 +115,17 @@ class Objective:
                 f"vector must hold {self.dimension} counts, not have the shape {counts.shape}. "
                 "Use .batch for several vectors"
             )
+        if any(isinstance(count, float | np.floating) and count % 1 > 0 for count in counts):
+            raise InputError(
+                f"vector must hold whole counts, not {quote(counts.tolist())}. For an optimiser of "
+                "real vectors, round them first: objective(numpy.rint(vector).clip(0))"
+            )
         return Architecture(counts.reshape(-1, 3).tolist())
 
     def as_ioh(self, *, max_count: int | None = None) -> Any:
         """This objective for IOHexperimenter, with the function id that `report --ioh` gives.
+
+        If another problem has had that id in this process, it gets the next free one.
 
         Args:
             max_count: the counts' upper bound, by default that of `bounds`.
@@ -115,15 +133,17 @@ class Objective:
         Returns:
             An integer problem of `ioh`, whose final target is the optimum itself.
         """
-        ioh, problem = import_extra("ioh", "ioh"), self._clean
-        if problem.accuracy(Score(problem.n, problem.n - 1)) == 1:
+        ioh = import_extra("ioh", "ioh")
+        problem = self._checked_problem
+        if hides_a_segment(problem):
             raise InputError(f"a segment of {problem} is too thin to show in ioh's floats")
         best = plainest_optimum(problem).ravel().tolist()
         top = self.bounds[1] if max_count is None else whole("max_count", max_count, max(best))
-        number, name = ioh_function(problem)
+        number = function_id(problem, _ioh_function_names)
+        _ioh_function_names[number] = name_with_classes(problem)
         wrapped = ioh.wrap_problem(
             self.__call__,
-            name.replace("Mcc", f"Mcc_M{problem.classes}"),
+            name_with_classes(problem),
             ioh.ProblemClass.INTEGER,
             dimension=self.dimension,
             optimization_type=ioh.OptimizationType.MAX,
@@ -132,11 +152,12 @@ class Objective:
             calculate_objective=lambda _instance, _dimension: (best, 1.0),
         )
         wrapped.set_id(number)
+        # ioh takes this as a distance from the optimum: half of what one wrong segment costs.
         wrapped.set_final_target(problem.segment_area / 2 / np.pi)
         return wrapped
 
     def __getstate__(self) -> dict[str, Any]:
-        made = ("_clean", "_part", "_audits", "_evaluate", "_turn")
+        made = ("_checked_problem", "_part", "_audits", "_evaluate", "_lock", "_placement")
         return {name: value for name, value in vars(self).items() if name not in made}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

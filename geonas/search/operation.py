@@ -1,6 +1,6 @@
 """Definition 2.1: one operation on a cell."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from random import Random
 
 from geonas.compiling.kernels import compilable, scale
@@ -8,36 +8,57 @@ from geonas.problem.notation import Counts, check_counts
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import draw
 
-# 18 equally likely changes to (nA, nB, nC). For each type: add it (twice), delete it (twice), or
-# modify it into either other type.
-MOVES = tuple(
-    tuple((k == gained) - (k == lost) for k in range(3))
-    for v in range(3)
-    for lost, gained in [(None, v)] * 2 + [(v, None)] * 2 + [(v, (v + 1) % 3), (v, (v + 2) % 3)]
-)
-# For each type its changes plus 1, two bits to a move, so that a kernel needs no table.
-_A, _B, _C = (sum(move[k] + 1 << 2 * i for i, move in enumerate(MOVES)) for k in range(3))
+
+def _moves() -> Iterator[tuple[int, ...]]:
+    """The 18 equally likely changes to (nA, nB, nC), in the order in which they are drawn.
+
+    For each type: add a block of it (twice), delete one (twice), or modify one into either other
+    type. So adding, deleting and modifying are equally likely.
+    """
+    for kind in range(3):
+        add = (None, kind)
+        delete = (kind, None)
+        modifications = (kind, (kind + 1) % 3), (kind, (kind + 2) % 3)
+        for lost, gained in (add, add, delete, delete, *modifications):
+            yield tuple((other == gained) - (other == lost) for other in range(3))
+
+
+MOVES = tuple(_moves())
+
+
+def _packed_changes(kind: int) -> int:
+    """One type's change under each move, plus 1, in two bits each. A kernel then needs no table."""
+    return sum((move[kind] + 1) << (2 * index) for index, move in enumerate(MOVES))
+
+
+_CHANGES_OF_A = _packed_changes(0)
+_CHANGES_OF_B = _packed_changes(1)
+_CHANGES_OF_C = _packed_changes(2)
+_MOVE_COUNT = len(MOVES)
 
 
 @compilable
-def pick_move(word: int) -> int:
-    """The index into MOVES that random bits choose."""
-    return scale(word, 18)
+def pick_move(bits: int) -> int:
+    """The index into MOVES that 64 random bits choose."""
+    return scale(bits, _MOVE_COUNT)
 
 
 @compilable
 def shifted(a: int, b: int, c: int, da: int, db: int, dc: int) -> tuple[int, int, int]:
     """A cell's counts after a row of MOVES. Deleting or modifying at count 0 does nothing."""
-    x, y, z = a + da, b + db, c + dc
-    possible = (x | y | z) >= 0
-    return x if possible else a, y if possible else b, z if possible else c
+    new_a, new_b, new_c = a + da, b + db, c + dc
+    possible = (new_a | new_b | new_c) >= 0  # none of the three has its sign bit set
+    return new_a if possible else a, new_b if possible else b, new_c if possible else c
 
 
 @compilable
 def apply_move(move: int, a: int, b: int, c: int) -> tuple[int, int, int]:
-    """The same for an index into MOVES."""
-    k = 2 * move & 63  # the mask changes nothing, but spares a kernel its checks
-    return shifted(a, b, c, (_A >> k & 3) - 1, (_B >> k & 3) - 1, (_C >> k & 3) - 1)
+    """A cell's counts after the move that has this index in MOVES."""
+    shift = 2 * move & 63  # the mask changes nothing, but spares Numba its check of the range
+    da = (_CHANGES_OF_A >> shift & 3) - 1
+    db = (_CHANGES_OF_B >> shift & 3) - 1
+    dc = (_CHANGES_OF_C >> shift & 3) - 1
+    return shifted(a, b, c, da, db, dc)
 
 
 def operate(cell: Iterable[int], rng: Random | Rng) -> Counts:
@@ -55,5 +76,5 @@ def operate(cell: Iterable[int], rng: Random | Rng) -> Counts:
     >>> operate((2, 2, 2), Random(1))
     (2, 1, 3)
     """
-    word = draw(rng.state) if isinstance(rng, Rng) else rng.getrandbits(64)
-    return apply_move(pick_move(word), *check_counts(cell, 1))
+    bits = draw(rng.state) if isinstance(rng, Rng) else rng.getrandbits(64)
+    return apply_move(pick_move(bits), *check_counts(cell, 1))

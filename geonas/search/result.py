@@ -1,27 +1,16 @@
 """What a search returns."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
-import numpy as np
-
+from geonas.base.errors import InputError
 from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Problem, Score
-from geonas.search.scores import Fitness, accuracy_of
+from geonas.problem.disk import Score
+from geonas.search.evolved import Evolved
 
-_RUN = [
-    ("generations", "<i8"),
-    ("first_phase", "<i8"),
-    ("accuracy", "<f8"),
-    ("reached_optimum", "?"),
-]
-_NOISE = [("validated_at", "<i8"), ("validated_accuracy", "<f8"), ("blocks", "<i8")]
-_ARCHIVE = [("members", "<i8"), ("hypervolume", "<f8")]
-
-
-def run_record(*, noisy: bool = False, archives: bool = False) -> np.dtype[np.void]:
-    """What is kept of one run of many. A generation that never came is −1, and its accuracy NaN."""
-    return np.dtype(_RUN + _NOISE * noisy + _ARCHIVE * archives)
+if TYPE_CHECKING:
+    from geonas.network.classifier import Network
 
 
 class Improvement(NamedTuple):
@@ -54,11 +43,6 @@ class Member(NamedTuple):
     architecture: Architecture
 
 
-def measured(problem: Problem, fitness: Fitness) -> tuple[float, Score | None]:
-    """A fitness as the `accuracy` and the `score` of a result."""
-    return accuracy_of(problem, fitness), fitness if isinstance(fitness, Score) else None
-
-
 @dataclass(frozen=True)
 class SearchResult:
     """The end of a run.
@@ -66,9 +50,10 @@ class SearchResult:
     Attributes:
         architecture: the best that was found.
         accuracy: its accuracy.
-        generations: until the first that created an optimum, or the budget.
-        evaluations: μ, then λ for each generation, and μ more if parents are scored again.
-        stop_reason: "optimum" or "budget".
+        generations: until the first that created an optimum or met the target, or the budget.
+        evaluations: μ, then λ(1 + T) for each generation, where T is the training steps, and μ
+            more if parents are scored again.
+        stop_reason: "optimum", "target" or "budget".
         seed: with `run`, what replays it.
         run: its index in a sweep.
         start: the best of the initial population.
@@ -79,7 +64,7 @@ class SearchResult:
     accuracy: float
     generations: int
     evaluations: int
-    stop_reason: Literal["optimum", "budget"]
+    stop_reason: Literal["optimum", "target", "budget"]
     seed: int
     run: int
     start: Architecture
@@ -88,7 +73,38 @@ class SearchResult:
     @property
     def reached_optimum(self) -> bool:
         """Whether the run ended at its goal, and not at its budget."""
-        return self.stop_reason == "optimum"
+        return self.stop_reason != "budget"
+
+    @cached_property
+    def network(self) -> "Network":
+        """The torch network that the run ends on. It is built when it is first asked for.
+
+        With an evaluator of your own, which sees only counts, it has the paper placement.
+        """
+        return self.evolved.network()
+
+    @property
+    def evolved(self) -> Evolved:
+        """The individual that the run ends on. It is no field, so `asdict` gives plain data."""
+        if "_evolved" not in vars(self):
+            raise InputError(
+                "this result has no network, as it was made by hand or pickled with an edit. Call "
+                f"evolve again, with seed={self.seed} and run={self.run}"
+            )
+        evolved: Evolved = vars(self)["_evolved"]
+        return evolved
+
+    def ending_on(self, evolved: Evolved) -> Self:
+        """This result, now knowing the individual that its run ends on."""
+        vars(self)["_evolved"] = evolved
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A user's edit may not pickle, and the network can be built again."""
+        state = {name: value for name, value in vars(self).items() if name != "network"}
+        if "_evolved" in state and self.evolved.edit is not None:
+            del state["_evolved"]
+        return state
 
 
 @dataclass(frozen=True)
@@ -124,15 +140,3 @@ class ArchiveResult(SearchResult):
     archive: tuple[Member, ...]
     hypervolume: float
     reference: int
-
-
-def record_of(problem: Problem, result: SearchResult) -> dict[str, Any]:
-    """A result's values for the columns of `run_record`."""
-    whole = (now for now, _, score in result.history if score and score.triangles == problem.n)
-    values = vars(result) | {
-        "first_phase": next(whole, -1),
-        "reached_optimum": result.reached_optimum,
-    }
-    if isinstance(result, NoisyResult) and result.validated_at is None:
-        values |= {"validated_at": -1, "validated_accuracy": np.nan}
-    return values | {"members": len(getattr(result, "archive", ()))}

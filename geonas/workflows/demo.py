@@ -24,8 +24,8 @@ class Demo:
     Attributes:
         search: the run.
         start: the measurements of its first network.
-        end: those of its last.
-        files: those written.
+        end: the measurements of its last network.
+        files: the picture and the network file.
     """
 
     search: SearchResult
@@ -44,12 +44,14 @@ def demo(folder: PathLike = "geonas-demo", *, seed: int | None = None) -> Demo:
     Returns:
         A `Demo`.
     """
-    problem, seed = Mcc(4, 2), seed_or_draw(seed)
+    problem = Mcc(4, 2)
+    seed = seed_or_draw(seed)
     picture = check_picture(make_folder(folder) / "demo.png")
     result = evolve(problem, Algorithm(evaluator="forward", init_max=1), seed=seed)
-    networks = [paper_network(counts, problem.r) for counts in (result.start, result.architecture)]
-    start, end = (evaluate(network, seed=seed) for network in networks)
+    start = evaluate(paper_network(result.start, problem.r), seed=seed)
+    last_network = paper_network(result.architecture, problem.r)
+    end = evaluate(last_network, seed=seed)
     save_figure(journey_figure(result, start.polygons, end.polygons, rim=True), picture)
     saved = picture.with_name("network.json")
-    save_network(networks[1], saved)
+    save_network(last_network, saved)
     return Demo(result, start, end, [picture, saved])

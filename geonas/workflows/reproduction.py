@@ -1,13 +1,16 @@
 """Redoing the experiments of Section 5 and Appendix D."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from geonas.base.checks import choice, whole
 from geonas.base.workers import Progress
 from geonas.experiments.reports import Report
+from geonas.experiments.statistics import Summary
 from geonas.experiments.sweeps import sweep
 from geonas.files.output import make_folder
 from geonas.files.text import PathLike
@@ -16,13 +19,25 @@ from geonas.plots.style import save_figure
 from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm
 
-_OUTERS, _INNERS = ("one-bit", "bit-wise"), ("local", "global")
-_CROSSOVERS = ("none", "one-point", "uniform")
-
 FIGURES = ("3", "3-network", "6", "7")
 ALONG_CLASSES = [Mcc(classes, 10) for classes in range(2, 25, 2)]
 ALONG_R = [Mcc(20, r) for r in range(2, 11, 2)]
-_SHARE_OF_TIME = {"3": 1, "3-network": 4, "6": 75, "7": 20}  # for the progress bar
+
+
+class _Experiment(NamedTuple):
+    """The runs behind one of the paper's figures.
+
+    Attributes:
+        problems: the sizes of Mcc.
+        algorithms: the algorithms, each of which runs on every problem.
+        draw: makes the figure from the report's settings.
+        cost: roughly its share of the time, for the progress bar.
+    """
+
+    problems: list[Mcc]
+    algorithms: list[Algorithm]
+    draw: Callable[[Sequence[Summary]], Any]
+    cost: int
 
 
 @dataclass(frozen=True)
@@ -31,8 +46,8 @@ class Reproduction:
 
     Attributes:
         reports: the `Report` behind each figure, by its name.
-        seed: that of the runs.
-        files: those written.
+        seed: the seed of all runs.
+        files: the pictures and tables that were written.
     """
 
     reports: dict[str, Report]
@@ -64,37 +79,34 @@ def reproduce(
     """
     names = str(figures).split(",") if isinstance(figures, str | int) else list(figures)
     wanted = {choice("figures", str(name), FIGURES) for name in names or [""]}
-    runs, home = whole("runs", runs, 1), make_folder(folder)
-    total, done = sum(_SHARE_OF_TIME[name] for name in wanted), 0
-    reports, files = {}, []
-    for name in sorted(wanted):
+    runs = whole("runs", runs, 1)
+    home = make_folder(folder)
+    experiments = {name: _experiment(name) for name in sorted(wanted)}
+    total_cost = sum(experiment.cost for experiment in experiments.values())
 
-        def advance(part: float, of: float, before: int = done, name: str = name) -> None:
-            if progress is not None:
-                progress(before + _SHARE_OF_TIME[name] * part / of, total)
+    def advance(before: int, cost: int, done: float, of: float) -> None:
+        if progress is not None:
+            progress(before + cost * done / of, total_cost)
 
-        problems = {"6": ALONG_CLASSES, "7": ALONG_R}.get(name, ALONG_CLASSES + ALONG_R)
-        path = home / "runs.sqlite"
-        report = reports[name] = sweep(
-            problems,
-            _algorithms(name),
-            path,
+    reports = {}
+    files = []
+    spent = 0
+    for name, experiment in experiments.items():
+        report = sweep(
+            experiment.problems,
+            experiment.algorithms,
+            home / "runs.sqlite",
             runs=runs,
             seed=seed,
             workers=workers,
-            progress=advance,
+            progress=partial(advance, spent, experiment.cost),
         )
-        seed, done = report.seeds[0], done + _SHARE_OF_TIME[name]
-        if name in ("6", "7"):
-            figure = population_figure(report.settings, "classes" if name == "6" else "r")
-        else:
-            figure = single_figure(
-                *(
-                    [s for s in report.settings if s.problem in line]
-                    for line in (ALONG_CLASSES, ALONG_R)
-                )
-            )
-        picture, vector, table = (home / f"figure{name}.{end}" for end in ("png", "pdf", "csv"))
+        reports[name] = report
+        seed = report.seeds[0]
+        spent += experiment.cost
+
+        picture, table, vector = (home / f"figure{name}.{end}" for end in ("png", "csv", "pdf"))
+        figure = experiment.draw(report.settings)
         save_figure(figure, picture)
         save_figure(figure, vector)
         report.write_summary(table)
@@ -102,12 +114,33 @@ def reproduce(
     return Reproduction(reports, report.seeds[0], files)
 
 
-def _algorithms(figure: str) -> list[Algorithm]:
-    populations = product((2, 4, 10), _CROSSOVERS) if figure in ("6", "7") else [(1, "none")]
-    evaluator = "network" if figure == "3-network" else "formula"
-    return [
-        Algorithm(
-            outer=outer, inner=inner, population=size, crossover=crossover, evaluator=evaluator
-        )
-        for (size, crossover), outer, inner in product(populations, _OUTERS, _INNERS)
+def _experiment(figure: str) -> _Experiment:
+    """Section 5 has Figure 3, of (1+1). Appendix D has Figures 6 and 7, of populations."""
+    if figure == "3":
+        return _Experiment(ALONG_CLASSES + ALONG_R, _mutations(), _draw_single, cost=1)
+    if figure == "3-network":
+        algorithms = _mutations(evaluator="network")
+        return _Experiment(ALONG_CLASSES + ALONG_R, algorithms, _draw_single, cost=4)
+    algorithms = [
+        algorithm
+        for size, crossover in product((2, 4, 10), ("none", "one-point", "uniform"))
+        for algorithm in _mutations(population=size, crossover=crossover)
     ]
+    if figure == "6":
+        draw = partial(population_figure, along="classes")
+        return _Experiment(ALONG_CLASSES, algorithms, draw, cost=75)
+    return _Experiment(ALONG_R, algorithms, partial(population_figure, along="r"), cost=20)
+
+
+def _mutations(evaluator: str = "formula", **options: Any) -> list[Algorithm]:
+    """An algorithm for each of the paper's four mutations."""
+    return [
+        Algorithm(outer=outer, inner=inner, evaluator=evaluator, **options)
+        for outer, inner in product(("one-bit", "bit-wise"), ("local", "global"))
+    ]
+
+
+def _draw_single(settings: Sequence[Summary]) -> Any:
+    along_classes = [summary for summary in settings if summary.problem in ALONG_CLASSES]
+    along_r = [summary for summary in settings if summary.problem in ALONG_R]
+    return single_figure(along_classes, along_r)

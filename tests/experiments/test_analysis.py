@@ -1,6 +1,8 @@
 """What a theorist reads off the runs."""
 
+import csv
 import json
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +11,9 @@ from matplotlib import pyplot
 from scipy import stats
 
 import geonas
-from geonas import Algorithm, Mcc, Note, evolve, report, sweep
-from geonas.experiments.grid import sweep_arguments
-from geonas.search.engine.plain import leader
+from geonas import Algorithm, Mcc, Note, evolve, sweep
+from geonas.experiments.setting import plan_of
+from geonas.experiments.trajectories import trace
 
 FORMULA = Algorithm(evaluator="formula")
 
@@ -64,7 +66,11 @@ def test_trajectories_are_those_of_the_runs(tmp_path, options):
     for run in range(6):
         blocks.clear()
         result = evolve(
-            problem, algorithm, seed=1, run=run, observe=lambda s: blocks.append(leader(s).blocks)
+            problem,
+            algorithm,
+            seed=1,
+            run=run,
+            observe=lambda s: blocks.append(s.population.leader.architecture.blocks),
         )
         accuracies.append(
             [max(s.accuracy for s in result.history if s.generation <= t) for t in marks]
@@ -87,29 +93,35 @@ def test_the_drift_of_strict_search_near_the_optimum_is_exact(tmp_path):
     assert first["drift"] == pytest.approx(2 / 9 + 1 / 9, rel=0.06)
 
 
-def test_the_ioh_export_covers_own_code_at_hand_and_skips_the_rest(tmp_path):
-    algorithms = [FORMULA, replace(FORMULA, mutation=only_add)]
-    sweep(Mcc(3, 2), algorithms, tmp_path / "r", runs=3, workers=1).write_ioh(tmp_path / "a")
-    report(tmp_path / "r").write_ioh(tmp_path / "b", algorithms=algorithms)
-    with pytest.warns(Note, match="only_add.* is left out"):
-        report(tmp_path / "r").write_ioh(tmp_path / "c")
-    assert [len(list((tmp_path / name).rglob("*.json"))) for name in "abc"] == [2, 2, 1]
+def test_a_run_of_gsemo_is_at_its_optimum_only_with_the_whole_front(tmp_path):
+    algorithm = replace(FORMULA, selection="gsemo", max_generations=1500)
+    result = sweep(Mcc(3, 2), algorithm, tmp_path / "r", runs=40, seed=1)
+    (records,) = (runs.records for runs in result.runs)
+    assert records["reached_optimum"].sum() < (records["accuracy"] == 1).sum()
+    (traced,) = result.trajectories()
+    assert traced.fixed_budget["at_optimum"][-1] == records["reached_optimum"].mean()
 
 
-def test_a_second_export_neither_hides_nor_doubles_the_first(tmp_path):
-    for classes, seed, runs in ((3, 1, 4), (4, 1, 5), (3, 2, 6), (3, 1, 7), (3, 1, 2)):
-        path = tmp_path / f"{classes}-{seed}"
-        sweep(Mcc(classes, 2), FORMULA, path, runs=runs, seed=seed).write_ioh(tmp_path / "ioh")
-    found = []
-    for path in (tmp_path / "ioh").rglob("*.json"):
-        index = json.loads(path.read_text())
-        assert index["function_id"] == geonas.Objective(Mcc(3, 2)).as_ioh().meta_data.problem_id
-        for scenario in index["scenarios"]:
-            assert (path.parent / scenario["path"]).read_text().count("raw_y") == len(
-                scenario["runs"]
-            )
-            found.append((scenario["dimension"], len(scenario["runs"])))
-    assert sorted(found) == [(6, 6), (6, 7), (9, 5)]
+def test_the_drift_alone_takes_no_table_for_each_run(tmp_path):
+    result = sweep(Mcc(2, 2), FORMULA, tmp_path / "r", runs=20_000, seed=1)
+    plan = plan_of(result.settings[0])
+    whole = trace(result.runs, plan)
+    tracemalloc.start()
+    alone = trace(result.runs, plan, ["drift"])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert alone.drift.tolist() == whole.drift.tolist() and not len(alone.sizes)
+    assert peak < 2 * 8 * 20_000 * len(whole.sizes)  # the two other tables' numbers
+
+
+def test_a_fitness_without_faces_has_no_drift_and_says_so(tmp_path):
+    plain = Algorithm(evaluator=lambda x: geonas.lemma(x, 2).accuracy)
+    traced = sweep(Mcc(3, 2), [FORMULA, plain], tmp_path / "r", runs=2, workers=1).trajectories()
+    with pytest.warns(Note, match="<lambda>.* has no drift"):
+        traced.write_csv("drift", tmp_path / "d.csv")
+    assert "lambda" not in (tmp_path / "d.csv").read_text()
+    with pytest.raises(geonas.InputError, match="drift counts faces"):
+        geonas.plots.plot_drift(traced[1:])
 
 
 def test_a_plot_runs_along_any_parameter(tmp_path):
@@ -124,7 +136,7 @@ def test_a_plot_runs_along_any_parameter(tmp_path):
         [2, means["bit-wise:2"]],
         [4, means["bit-wise:4"]],
     ]
-    assert (curve.get_label(), level.get_ydata()[0]) == ("(1+1) bit-wise:C local", means["one-bit"])
+    assert (curve.get_label(), level.get_ydata()[0]) == ("bit-wise:C", means["one-bit"])
     (exact,) = (
         x
         for x in geonas.plots.plot_ecdf(result, exact=True).get_lines()
@@ -132,17 +144,6 @@ def test_a_plot_runs_along_any_parameter(tmp_path):
     )
     assert exact.get_ydata() == pytest.approx(geonas.exact_runtime(6, 2).cdf(exact.get_xdata()))
     pyplot.close("all")
-
-
-def test_a_grid_leaves_out_what_does_not_go_together():
-    base = {"classes": 3, "r": 2, "runs": 1, "output": "r"}
-    with pytest.warns(Note, match="at least 4"):
-        grid = sweep_arguments(base | {"parents": "1,4", "population": "2,4", "selection": "comma"})
-    assert [(a.population, a.parents) for a in grid["algorithms"]] == [(2, 1), (4, 1), (4, 4)]
-    grid = sweep_arguments(base | {"validation": "exact,10", "resample": "never,generation"})
-    assert [(a.validation, a.resample, a.evaluator) for a in grid["algorithms"]] == [
-        (None, None, "network"), (10, "never", "network"), (10, "generation", "network"),
-    ]  # fmt: skip
 
 
 def test_the_command_writes_it_all(cli, root, tmp_path):
@@ -158,9 +159,10 @@ def test_the_command_writes_it_all(cli, root, tmp_path):
     shown = cli(f"report r.sqlite {outputs} --along N --tests --json").json
     assert [s["validation"] for s in shown["settings"]] == [30, 300] and len(shown["tests"]) == 1
     assert r"a\_b \& \$c" in (tmp_path / "t.tex").read_text()
-    assert (tmp_path / "r.csv").read_text().splitlines()[0].endswith("validated_accuracy,blocks")
+    rows = list(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))
+    assert list(rows[0])[24:27] == ["validated_at", "validated_accuracy", "blocks"]
     replay = cli("search --problem p.json --validation 30 --seed 1 --run 19 --json").json
-    assert str(replay["blocks"]) == (tmp_path / "r.csv").read_text().splitlines()[20].split(",")[-1]
+    assert str(replay["blocks"]) == rows[19]["blocks"]
 
 
 def test_only_settings_with_one_goal_are_compared(tmp_path):

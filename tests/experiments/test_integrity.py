@@ -24,7 +24,7 @@ from support import GEONAS, start
 import geonas
 from geonas import Algorithm, InputError, Mcc, Note, report, sweep
 from geonas.experiments import database, groups
-from geonas.experiments.setting import job_of
+from geonas.experiments.setting import plan_of
 from geonas.search.custom.identity import digest
 
 FORMULA = Algorithm(evaluator="formula")
@@ -168,9 +168,9 @@ def test_format_1_resumes_whole(root, tmp_path):
     before = report(path)
     assert path.read_bytes() == (root / "tests" / "data" / "results-1.sqlite").read_bytes()
     last = before.settings[-1]
-    grown = sweep(last.problem, job_of(last).algorithm, path, runs=9)
+    grown = sweep(last.problem, plan_of(last).algorithm, path, runs=9)
     assert content(report(path)) == content(before)[:-1] + content(grown)
-    fresh = sweep(last.problem, job_of(last).algorithm, tmp_path / "s", runs=9, seed=2026)
+    fresh = sweep(last.problem, plan_of(last).algorithm, tmp_path / "s", runs=9, seed=2026)
     assert content(grown) == content(fresh)
 
 
@@ -191,7 +191,7 @@ def test_format_2_opens_and_replays(root, tmp_path):
     result = report(shutil.copy(root / "tests" / "data" / "results-2.sqlite", tmp_path))
     assert len(result.settings) == 22 and result.seeds == [2026]
     for setting, seed, indices, records in result.runs:
-        job = job_of(setting)
+        job = plan_of(setting)
         again = geonas.evolve(job.problem, job.algorithm, seed=seed, run=indices[-1], loop="plain")
         assert (again.generations, again.accuracy) == records[["generations", "accuracy"]][
             -1
@@ -273,7 +273,7 @@ def test_sweeps_are_the_same_without_the_compiler(tmp_path):
     ) as process:
         assert process.wait() == 0, process.stderr.read()
     slow = report(tmp_path / "a")
-    algorithms = [job_of(setting).algorithm for setting in slow.settings]
+    algorithms = [plan_of(setting).algorithm for setting in slow.settings]
     assert content(slow) == content(sweep(Mcc(3, 2), algorithms, tmp_path / "b", runs=5, seed=1))
 
 

@@ -8,13 +8,14 @@ from scipy import stats
 
 import geonas
 from geonas import Algorithm, Mcc, report, sweep
-from geonas.experiments.setting import describe, job_of
-from geonas.experiments.statistics import Tally, compare, summarise
+from geonas.experiments.setting import describe, plan_of
+from geonas.experiments.statistics import compare, summarise
+from geonas.experiments.tally import Tally
 from geonas.files.output import write_csv
-from geonas.search.plan import Job
+from geonas.search.plan import SearchPlan
 
 FORMULA = Algorithm(evaluator="formula")
-SETTING = describe(Job(Mcc(3, 2), FORMULA))
+SETTING = describe(SearchPlan(Mcc(3, 2), FORMULA))
 
 
 def summary(times, reached=True):
@@ -104,13 +105,13 @@ def test_format_1_of_the_result_file_opens_and_replays(root, tmp_path):
     assert (len(result.settings), result.seeds) == (32, [2026])
     for setting, seed, indices, records in result.runs:
         again = geonas.evolve(
-            setting.problem, job_of(setting).algorithm, seed=seed, run=indices[-1]
+            setting.problem, plan_of(setting).algorithm, seed=seed, run=indices[-1]
         )
         assert (again.generations, again.accuracy) == records[["generations", "accuracy"]][
             -1
         ].tolist()
     first = result.settings[0]
-    assert sweep(first.problem, job_of(first).algorithm, path, runs=9).settings[0].runs == 9
+    assert sweep(first.problem, plan_of(first).algorithm, path, runs=9).settings[0].runs == 9
 
 
 def test_format_1_of_the_network_file_opens(root):

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import shapely
 from support import GEONAS, start, wait_until
 
 import geonas
@@ -120,7 +121,7 @@ def test_other_files_are_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "named"),
     [
-        ("PRAGMA user_version = 3", "newer"),
+        ("PRAGMA user_version = 4", "newer"),
         ("UPDATE batches SET records = zeroblob(length(records))", "damaged"),
         ("UPDATE settings SET r = 'x'", "damaged"),
         ("DROP TABLE batches", "result file"),
@@ -265,12 +266,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, uninterr
         (summary,) = remote(Mcc(4, 2), own, tmp_path / "own", runs=1).settings
         assert summary.mean == evolve(Mcc(4, 2), own, seed=1, loop="plain").generations
 
+        square = geonas.Shapes([shapely.box(-0.5, -0.5, 0.5, 0.5)])
+        for problem, placement in ((Mcc(3, 2), "inherited"), (square, "free")):
+            weighted = Algorithm(placement=placement, max_generations=200)
+            here = sweep(problem, weighted, runs=2, seed=1)
+            assert content(remote(problem, weighted, runs=2)) == content(here)
+
         with monkeypatch.context() as patch, pytest.raises(InputError, match="one version"):
             patch.setattr(distributed, "__version__", "2025.1.0")
             remote(Mcc(4, 2), FORMULA, tmp_path / "s", runs=1)
 
         monkeypatch.setattr("geonas.experiments.cluster._WORKER_SECONDS", 1)
-        monkeypatch.setattr("geonas.experiments.cluster._LOOK_EVERY", 0.1)
+        monkeypatch.setattr("geonas.experiments.cluster._SECONDS_BETWEEN_LOOKS", 0.1)
         long = partial(remote, Mcc(20, 10), FORMULA, tmp_path / "s", runs=10**7)
         with pytest.warns(geonas.Note), pytest.raises(InputError, match="no worker for 1 s"):
             long(progress=lambda done, total: workers[1].kill())

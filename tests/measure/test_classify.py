@@ -33,6 +33,12 @@ def test_a_tensor_that_requires_grad(example, dtype):
     assert classify(example, points, torch.tensor([1])) == classify(example, (0.5, 0.25))
 
 
+def test_the_points_outside_the_disk_are_counted(example):
+    assert classify(example, POINTS).outside == sum(x * x + y * y > 1 for x, y in POINTS) > 0
+    far = classify(example, [(3, 4), (-30, 1)], example.predict([(3, 4), (-30, 1)]))
+    assert (far.accuracy, far.outside) == (1.0, 2)
+
+
 def test_labels_give_an_accuracy(example):
     labels = example.predict(POINTS).numpy()
     labels[:30] = labels[:30] % 3 + 1
@@ -48,6 +54,9 @@ def test_labels_give_an_accuracy(example):
         ([1, 1.5], "1.5"),
         ([1], "1 labels"),
         ("ab", "ab"),
+        ([0, 3], "point 1 is 0$"),
+        (np.eye(3)[:2], r"one-hot.*shape \[2, 3\]. Give labels.argmax\(-1\) \+ 1$"),
+        (torch.tensor([[0.2, 0.8], [0.5, 0.5]]), "or probabilities"),
     ],
 )
 def test_bad_labels_are_named(example, labels, message):
@@ -73,7 +82,8 @@ def test_the_command_gives_the_accuracy_of_labelled_points(cli, tmp_path):
     line = f"classify {X} --points p.csv"
     listed, counted = cli(f"{line} --json").json, cli(f"{line} --summary --json").json
     assert [point["given"] for point in listed.pop("points")] == [1, 2, 3, 2]
-    assert listed == counted == {"count": 4, "by_class": [2, 1, 1], "right": 3, "accuracy": 0.75}
+    expected = {"count": 4, "by_class": [2, 1, 1], "right": 3, "accuracy": 0.75, "outside": 0}
+    assert listed == counted == expected
     for flags in ("", "--summary"):
         assert cli(f"{line} {flags}").out.endswith("Accuracy 0.750000: 3 of 4 labelled points\n")
 

@@ -13,10 +13,13 @@ from geonas import (
     NetworkEvaluator,
     Note,
     Objective,
+    Problem,
     evolve,
 )
 from geonas.network import layers
-from geonas.search.evaluators.tables.audit import standard_tables
+from geonas.search.evaluators.tables import audit
+from geonas.search.evaluators.tables.audit import check_claim, edited_tables, standard_tables
+from geonas.search.evaluators.wedges import audit as wedge_audit
 
 
 @pytest.fixture
@@ -55,6 +58,59 @@ def test_tables_that_the_network_denies_are_a_failed_check(dead_gates, cli, tmp_
     assert not geonas.report(tmp_path / "r").settings
 
 
+def test_tables_are_audited_when_they_are_made(monkeypatch):
+    """One wrong face is found before any run."""
+
+    def with_a_wrong_face(network):
+        tables = tabulate(network)
+        tables.right[: tables.entry[1]] ^= True
+        return tables
+
+    tabulate = audit.tabulate
+    monkeypatch.setattr(audit, "tabulate", with_a_wrong_face)
+    with pytest.raises(CheckFailed, match="forward pass gives"):
+        standard_tables.__wrapped__(Mcc(3, 2))
+    assert edited_tables(Mcc(3, 2), lambda network: None) is None
+
+
+IRREGULAR = Problem([1, 2, 1, 2, 2, 2, 1, 2], [1, 1, 1, 2, 2, 2, 1, 1])
+
+
+def turning(kind, rows, wedges):
+    def edit(network):
+        getattr(network.cells[0], kind).neurons.angle[rows] += wedges * network.problem.theta
+
+    return edit
+
+
+def test_an_edit_of_spare_blocks_is_scored_by_the_network():
+    with pytest.warns(Note, match="forward pass"):
+        score = NetworkEvaluator(turning("c", slice(3, None), 2)).bind(IRREGULAR)
+    assert score(geonas.Architecture("1,1,4")) == (7, 5)
+
+
+@pytest.mark.parametrize("rows", [slice(500, None), slice(40, 41), slice(500)])
+@pytest.mark.parametrize("make_tables", [edited_tables, wedge_audit.edited_tables])
+def test_an_edit_of_some_blocks_is_not_tabulated_however_many_it_takes(make_tables, rows):
+    assert make_tables(Mcc(2, 2), turning("c", rows, 2)) is None
+
+
+def test_an_edit_of_all_blocks_is_tabulated_unless_it_moves_one_without_a_seat(monkeypatch):
+    """Class 1 has no lone triangle, so a C beside three Bs sits under the first of them."""
+    monkeypatch.setattr(audit, "_random_claims", lambda *_: [])  # which might find it by luck
+    assert edited_tables(IRREGULAR, turning("a", slice(None), 3)) is not None
+    assert edited_tables(IRREGULAR, turning("c", slice(None), 2)) is not None  # under another B
+    assert edited_tables(IRREGULAR, turning("c", slice(None), 3)) is None
+    assert edited_tables(IRREGULAR, turning("b", slice(None), 1)) is None
+
+
+def test_a_claim_is_checked_with_the_spare_blocks_that_an_edit_moves():
+    claim = geonas.Architecture("2,2,300")
+    check_claim(Mcc(2, 2), None, claim, (8, 8))
+    with pytest.raises(CheckFailed):
+        check_claim(Mcc(2, 2), turning("c", slice(200, None), 1), claim, (8, 8))
+
+
 def hook_a_gate(network):
     network.cells[0].gate.register_forward_hook(lambda module, given, fired: 0 * fired)
 
@@ -81,6 +137,24 @@ def test_an_edit_that_tables_cannot_express_is_run_by_forward(edit):
         network = geonas.build_network(objective.architecture(vector), 2)
         edit(network)
         assert objective.fitness(vector) == geonas.measure_probes(network).score
+
+
+class OtherGate(layers.OrNeuron):
+    pass
+
+
+@pytest.mark.parametrize(
+    "rewire",
+    [
+        lambda gate: gate.register_forward_hook(lambda *_: None),
+        lambda gate: gate.register_forward_pre_hook(lambda *_: None),
+        lambda gate: setattr(gate, "forward", gate.forward),
+        lambda gate: setattr(gate, "__class__", OtherGate),
+    ],
+)
+def test_rewiring_is_not_tabulated_even_if_no_audit_sees_it(rewire):
+    """These change no output. Others of their kind might change one that an audit misses."""
+    assert edited_tables(Mcc(2, 2), lambda network: rewire(network.cells[0].gate)) is None
 
 
 def test_a_hooked_gate_caps_the_search(tmp_path):

@@ -12,8 +12,8 @@ from support import assert_mean
 
 import geonas
 from geonas import Algorithm, InputError, Mcc, Search, evolve
-from geonas.search.engine.compiled import compile_job
-from geonas.search.plan import Job
+from geonas.search.evolve import compiled_runs
+from geonas.search.plan import SearchPlan
 
 FORMULA = Algorithm(evaluator="formula")
 
@@ -41,6 +41,8 @@ def varied(x, rng, *, way=0):
             x.operate(rng.randrange(x.cells), rng)
     elif way == 2:
         x.operate(cell if 2 ** -(x.generation // 600) > 0 else 0, rng)
+    elif way == 10:
+        x.operate(random.randrange(x.cells) if x.generation == 150 else cell, rng)
     elif x.generation == 600:  # too late for the rehearsal to see
         x.set(
             x.cells if way == 3 else -1 if way == 4 else 0,
@@ -105,9 +107,11 @@ def test_a_crossover_and_a_selection_run_draw_for_draw(tmp_path):
         (7, "index"),
         (8, "randrange needs"),
         (9, "division by zero"),
+        (10, "Draw only from rng"),
     ],
 )
 def test_a_fault_is_named_in_either_loop(way, named, loop, monkeypatch):
+    monkeypatch.setattr("threading.active_count", lambda: 1)  # or one draw is only noted
     monkeypatch.setattr("geonas.search.engine.compiled._REHEARSED", 100)
     with pytest.raises(InputError, match=rf"varied\(way={way}\) failed.*{named}"):
         evolve(Mcc(4, 9), replace(FORMULA, mutation=varied(way=way)), seed=1, loop=loop)
@@ -115,8 +119,9 @@ def test_a_fault_is_named_in_either_loop(way, named, loop, monkeypatch):
 
 def test_code_that_would_give_another_run_compiled_is_refused():
     with pytest.raises(InputError, match="within 64 bits"):
-        compile_job(
-            Job(Mcc(12, 9), replace(FORMULA, mutation=varied(way=2), max_generations=3000)), 1
+        compiled_runs(
+            SearchPlan(Mcc(12, 9), replace(FORMULA, mutation=varied(way=2), max_generations=3000)),
+            1,
         )
 
 
@@ -149,7 +154,7 @@ def test_code_that_numba_cannot_compile_is_named():
     ("make", "named"),
     [
         (
-            lambda: Search(Mcc(3, 2), Algorithm(mutation=geonas.mutation(lambda x, rng: x.genes))),
+            lambda: evolve(Mcc(3, 9), Algorithm(mutation=geonas.mutation(lambda x, rng: x.genes))),
             "loop's own",
         ),
         (
@@ -227,6 +232,40 @@ def test_parts_of_one_object_share_its_state_and_the_stream():
         31,
         22,
     ]
+
+
+class Learner:
+    """An algorithm as the guide has it: it proposes near the best proposal that it has seen."""
+
+    def __init__(self):
+        self.best = None
+        self.proposals = []
+
+    def propose(self, parent, rng):
+        cells = list(self.best or geonas.Architecture("0,0,0;0,0,0"))
+        cell = rng.randrange(2)
+        cells[cell] = tuple(rng.randint(0, 3) for _ in range(3))
+        self.proposals.append(cells)
+        return cells
+
+    def learn(self, fitnesses, rng):
+        assert all(isinstance(fitness, geonas.Score) for fitness in fitnesses)
+        assert fitnesses[:-1] == [geonas.lemma(cells, 2).score for cells in self.proposals]
+        self.best = self.proposals[fitnesses.index(max(fitnesses[:-1]))]
+        self.proposals = []
+        return [0]
+
+
+def test_an_algorithm_that_proposes_and_learns_is_swept_as_two_methods():
+    learner = Learner()
+    algorithm = replace(
+        FORMULA, mutation=learner.propose, selection=learner.learn, population=5, parents=1
+    )
+    (runs,) = geonas.sweep(Mcc(3, 2), algorithm, runs=6, seed=1, workers=1).runs
+    alone = [evolve(Mcc(3, 2), algorithm, seed=1, run=run) for run in range(6)]
+    assert runs.records["generations"].tolist() == [run.generations for run in alone]
+    assert all(run.reached_optimum and run.evaluations == 1 + 5 * run.generations for run in alone)
+    assert max(run.generations for run in alone) > 1 and learner.best is None
 
 
 def test_a_caller_may_replace_parents():

@@ -33,12 +33,12 @@ def test_gsemo_runtimes_match_the_reference_values(size, outer, mean, error):
 def test_the_archive_holds_what_nothing_dominates(offers):
     archive, held = Archive([0], [0] * 11, [0] * 11, list(range(11))), {}
     for index, (size, score) in enumerate(offers):
-        held[archive.offer(size, score, archive.members[0] // 2)[0]] = index
+        held[archive.offer(size, score, archive.length[0] // 2)[0]] = index
     last = {pair: index for index, pair in enumerate(offers)}  # an equal one takes the place
     front = [
         p for p in sorted(last) if not any(q != p and q[0] <= p[0] and q[1] >= p[1] for q in last)
     ]
-    assert [held[row] for row in archive.rows[: archive.members[0]]] == [last[p] for p in front]
+    assert [held[row] for row in archive.rows[: archive.length[0]]] == [last[p] for p in front]
     assert sorted(archive.rows) == list(range(11))
 
 
@@ -80,7 +80,7 @@ def test_without_a_front_it_reports_the_hypervolume(root, tmp_path):
 
 def test_an_archive_that_outgrows_its_room_gets_more(monkeypatch):
     algorithm = Algorithm(selection="gsemo", evaluator="formula")
-    monkeypatch.setattr("geonas.search.plan.Job.reference", 2)
+    monkeypatch.setattr("geonas.search.regimes.pareto.ParetoRegime.reference", 2)
     plain, compiled = (evolve(Mcc(3, 2), algorithm, seed=1, loop=x) for x in ("plain", "compiled"))
     assert plain == compiled and len(plain.archive) == 13
 

@@ -1,6 +1,5 @@
 """Validation sets and noisy evaluators. Reference means are from an independent simulator."""
 
-import random
 from collections import Counter
 
 import numpy as np
@@ -9,8 +8,8 @@ from scipy import stats
 from support import assert_follows, assert_mean, records
 
 import geonas
-from geonas import Algorithm, Mcc, NoisyEvaluator, Note, Search, evolve, lemma
-from geonas.search.plan import Job
+from geonas import Algorithm, Mcc, NoisyEvaluator, Search, evolve, lemma
+from geonas.search.plan import SearchPlan
 from geonas.streams.splitmix import Stream
 
 RESAMPLES = ("never", "generation", "evaluation")
@@ -44,12 +43,14 @@ def test_counted_and_real_points_follow_the_multinomial(evaluator, sets, resampl
     law = Counter()
     for index in np.ndindex((2,) * 6):
         law[sum(index[::2]), sum(index[1::2])] += point[index[::2], index[1::2]].prod()
-    judge = Job(problem, Algorithm(evaluator=evaluator, validation=3, resample=resample)).judge()
-    judge.restart(Stream(1))
+    evaluate = SearchPlan(
+        problem, Algorithm(evaluator=evaluator, validation=3, resample=resample)
+    ).run_evaluator()
+    evaluate.restart(Stream(1))
     seen = Counter()
     for generation in range(sets):
-        judge.turn(generation)
-        seen[tuple(round(3 * judge(x)) for x in pair)] += 1
+        evaluate.begin_generation(generation)
+        seen[tuple(round(3 * evaluate(x)) for x in pair)] += 1
     assert_follows(seen, law)
 
 
@@ -118,17 +119,3 @@ def test_a_noisy_evaluator_runs_to_the_true_optimum_and_replays(tmp_path, rescor
         assert (result.generations, result.accuracy) == (record["generations"], record["accuracy"])
         assert result.evaluations == 1 + (1 + rescore) * result.generations
     assert (runs.records["validated_accuracy"] < 1).any()
-
-
-def test_undeclared_noise_reports_no_false_optimum():
-    rng = random.Random(1)
-    algorithm = Algorithm(evaluator=lambda x: min(1, blurred(x, rng)), max_generations=400)
-    with pytest.warns(Note, match="noisy"):
-        results = [evolve(Mcc(4, 2), algorithm, seed=seed) for seed in range(8)]
-    assert all(r.accuracy == lemma(r.architecture, 2).accuracy for r in results)
-    assert all(r.reached_optimum == (r.accuracy == 1) for r in results)
-
-
-def test_an_exact_evaluator_of_ones_own_still_says_what_an_optimum_is():
-    result = evolve(Mcc(3, 2), Algorithm(evaluator=lambda x: 1 / (1 + x[0][0])), seed=1)
-    assert result.reached_optimum and result.architecture[0][0] == 0

@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -10,8 +10,10 @@ from support import assert_follows, operation_law
 
 from geonas import Algorithm, InputError, Mcc, Search, operate
 from geonas.compiling.kernels import plain
+from geonas.search.engine.population import new_population
 from geonas.search.offspring import CHANGED, Mate
-from geonas.search.plan import Job
+from geonas.search.parent_selection.tournament import Contest
+from geonas.search.plan import SearchPlan
 from geonas.search.selection.truncation import Truncation
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import Stream, draw, other_than, run_state, setting_key
@@ -20,7 +22,9 @@ DRAWS = 20_000
 
 
 def breeder_of(cells, r=2, **options):
-    breeder, _ = plain(*Job(Mcc(cells + 1, r), Algorithm(**options)).records(None, compiled=False))
+    breeder, _ = plain(
+        *SearchPlan(Mcc(cells + 1, r), Algorithm(**options)).kernels(None, compiled=False)
+    )
     breeder.restart(1)
     return breeder
 
@@ -184,11 +188,31 @@ def test_selection_breaks_other_ties_uniformly():
 
 
 def test_a_tournament_is_won_by_the_best_and_among_equals_the_first_drawn():
-    (population,) = plain(
-        Job(Mcc(2, 2), Algorithm(population=4, selection="tournament:3")).population()
-    )
-    scores, rng = [5, 1, 5, 3], Rng([6])
-    population.scores[4:] = scores
-    law = Counter(max(drawn, key=scores.__getitem__) for drawn in product(range(4), repeat=3))
-    seen = Counter(population.pick_parent(0, rng) for _ in range(4000))
-    assert_follows(seen, {parent: ways / 64 for parent, ways in law.items()})
+    scores, rng, copy = [5, 1, 5, 3], Rng([6]), Rng([6])
+    for _ in range(200):
+        drawn = [copy.randrange(4) for _ in range(3)]
+        assert Contest(3).choose(scores, 0, rng) == max(drawn, key=scores.__getitem__)
+
+
+class Labels(list):
+    """What each row carries beside its genes."""
+
+    def copy(self, source, target):
+        self[target] = self[source]
+
+
+@given(st.integers(1, 4), st.integers(1, 4), st.randoms(use_true_random=False))
+def test_every_survivor_gets_a_row_of_its_own_with_all_that_it_carries(parents, offspring, random):
+    (population,) = plain(new_population(parents, offspring, length=1))
+    members = parents + offspring
+    for _ in range(3):
+        carried = Labels([None] * members)
+        for member, row in enumerate(population.rows):
+            population.genes[row][0] = population.scores[member] = carried[row] = member
+        survivors = [random.randrange(members) for _ in range(parents)]
+        population.survivors[:] = survivors
+        population.replace_parents(carried)
+        rows = population.rows[offspring:]
+        assert [population.genes[row][0] for row in rows] == survivors
+        assert [carried[row] for row in rows] == population.scores[offspring:] == survivors
+        assert sorted(population.rows) == list(range(members))

@@ -99,5 +99,11 @@ def test_a_row_is_not_shared_by_networks_whose_polygons_differ(monkeypatch):
     assert np.flatnonzero(abs(result.rows["polygons"] - result.rows["formula"]) > 1e-9) == [63]
 
 
+@pytest.mark.parametrize("flags", ["", "--all", "--random 5"])
+def test_an_inheriting_placement_is_refused(cli, flags):
+    outcome = cli(f"validate -M 2 -r 2 --placement inherited {flags}")
+    assert outcome.code == 2 and "cannot be validated" in outcome.err and "--save" in outcome.err
+
+
 def test_the_rows_have_the_fields_that_are_documented():
     assert ROW_TYPE.names == Row._fields

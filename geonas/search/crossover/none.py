@@ -11,7 +11,10 @@ from geonas.streams.rng import Rng
 
 @compilable
 class Unchanged(NamedTuple):
-    """Takes nothing."""
+    """The kernel that leaves an offspring as it is."""
+
+    def restart(self) -> None:
+        pass
 
     def cross(self, x: Offspring, mate: Mate, rng: Rng) -> None:
         pass
@@ -26,5 +29,5 @@ class NoCrossover(Crossover):
     order = 0
     mates = False
 
-    def rule(self, context: Context) -> Unchanged:
+    def kernel(self, context: Context) -> Unchanged:
         return Unchanged()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from geonas.compiling.kernels import compilable
-from geonas.search.offspring import Mate, Offspring
+from geonas.search.offspring import Mate, Offspring, take_if
 from geonas.search.parts import CROSSOVERS, Context, Crossover
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below
@@ -12,12 +12,16 @@ from geonas.streams.splitmix import below
 
 @compilable
 class Cut(NamedTuple):
-    """Takes the cells after a cut. One cell has no cut, and draws nothing."""
+    """The kernel that takes the cells after a cut. A single cell has none, and draws nothing."""
+
+    def restart(self) -> None:
+        pass
 
     def cross(self, x: Offspring, mate: Mate, rng: Rng) -> None:
         if x.cells > 1:
-            for k in range(3 * (1 + below(rng.state, x.cells - 1)), 3 * x.cells):
-                x.genes[k] = mate.genes[k]
+            cut = 1 + below(rng.state, x.cells - 1)
+            for cell in range(cut, x.cells):
+                take_if(x, mate, cell, 1)
 
 
 @CROSSOVERS.register
@@ -28,5 +32,5 @@ class OnePoint(Crossover):
     name = "one-point"
     order = 1
 
-    def rule(self, context: Context) -> Cut:
+    def kernel(self, context: Context) -> Cut:
         return Cut()

@@ -1,6 +1,6 @@
 """Copying a user's code for a run, so that what one run does to it reaches no other.
 
-Open files and locks cannot be copied, and the runs share them.
+Open files and locks cannot be copied, and the runs share them. They share an `lru_cache` too.
 """
 
 import copy
@@ -9,6 +9,7 @@ import pickle
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import cloudpickle
@@ -18,34 +19,42 @@ from geonas.search.algorithm import Algorithm, own_sources
 from geonas.search.custom.decorators import OwnPart
 from geonas.search.custom.evaluators import NoisyEvaluator
 
-_SHARED = (io.IOBase, type(threading.Lock()), type(threading.RLock()))
+_CACHED_FUNCTION = type(lru_cache(len))
+_SHARED = (io.IOBase, type(threading.Lock()), type(threading.RLock()), _CACHED_FUNCTION)
 _FAILURES = (TypeError, AttributeError, RuntimeError, copy.Error, pickle.PickleError)
 
 
 def fresh_objects(algorithm: Algorithm) -> Algorithm:
-    """An algorithm with copies of its operator objects. Parts of one object stay parts of one.
+    """An algorithm with copies of its operator objects. Methods of one object stay those of one.
 
-    Functions stay as they are, and so does an exact evaluator, unless it is such a part.
+    Functions stay as they are. So does an exact evaluator, unless it belongs to such an object.
     """
-    held = {k: v for k, v in own_sources(algorithm).items() if not isinstance(v, OwnPart)}
-    evaluator = held.pop("evaluator", None) and algorithm.evaluator
+    sources = own_sources(algorithm)
+    evaluator = algorithm.evaluator if sources.pop("evaluator", None) else None
+    originals = {name: code for name, code in sources.items() if not isinstance(code, OwnPart)}
     if isinstance(evaluator, NoisyEvaluator):
-        held["evaluator"] = evaluator
-    if not held:
+        originals["evaluator"] = evaluator
+    if not originals:
         return algorithm
-    memo: dict[int, Any] = {}
     try:
-        try:
-            copies = copy.deepcopy(held, memo)
-        except TypeError:
-            memo = _pickled(held)[1]
-            copies = copy.deepcopy(held, memo)
+        copies, copied = _deep_copy(originals)
     except _FAILURES as error:
         note(f"your code cannot be copied, so all runs share its state: {error}")
         return algorithm
-    if id(getattr(evaluator, "__self__", evaluator)) in memo:
-        copies["evaluator"] = copy.deepcopy(evaluator, memo)
+    evaluators_object = getattr(evaluator, "__self__", evaluator)
+    if id(evaluators_object) in copied:
+        copies["evaluator"] = copy.deepcopy(evaluator, copied)
     return replace(algorithm, **copies)
+
+
+def _deep_copy(originals: dict[str, Any]) -> tuple[dict[str, Any], dict[int, Any]]:
+    """A deep copy, and by the id of each object in the original, what stands for it in the copy."""
+    copied: dict[int, Any] = {}
+    try:
+        return copy.deepcopy(originals, copied), copied
+    except TypeError:  # there is a file or a lock in it, which then stands for itself
+        _, copied = _pickled(originals)
+        return copy.deepcopy(originals, copied), copied
 
 
 def fresh_everything(algorithm: Algorithm) -> Callable[[], Algorithm]:
@@ -67,15 +76,33 @@ def fresh_everything(algorithm: Algorithm) -> Callable[[], Algorithm]:
 
 
 def _pickled(value: object) -> tuple[bytes, dict[int, Any]]:
-    """A value's bytes, and by their ids the files and locks that were left out."""
-    shared, buffer = {}, io.BytesIO()
+    """A value's bytes, and by their ids the shared objects that were left out."""
+    shared = {}
 
     class Writer(cloudpickle.Pickler):  # type: ignore[misc]
-        def persistent_id(self, part: Any) -> int | None:
-            if not isinstance(part, _SHARED):
+        def persistent_id(self, member: Any) -> int | None:
+            if not isinstance(member, _SHARED):
                 return None
-            shared[id(part)] = part
-            return id(part)
+            shared[id(member)] = member
+            return id(member)
 
+    buffer = io.BytesIO()
     Writer(buffer).dump(value)
     return buffer.getvalue(), shared
+
+
+def _reduce_cached(function: Any) -> Any:
+    """How to send a function under `lru_cache` to a worker.
+
+    Pickle sends only its name, which a worker cannot look up if it is local or in a user's script.
+    """
+    if function.__module__ != "__main__" and "<" not in function.__qualname__:
+        return function.__qualname__
+    return _cached, (function.__wrapped__, function.cache_parameters())
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
+cloudpickle.Pickler.dispatch_table[_CACHED_FUNCTION] = _reduce_cached

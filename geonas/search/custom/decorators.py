@@ -1,52 +1,57 @@
 """The decorators that let a user's function run in the compiled loop."""
 
-import dis
 import inspect
-import random
 from collections.abc import Callable
-from itertools import pairwise
-from types import CellType, FunctionType
+from functools import partial
+from numbers import Integral
 from typing import Any
 
-import numpy as np
-
 from geonas.base.errors import InputError, quote
-from geonas.search.custom.identity import digest, is_users, shown
+from geonas.search.custom.generators import GENERATORS, GeneratorWatch
+from geonas.search.custom.helpers import frozen, with_helpers
+from geonas.search.custom.identity import digest, shown
+from geonas.search.custom.views import hidden_fields, view_of
 
 _RECEIVES = {
     "mutation": ("x", "rng"),
     "crossover": ("x", "mate", "rng"),
     "selection": ("pool", "rng"),
+    "parent_selection": ("pool", "rng"),
 }
-_GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
-_INTERNALS = ("genes", "status", "undo", "stamps", "state", "scores", "chosen", "kept")
+"""The kernels that each kind of part receives, before its parameters."""
+
 _compiled: dict[tuple[Any, str], Any] = {}
 
 
 class OwnPart:
-    """A mutation, crossover or selection of your own, with values for its parameters.
+    """A decorated function of your own, with values for its parameters.
 
     Call it with parameters for another: `burst(k=4)`. One compilation serves all their values.
 
     Attributes:
-        kind: "mutation", "crossover" or "selection".
+        kind: "mutation", "crossover", "selection" or "parent_selection".
         function: the undecorated function.
         parameters: the value of each of its further arguments.
     """
 
-    def __init__(self, kind: str, function: Callable[..., None], **parameters: Any) -> None:
-        given, example = len(_RECEIVES[kind]), ", ".join(_RECEIVES[kind])
+    def __init__(self, kind: str, function: Callable[..., Any], **parameters: Any) -> None:
         if not inspect.isfunction(function):
             raise InputError(f"@geonas.{kind} goes on a function, not on {quote(function)}")
+        received = _RECEIVES[kind]
         takes = list(inspect.signature(function).parameters.values())
-        if len(takes) < given or any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in takes):
+        takes_any = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in takes)
+        if len(takes) < len(received) or takes_any:
             raise InputError(
-                f"{kind} {function.__name__} must take ({example}) and then named parameters"
+                f"{kind} {function.__name__} must take ({', '.join(received)}) and then named "
+                "parameters"
             )
-        defaults = {p.name: p.default for p in takes[given:]}
+        defaults = {each.name: each.default for each in takes[len(received) :]}
         if unknown := set(parameters) - set(defaults):
             raise InputError(f"{kind} {function.__name__} has no parameter {min(unknown)}")
-        self.kind, self.function, self.parameters = kind, function, defaults | parameters
+        # These attributes, in this order, are part of the digests in result files.
+        self.kind = kind
+        self.function = function
+        self.parameters = defaults | parameters
         self.__doc__ = function.__doc__
 
     def __call__(self, /, *values: Any, **parameters: Any) -> "OwnPart":
@@ -57,108 +62,80 @@ class OwnPart:
         return OwnPart(self.kind, self.function, **self.parameters | named | parameters)
 
     def __eq__(self, other: object) -> bool:
-        same = isinstance(other, OwnPart) and (self.kind, self.function) == (
-            other.kind,
-            other.function,
+        return (
+            isinstance(other, OwnPart)
+            and self.kind == other.kind
+            and self.function == other.function
+            and digest(self.parameters) == digest(other.parameters)
         )
-        return same and digest(self.parameters) == digest(other.parameters)  # type: ignore[attr-defined]
 
     def __hash__(self) -> int:
         return hash(self.function)
 
     @property
     def __name__(self) -> str:
+        if not self.parameters:
+            return self.function.__name__
         values = ", ".join(f"{name}={shown(value)}" for name, value in self.parameters.items())
-        return self.function.__name__ + f"({values})" * bool(values)
+        return f"{self.function.__name__}({values})"
 
     def __repr__(self) -> str:
         return f"{self.kind} {self.__name__}"
 
     def arguments(self) -> tuple[Any, ...]:
         """The parameters in order. Lists and arrays become arrays that no run can change."""
-        values = []
+        called = self.function.__name__
         for name, value in self.parameters.items():
             if value is inspect.Parameter.empty:
-                called = self.function.__name__
                 raise InputError(f"{self.kind} {called} needs its {name}: {called}({name}=...)")
-            values.append(_frozen(value))
-        return tuple(values)
+            if isinstance(value, GENERATORS):
+                raise InputError(
+                    f"{self.kind} {called} has a generator as {name}. Draw only from rng"
+                )
+        return tuple(map(frozen, self.parameters.values()))
 
     def callee(self, compiled: bool) -> Any:
         """The function for one of the loops. It takes all its arguments by position."""
-        _check_code(self, self.function, set())
         if not compiled:
-            return _explained(repr(self), _with_helpers(self.function, lambda plain: plain))
+            return _PlainCallee(self)
         from geonas.compiling.jit import guarded
 
         key = (self.function.__code__, digest(self.function))  # Numba freezes what it reads
         if key not in _compiled:
-            _compiled[key] = _with_helpers(self.function, guarded)
+            compile_one = partial(guarded, hidden_fields=hidden_fields)
+            _compiled[key] = with_helpers(self.function, compile_one)
         return _compiled[key]
 
 
-def _frozen(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return getattr(value, "_make", tuple)(map(_frozen, value))
-    if isinstance(value, list | np.ndarray):
-        value = np.array(value)
-        value.flags.writeable = False
-    return value
+class _PlainCallee:
+    """A decorated function in the plain loop, held to the rules of the compiled one."""
 
+    def __init__(self, part: OwnPart) -> None:
+        self._part = part
+        self._function = with_helpers(part.function, None)
+        self._received = len(_RECEIVES[part.kind])
+        self._watch = GeneratorWatch(self._call_with_views, part.function, part.parameters)
 
-def _check_code(part: OwnPart, function: Any, seen: set[Any]) -> None:
-    """Refuse, in a function or its helpers, what would go round the run's seed or the checks."""
-    seen.add(function)
-    held = inspect.getclosurevars(function)
-    known, steps = {**held.globals, **held.nonlocals}, list(dis.get_instructions(function))
-    for step, following in pairwise(steps):
-        value: Any = (
-            known.get(step.argval) if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") else None
-        )
-        if value is np and following.argval == "random":
-            value = np.random
-        owner = getattr(value, "__self__", value)
-        if owner is random or owner is np.random or isinstance(owner, _GENERATORS):
-            raise InputError(f"{part!r} uses a generator of its own. Draw only from rng")
-        inside = following.opname == "LOAD_ATTR" and following.argval in _INTERNALS
-        if inside and step.opname.startswith("LOAD_FAST") and step.argval not in part.parameters:
-            raise InputError(f"{part!r} uses .{following.argval}, which is the loop's own")
-        if (helper := _helper(value)) and helper not in seen:
-            _check_code(part, helper, seen)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _PlainCallee, (self._part,)  # a copy of the watch would not see the generators
 
-
-def _helper(value: Any) -> Any:
-    """The Python function, if this is one of the user's, be it under `numba.njit` or not."""
-    function = getattr(value, "py_func", value)
-    return function if inspect.isfunction(function) and is_users(function) else None
-
-
-def _with_helpers(function: Any, form: Callable[[Any], Any], callers: tuple[Any, ...] = ()) -> Any:
-    """A copy of a function in some `form`, whose helpers are in that form too."""
-
-    def swap(value: Any) -> Any:
-        helper, chain = _helper(value), (function, *callers)
-        return _with_helpers(helper, form, chain) if helper and helper not in chain else value
-
-    code, known = function.__code__, function.__globals__
-    code = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
-    names = known | {name: swap(known[name]) for name in code.co_names if name in known}
-    cells = tuple(CellType(swap(cell.cell_contents)) for cell in function.__closure__ or ())
-    signature = inspect.signature(function).parameters.values()
-    defaults = tuple(p.default for p in signature if p.default is not p.empty)
-    return form(FunctionType(code, names, function.__name__, defaults, cells))
-
-
-def _explained(name: str, function: Callable[..., Any]) -> Callable[..., None]:
-    def call(*arguments: Any) -> None:
+    def __call__(self, *arguments: Any) -> int | None:
+        part = self._part
         try:
-            returned = function(*arguments)
+            returned = self._watch.call(*arguments)
         except Exception as error:
-            raise InputError(f"{name} failed: {error}") from error
+            raise InputError(f"{part!r} failed: {error}") from error
+        if part.kind == "parent_selection":
+            if not isinstance(returned, Integral):
+                raise InputError(f"{part!r} must return a parent's index, not {quote(returned)}")
+            return int(returned)
         if returned is not None:
-            raise InputError(f"{name} must work in place, and not return {quote(returned)}")
+            raise InputError(f"{part!r} must work in place, and not return {quote(returned)}")
+        return None
 
-    return call
+    def _call_with_views(self, *arguments: Any) -> Any:
+        views = map(view_of, arguments[: self._received])
+        return self._function(*views, *arguments[self._received :])
 
 
 def mutation(function: Callable[..., None]) -> OwnPart:
@@ -206,3 +183,25 @@ def selection(function: Callable[..., None]) -> OwnPart:
         The value for `Algorithm(selection=...)`.
     """
     return OwnPart("selection", function)
+
+
+def parent_selection(function: Callable[..., int]) -> OwnPart:
+    """Make a choice of parents that runs at compiled speed, as `mutation` does.
+
+    Args:
+        function: `function(pool, rng, **parameters)`, which returns the index of the parent that
+            breeds. It is called once for each offspring. The `Pool` holds only the μ parents, as
+            its members 0..μ − 1.
+
+    Returns:
+        The value for `Algorithm(parent_selection=...)`.
+
+    >>> @parent_selection
+    ... def duel(pool, rng):
+    ...     one = rng.randrange(pool.parents)
+    ...     other = rng.randrange(pool.parents)
+    ...     return other if pool.better(other, one) else one
+    >>> duel
+    parent_selection duel
+    """
+    return OwnPart("parent_selection", function)

@@ -1,127 +1,170 @@
-"""A user's evaluator as a part. Where it is noisy, the truth says when the optimum is reached."""
+"""A user's evaluator as a part. Its values count as they are, unless it is declared to be noisy."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from random import Random
+from functools import partial
 from typing import Any
 
 from geonas.base.checks import finite, whole
 from geonas.base.errors import InputError, quote
-from geonas.base.notes import note
+from geonas.placements.base import Placement
+from geonas.placements.paper import Paper
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.search.custom.identity import name_of
-from geonas.search.custom.operators import Own
-from geonas.search.evaluators.base import Watchful
+from geonas.search.custom.operators import CustomPart
+from geonas.search.evaluators.base import Evaluate, Evaluator
 from geonas.search.evaluators.formula import Formula
 from geonas.search.evaluators.network import Tabulated
-from geonas.search.parts import Evaluator
-from geonas.search.scores import Fitness, is_optimum
-from geonas.streams.splitmix import Stream
+from geonas.search.evaluators.runs import NoisyRunEvaluator
+from geonas.search.evaluators.validation import Sampling
+from geonas.search.goal import Goal
+from geonas.search.scores import Fitness
 
-_SECOND_LOOKS = 32
+_ROUNDING = 1e-9  # by which a sum of areas may exceed 1
 
 
 class NoisyEvaluator:
     """An evaluator of your own whose fitness is random. A run ends at the true optimum.
 
+    A function that has a further parameter `problem`, with no default, is given the problem.
+
     Args:
         function: `function(architecture, rng)`, which returns any finite number, above 1 too, or
             a `Score`. `rng` is the run's noise stream, a `random.Random` apart from the mutations'.
         rescore: whether the parents are scored again in each generation.
+        truth: `truth(architecture)` is the fitness that ends a run and that its result reports: a
+            `Score`, or an accuracy of which 1 is the optimum. By default it is the fitness of the
+            network under the paper placement.
 
     >>> from geonas import Algorithm, Mcc, evolve, lemma
-    >>> blurred = NoisyEvaluator(lambda x, rng: lemma(x, 2).accuracy + rng.gauss(0, 0.01))
-    >>> evolve(Mcc(3, 2), Algorithm(evaluator=blurred), seed=1).accuracy
+    >>> def blurred(architecture, rng, problem):
+    ...     return lemma(architecture, problem).accuracy + rng.gauss(0, 0.01)
+    >>> evolve(Mcc(3, 2), Algorithm(evaluator=NoisyEvaluator(blurred)), seed=1).accuracy
     1.0
     """
 
+    truth: Callable[..., Fitness] | None = None
+
     def __init__(
-        self, function: Callable[[Architecture, Random], Fitness], *, rescore: bool = True
+        self,
+        function: Callable[..., Fitness],
+        *,
+        rescore: bool = True,
+        truth: Callable[..., Fitness] | None = None,
     ) -> None:
         if not callable(function):
             raise InputError(f"function must take (architecture, rng), not be {quote(function)}")
-        self.function, self.rescore = function, bool(rescore)
+        if not (truth is None or callable(truth)):
+            raise InputError(f"truth must take (architecture), not be {quote(truth)}")
+        self.function = function
+        self.rescore = bool(rescore)
+        if (
+            truth is not None
+        ):  # stored digests cover an instance's attributes, so add none by default
+            self.truth = truth
 
     @property
     def __name__(self) -> str:
-        return name_of(self.function) + " unrescored" * (not self.rescore)
+        words = [name_of(self.function)]
+        if not self.rescore:
+            words.append("unrescored")
+        if self.truth is not None:
+            words.append(f"truth={name_of(self.truth)}")
+        return " ".join(words)
 
 
 @dataclass(frozen=True)
-class OwnEvaluator(Own, Evaluator):
-    """A function of architectures, or a `NoisyEvaluator`."""
+class CustomEvaluator(CustomPart, Evaluator):
+    """A function of architectures. It is called once for each evaluation, and at no other time."""
 
-    fits = False
+    measures_network = False
 
-    def bind(self, problem: Problem, placement: str) -> Callable[[Architecture], Fitness]:
-        if isinstance(self.source, NoisyEvaluator):
-            raise InputError("a NoisyEvaluator needs a run's noise: use evolve, Search or sweep")
-        try:
-            inspect.signature(self.source).bind(None)
-        except TypeError:
+    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
+        return _exact(self.source, problem, "evaluator")
+
+    def misses_goal(self, architecture: Architecture, goal: Goal) -> bool:
+        return not goal.is_met(_paper_fitness(goal.problem)(architecture))
+
+
+@dataclass(frozen=True)
+class CustomNoisyEvaluator(CustomPart, Evaluator):
+    """A `NoisyEvaluator`."""
+
+    measures_network = False
+
+    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
+        raise InputError("a NoisyEvaluator needs a run's noise: use evolve, Search or sweep")
+
+    def run_evaluator(
+        self, problem: Problem, placement: Placement, sampling: Sampling | None
+    ) -> NoisyRunEvaluator:
+        given = self.source.truth
+        truth = _paper_fitness(problem) if given is None else _exact(given, problem, "truth")
+        function = _given_problem(self.source.function, problem, positional=2)
+        if function is None:
             raise InputError(
-                f"evaluator {name_of(self.source)} must take (architecture). For (architecture, "
-                "rng), wrap it in geonas.NoisyEvaluator"
-            ) from None
-        except ValueError:  # a built-in does not tell
-            pass
-        return lambda architecture: _bounded(self.source(architecture))
-
-    def judge(self, problem: Problem, placement: str, validation: Any) -> Watchful:
-        truth = (Formula() if problem.has_formula else Tabulated()).bind(problem, "paper")
-        if isinstance(self.source, NoisyEvaluator):
-            return _Declared(problem, truth, self.source.function)
-        return _Suspected(problem, truth, self.bind(problem, placement))
+                f"the NoisyEvaluator's function {name_of(self.source.function)} must take "
+                "(architecture, rng) or (architecture, rng, problem)"
+            )
+        return _DeclaredNoise(problem, truth, function)
 
 
-class _Declared(Watchful):
-    def __init__(self, problem: Problem, truth: Any, function: Callable[..., Any]) -> None:
+class _DeclaredNoise(NoisyRunEvaluator):
+    def __init__(self, problem: Problem, truth: Evaluate, function: Callable[..., Any]) -> None:
         super().__init__(problem, truth)
-        self._source = function
+        self._function = function
 
     def observe(self, architecture: Architecture, truth: Fitness) -> Fitness:
-        return _fitness(self._source(architecture, self.noise))
+        return _as_fitness(self._function(architecture, self.noise))
 
 
-class _Suspected(_Declared):
-    """A plain function says itself what an optimum is, unless it turns out to be noisy.
+def _paper_fitness(problem: Problem) -> Evaluate:
+    evaluator = Formula() if problem.has_formula else Tabulated()
+    return evaluator.bind(problem, Paper())
 
-    That is looked into once in a run, when it and the truth first differ about an optimum.
+
+def _exact(function: Callable[..., Any], problem: Problem, role: str) -> Evaluate:
+    """A user's function of architectures, with its values checked."""
+    ready = _given_problem(function, problem, positional=1)
+    if ready is None:
+        raise InputError(
+            f"{role} {name_of(function)} must take (architecture) or (architecture, problem). "
+            "An evaluator that takes (architecture, rng) goes in a geonas.NoisyEvaluator"
+        )
+    return partial(_bounded_fitness, ready)
+
+
+def _given_problem(
+    function: Callable[..., Any], problem: Problem, positional: int
+) -> Callable[..., Any] | None:
+    """A function that takes just so many arguments, or None if this one cannot.
+
+    One that needs a further argument called `problem` has thereby asked for the problem.
     """
-
-    def restart(self, noise: Stream) -> None:
-        super().restart(noise)
-        self.noisy = self._examined = False
-
-    def observe(self, architecture: Architecture, truth: Fitness) -> Fitness:
-        fitness: Fitness = self._source(architecture)
-        disputed = is_optimum(self.problem, fitness) != is_optimum(self.problem, truth)
-        if disputed and not self._examined:
-            self._examined = True
-            self.noisy = any(self._source(architecture) != fitness for _ in range(_SECOND_LOOKS))
-            if self.noisy:
-                note(
-                    "the evaluator is noisy, so runs go on to the true optimum. Wrap it in "
-                    "geonas.NoisyEvaluator for a noise stream that replays"
-                )
-            elif is_optimum(self.problem, fitness):
-                note(
-                    "the evaluator's optimum is not a perfect network. Its own values are reported"
-                )
-        return fitness
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # a built-in function does not tell
+        return function
+    for keywords in ({}, {"problem": problem}):
+        try:
+            signature.bind(*[None] * positional, **keywords)
+        except TypeError:
+            continue
+        return partial(function, **keywords)
+    return None
 
 
-def _fitness(value: object) -> Fitness:
+def _as_fitness(value: object) -> Fitness:
     if isinstance(value, tuple) and len(value) == 2:
         return Score(*(whole("each half of the evaluator's pair", half) for half in value))
     return finite("the evaluator's fitness (a Score or an accuracy)", value)
 
 
-def _bounded(value: object) -> Fitness:
-    fitness = _fitness(value)
-    if not isinstance(fitness, Score) and fitness > 1 + 1e-9:
+def _bounded_fitness(function: Callable[..., Any], architecture: Architecture) -> Fitness:
+    fitness = _as_fitness(function(architecture))
+    if not isinstance(fitness, Score) and fitness > 1 + _ROUNDING:
         raise InputError(
             f"the evaluator gave {fitness:g}, but an accuracy is at most 1, the optimum. Scale it, "
             "wrap it in NoisyEvaluator if it is noisy, or drive a Search by ask and tell"

@@ -1,89 +1,38 @@
-"""A user's mutation, crossover or selection as a part, be it decorated or a plain function."""
+"""A user's operator as a part, be it decorated or a plain function."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from geonas.base.checks import whole
-from geonas.base.errors import InputError, Refusal, quote
-from geonas.compiling import kernels as rules
-from geonas.compiling.kernels import Vector, compilable, raising, with_first, zeros
+from geonas.base.errors import InputError, quote
+from geonas.compiling.kernels import Vector, compilable, copy, with_first
 from geonas.problem.architecture import Architecture, ArchitectureLike
+from geonas.registry import Part
 from geonas.search.custom.decorators import OwnPart
 from geonas.search.custom.identity import name_of
-from geonas.search.offspring import GENERATION, MEMORY, Mate, Offspring, from_genes
-from geonas.search.parts import Context, Crossover, Inner, Outer, Part, Selection
+from geonas.search.custom.pool import Pool, checked_member, clear_memory, new_pool, refuse_kept
+from geonas.search.offspring import Mate, Offspring, from_genes
+from geonas.search.parts import Context, Crossover, Inner, Mutation, ParentSelection, Selection
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import Stream
 
 
-@raising
-def _refuse_member(member: float, members: int) -> None:
-    raise Refusal("there is no member {:g}: the members are 0..{}", member, members - 1)
-
-
-@raising
-def _refuse_kept(kept: int, parents: int) -> None:
-    raise Refusal("a selection must keep {} members, but this one kept {}", parents, kept)
-
-
 @compilable
-def _checked(member: int, members: int) -> int:
-    if not (0 <= member < members and member == int(member)):
-        _refuse_member(float(member), members)
-    return int(member)
-
-
-@compilable
-class Pool(NamedTuple):
-    """What a compiled selection chooses from: first the offspring, and then the parents.
+class DecoratedVariation(NamedTuple):
+    """The kernel of a decorated mutation or crossover. The breeder clears its memory.
 
     Attributes:
-        offspring: λ. The offspring are the members 0..λ − 1.
-        parents: μ. The parents are the members λ..λ + μ − 1.
-        memory: 16 floats that last for one run, and start at 0.
+        function: the user's, compiled or not.
+        arguments: the values of its parameters.
     """
-
-    scores: Vector
-    offspring: int
-    parents: int
-    memory: Vector
-    gauge: Any
-    status: Vector
-    chosen: Vector
-    kept: Vector  # one number
-
-    @property
-    def generation(self) -> int:
-        """The generation of the offspring, from 1."""
-        return int(self.status[GENERATION])
-
-    def fitness(self, member: int) -> float:
-        """The accuracy of `member`, as the evaluator gave it."""
-        return float(self.gauge.accuracy(self.scores[_checked(member, len(self.scores))]))
-
-    def better(self, one: int, other: int) -> bool:
-        """Whether member `one` is strictly fitter than `other`. It is exact where floats tie."""
-        members = len(self.scores)
-        return bool(self.scores[_checked(one, members)] > self.scores[_checked(other, members)])
-
-    def keep(self, member: int) -> None:
-        """Make `member` the next of the μ next parents. It may be kept more than once."""
-        if self.kept[0] == self.parents:
-            _refuse_kept(self.parents + 1, self.parents)
-        self.chosen[self.kept[0]] = _checked(member, len(self.scores))
-        self.kept[0] += 1
-
-
-@compilable
-class Calling(NamedTuple):
-    """The record of a decorated mutation or crossover."""
 
     function: Any
     arguments: tuple[Any, ...]
+
+    def restart(self) -> None:
+        pass
 
     def mutate(self, x: Offspring, rng: Rng) -> None:
         self.function(x, rng, *self.arguments)
@@ -93,36 +42,60 @@ class Calling(NamedTuple):
 
 
 @compilable
-class Choosing(NamedTuple):
-    """The record of a decorated selection."""
+class DecoratedChoice(NamedTuple):
+    """The kernel of a decorated selection or choice of parents.
+
+    Attributes:
+        function: the user's, compiled or not.
+        arguments: the values of its parameters.
+        pool: what it is given, once the scores are put in.
+    """
 
     function: Any
     arguments: tuple[Any, ...]
     pool: Pool
 
+    def restart(self) -> None:
+        clear_memory(self.pool)
+
     def survive(self, scores: Vector, survivors: Vector, rng: Rng) -> None:
         pool = with_first(self.pool, scores)
-        for k in range(MEMORY if pool.generation == 1 else 0):
-            pool.memory[k] = 0.0
         pool.kept[0] = 0
         self.function(pool, rng, *self.arguments)
         if pool.kept[0] != pool.parents:
-            _refuse_kept(pool.kept[0], pool.parents)
-        rules.copy(pool.chosen, survivors)
+            refuse_kept(pool.kept[0], pool.parents)
+        copy(pool.chosen, survivors)
+
+    def choose(self, scores: Vector, child: int, rng: Rng) -> int:
+        parent = self.function(with_first(self.pool, scores), rng, *self.arguments)
+        return checked_member(parent, len(scores))
 
 
-class _Plain:
-    """In place of a record: a plain function, which gets architectures and a `random.Random`."""
+class PlainOperator:
+    """In place of a kernel: a plain function, which gets architectures and a `random.Random`."""
 
     def __init__(self, function: Callable[..., Any], stream: Stream) -> None:
-        self._function, self._stream = function, stream
+        self._function = function
+        self._stream = stream
+
+    def restart(self) -> None:
+        """Each run has its own copy of a user's object, so there is nothing to reset."""
 
     def mutate(self, x: Offspring, rng: Rng) -> None:
-        self._fill(x, "mutation's child", self._call(rng, from_genes(x.genes)))
+        child = self._call(rng, from_genes(x.genes))
+        x.genes[:] = chain(*sized(x.cells + 1, "mutation's child", child))
 
     def cross(self, x: Offspring, mate: Mate, rng: Rng) -> None:
         child = self._call(rng, from_genes(x.genes), from_genes(mate.genes))
-        self._fill(x, "crossover's child", child)
+        x.genes[:] = chain(*sized(x.cells + 1, "crossover's child", child))
+
+    def choose(self, scores: Vector, child: int, rng: Rng) -> int:
+        parent = whole("what parent_selection returns", self._call(rng, scores[:]))
+        if parent >= len(scores):
+            raise InputError(
+                f"parent_selection must return an index below {len(scores)}, not {quote(parent)}"
+            )
+        return parent
 
     def survive(self, scores: Vector, survivors: Vector, rng: Rng) -> None:
         given = self._call(rng, scores[:])
@@ -143,12 +116,9 @@ class _Plain:
                 error.add_note("For x.operate, x.get and the like, decorate it: @geonas.mutation")
             raise
 
-    def _fill(self, x: Offspring, name: str, child: ArchitectureLike) -> None:
-        x.genes[:] = chain(*sized(x.cells + 1, name, child))
-
 
 def sized(classes: int, name: str, architecture: ArchitectureLike) -> Architecture:
-    """An architecture that has the problem's number of cells."""
+    """An architecture, if it fits a problem with so many classes. Errors call it `name`."""
     try:
         cells = Architecture(architecture)
     except InputError as error:
@@ -159,8 +129,12 @@ def sized(classes: int, name: str, architecture: ArchitectureLike) -> Architectu
 
 
 @dataclass(frozen=True)
-class Own(Part):
-    """A part whose `source` is the user's."""
+class CustomPart(Part):
+    """A part that a user wrote.
+
+    Attributes:
+        source: the user's function or object.
+    """
 
     name = "custom"
 
@@ -174,36 +148,38 @@ class Own(Part):
     def spelled(self) -> str:
         return f"{self.name}:{name_of(self.source)}"
 
-    def record(self, context: Context, kind: Callable[..., Any], *more: Any) -> Any:
-        """A record of this kind around a decorated function, or what stands for one."""
+    def kernel_around(self, context: Context, kind: Callable[..., Any], *fields: Any) -> Any:
+        """A kernel of this `kind`, with further `fields`, or a `PlainOperator` in its place."""
         if not self.compiles:
-            return _Plain(self.source, context.stream)
-        return kind(self.source.callee(context.compiled), self.source.arguments(), *more)
+            return PlainOperator(self.source, context.stream)
+        return kind(self.source.callee(context.compiled), self.source.arguments(), *fields)
 
 
-class OwnMutation(Own, Outer):
-    """It stands for both the outer and the inner mutation."""
+class CustomMutation(CustomPart, Mutation):
+    """A user's mutation, which stands for both the outer and the inner one."""
 
-    def chances(self, cells: int) -> list[float]:
-        raise InputError(f"the law of {name_of(self.source)} is not known")
-
-    def rule(self, context: Context, inner: Inner) -> Any:
-        return self.record(context, Calling)
+    def kernel(self, context: Context, inner: Inner) -> Any:
+        return self.kernel_around(context, DecoratedVariation)
 
 
-class OwnCrossover(Own, Crossover):
-    """The mate is drawn as for any other."""
+class CustomCrossover(CustomPart, Crossover):
+    """A user's crossover. Its mate is drawn as for any other."""
 
-    def rule(self, context: Context) -> Any:
-        return self.record(context, Calling)
+    def kernel(self, context: Context) -> Any:
+        return self.kernel_around(context, DecoratedVariation)
 
 
-class OwnSelection(Own, Selection):
-    """It may drop the best."""
+class CustomParentSelection(CustomPart, ParentSelection):
+    """A user's choice of parents."""
 
-    def rule(self, context: Context) -> Any:
-        sizes, status = (context.offspring, context.parents), context.x.status
-        vectors = (status, zeros(context.parents), zeros(1))
-        return self.record(
-            context, Choosing, Pool(zeros(0), *sizes, np.zeros(MEMORY), context.gauge, *vectors)
-        )
+    def kernel(self, context: Context) -> Any:
+        pool = new_pool(context, offspring=0, places=0)
+        return self.kernel_around(context, DecoratedChoice, pool)
+
+
+class CustomSelection(CustomPart, Selection):
+    """A user's selection of survivors, which may drop the best."""
+
+    def kernel(self, context: Context) -> Any:
+        pool = new_pool(context, offspring=context.offspring, places=context.parents)
+        return self.kernel_around(context, DecoratedChoice, pool)

@@ -1,107 +1,124 @@
-"""The one kernel: many runs of any loop, with what is recorded of them."""
+"""The one compiled function of the search: many runs of any loop, recorded in a log."""
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from geonas.base.arrays import Bools, Floats, Ints
+from geonas.base.arrays import Bools
 from geonas.compiling.kernels import Vector, compilable, copy
 from geonas.search.engine.breeding import Breeder
-from geonas.search.engine.loops import hold
-from geonas.search.parts import Scorer
+from geonas.search.engine.log import NEVER, Log
+from geonas.search.engine.loops.base import LEADER, OUTCOME, Loop
+from geonas.search.individuals import Individuals
+from geonas.search.offspring import count_blocks
 from geonas.streams.splitmix import run_state
 
-COLUMNS = (
-    "generations", "first_phase", "reached", "score", "blocks", "improvements",
-    "validated_at", "validated_score",
-)  # fmt: skip
-"""Those of `Log.results`."""
+OPERATORS_KEY, NOISE_KEY = range(2)  # the places in `Batch.keys`
 
 
 @compilable
-class Plan(NamedTuple):
-    """What is to be run."""
+class Batch(NamedTuple):
+    """Which runs to make, and how far. Scores are raw.
 
-    keys: Vector  # of the runs' streams, and of their noise
+    Attributes:
+        keys: those of the operators' streams and of the noise streams.
+        first_run: the index of the first run.
+        start: the genes of every initial parent, or empty if they are drawn.
+        budget: the most generations of a run.
+        stride: the most generations between two looks at the stop flag.
+        scale: that of the scores.
+        first_phase: the least score with every triangle right.
+        unreachable: a score above all others.
+        marked: which individual a mark shows: `BEST`; or `LEADER`, and after the end `OUTCOME`.
+        kept_outcomes: of how many runs the whole last individual is kept. They take the rows of
+            the `Individuals` after the loop's own, and any snapshots take the rows after those.
+        genes: scratch for one individual.
+    """
+
+    keys: Vector
     first_run: int
-    start: Vector  # the genes of every initial parent, or empty
-    scratch: Vector  # room for one architecture
+    start: Vector
     budget: int
-    stride: int  # generations between two looks at the stop flag
-    first_phase: int  # the least packed score with every triangle right
-
-
-class Log(NamedTuple):
-    """What the kernel fills. All but the first two may be empty, and then cost nothing."""
-
-    results: Ints  # [runs, COLUMNS]
-    measures: Floats  # [runs, 2]: an archive's members and hypervolume
-    history: Ints  # [room, 2]: the generation and score of each improvement, run after run
-    marks: Ints  # rising generations
-    blocks: Ints  # [runs, marks]: those of the best parent, or of the outcome once a run is over
-    outcomes: Ints  # [runs to keep, 3(M − 1)]
-
-
-def new_log(runs: int, length: int, *, history: int = 0, marks: Any = (), outcomes: int = 1) -> Log:
-    """Room for so many runs, of architectures with `length` counts."""
-    shapes = ((history, 2), len(marks), (runs, len(marks)), (outcomes, length))
-    log = Log(
-        np.zeros((runs, len(COLUMNS)), np.int64),
-        np.zeros((runs, 2)),
-        *(np.zeros(shape, np.int64) for shape in shapes),
-    )
-    log.marks[:] = marks
-    return log
-
-
-@compilable
-def _blocks(genes: Vector) -> int:
-    total = 0
-    for count in genes:
-        total += count
-    return total
+    stride: int
+    scale: Any
+    first_phase: Any
+    unreachable: Any
+    marked: int
+    kept_outcomes: int
+    genes: Vector
 
 
 def run_batch(
-    loop: Any, breeder: Breeder, scorer: Scorer, plan: Plan, log: Log, stop: Bools
+    loop: Loop, breeder: Breeder, individuals: Individuals, batch: Batch, log: Log, stop: Bools
 ) -> None:
-    """Make a run for each row of `log.results`. Setting `stop[0]` abandons them."""
-    written, genes = 0, plan.scratch
-    for run in range(len(log.results)):
-        breeder.restart(run_state(plan.keys[0], plan.first_run + run))
-        scorer.points.restart(run_state(plan.keys[1], plan.first_run + run))
-        score = loop.begin(breeder, scorer, plan.start)
-        now, first_phase, recorded, mark, earlier = 0, -1, -1, 0, written
+    """Make a run for each entry of `log.runs`. Setting `stop[0]` abandons them."""
+    columns = log.runs
+    entries = 0  # of the history, over all runs
+    for run in range(len(columns.generations)):
+        noise = run_state(batch.keys[NOISE_KEY], batch.first_run + run)
+        breeder.restart(run_state(batch.keys[OPERATORS_KEY], batch.first_run + run))
+        individuals.restart(noise)
+        score = loop.begin(breeder, individuals, batch.start, noise)
+
+        generation = 0
+        first_phase = NEVER
+        first_entry = entries
+        recorded = score
+        mark = 0
+        # The loop runs by itself, and comes back here only when there is something to record.
         while True:
             if stop[0]:
                 return
-            if first_phase < 0 and score >= plan.first_phase:
-                first_phase = now
-            if score > recorded:
-                if written < len(log.history):
-                    log.history[written, 0], log.history[written, 1] = now, score
-                written, recorded = written + 1, score
-            if loop.is_over(score) or now >= plan.budget:
-                break
-            while mark < len(log.marks) and log.marks[mark] <= now:
-                loop.report(genes, False)
-                log.blocks[run, mark] = _blocks(genes)
+            log.current_generation[0] = generation
+            log.current_score[0] = score
+            if first_phase == NEVER and score >= batch.first_phase:
+                first_phase = generation
+            if entries == first_entry or score > recorded:
+                if entries < len(log.history_scores):
+                    log.history_generations[entries] = generation
+                    log.history_scores[entries] = score
+                entries += 1
+                recorded = score
+
+            has_ended = loop.is_over(score) or generation >= batch.budget
+            while mark < len(log.marks) and (has_ended or log.marks[mark] <= generation):
+                which = OUTCOME if has_ended and batch.marked == LEADER else batch.marked
+                _record_mark(loop, individuals, batch, log, run, mark, which)
                 mark += 1
-            until = min(plan.budget, now + plan.stride)
+            if has_ended:
+                break
+
+            until = min(batch.budget, generation + batch.stride)
             if mark < len(log.marks):
                 until = min(until, log.marks[mark])
-            target = plan.first_phase if first_phase < 0 else max(loop.optimum, score + 1)
-            now, score = loop.advance(
-                breeder, scorer, now, until, score + 1 if len(log.history) else target
-            )
-        loop.report(genes, True)
-        row = log.results[run]
-        row[0], row[1], row[2] = now, first_phase, loop.is_over(score)
-        row[6], row[7] = scorer.points.first_perfect()
-        row[3] = hold(scorer, genes)
-        row[4], row[5] = _blocks(genes), written - earlier
-        for later in range(mark, len(log.marks)):
-            log.blocks[run, later] = row[4]
-        if run < len(log.outcomes):
-            copy(genes, log.outcomes[run])
-        loop.measure(log.measures[run])
+            enough = batch.first_phase if first_phase == NEVER else batch.unreachable
+            if len(log.history_scores):
+                enough = batch.scale.next_above(score)
+            generation, score = loop.advance(breeder, individuals, generation, until, enough)
+
+        columns.generations[run] = generation
+        columns.first_phase[run] = first_phase
+        columns.reached_optimum[run] = loop.is_over(score)
+        loop.describe(columns, run)
+        _record_outcome(loop, individuals, batch, log, run)
+        columns.improvements[run] = entries - first_entry  # last, as it shows the run to be whole
+
+
+@compilable
+def _record_mark(
+    loop: Loop, individuals: Individuals, batch: Batch, log: Log, run: int, mark: int, which: int
+) -> None:
+    row, log.marked_scores[mark] = loop.read(which, batch.genes)
+    log.marked_blocks[run, mark] = count_blocks(batch.genes)
+    if len(log.marked_genes):
+        copy(batch.genes, log.marked_genes[mark])
+        individuals.copy(row, loop.rows + batch.kept_outcomes + mark)
+
+
+@compilable
+def _record_outcome(loop: Loop, individuals: Individuals, batch: Batch, log: Log, run: int) -> None:
+    row, _ = loop.read(OUTCOME, batch.genes)
+    log.runs.score[run] = individuals.rescore(row, batch.genes)
+    log.runs.blocks[run] = count_blocks(batch.genes)
+    if run < len(log.outcomes):
+        copy(batch.genes, log.outcomes[run])
+    if run < batch.kept_outcomes:
+        individuals.copy(row, loop.rows + run)

@@ -1,131 +1,120 @@
-"""Making a generation's offspring, and moving the survivors up. Both loops do it by these rules."""
+"""Making initial individuals and offspring. Both loops do it by this kernel."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from geonas.compiling.kernels import Vector, compilable, copy, with_first, zeros
-from geonas.search.offspring import GENERATION, IMPROVED, Mate, Offspring, forget
-from geonas.search.parts import CrossoverRule, MutationRule
+from geonas.compiling.kernels import Vector, compilable, copy, with_first
+from geonas.search.engine.population import Population
+from geonas.search.individuals import NO_MATE, Lineage
+from geonas.search.offspring import (
+    GENERATION,
+    IMPROVED,
+    Mate,
+    Offspring,
+    begin_log,
+    count_blocks,
+)
+from geonas.search.parts import CrossoverKernel, MutationKernel, ParentSelectionKernel
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below, other_than
 
-
-@compilable
-def first_best(scores: Vector, first: int, last: int) -> int:
-    """The index of the first highest score in first..last − 1."""
-    best = first
-    for i in range(first + 1, last):
-        if scores[i] > scores[best]:
-            best = i
-    return best
-
-
-@compilable
-class Population(NamedTuple):
-    """λ offspring and then μ parents. Selection moves row numbers, and never the genes."""
-
-    genes: Vector  # [λ + μ, length]
-    rows: Vector  # the row of `genes` that holds each member
-    scores: Vector
-    survivors: Vector  # μ members
-    spare: Vector  # [4, λ + μ + 1]
-    size: int  # λ
-    contestants: int  # a parent is the best of so many draws; with 0, offspring i has parent i
-
-    def pick_parent(self, child: int, rng: Rng) -> int:
-        """The parent, from 0, of an offspring. The first that was drawn wins a tie."""
-        parents = len(self.survivors)
-        if self.contestants == 0 or parents == 1:
-            return min(child, parents - 1)
-        winner = below(rng.state, parents)
-        for _ in range(self.contestants - 1):
-            rival = below(rng.state, parents)
-            if self.scores[self.size + rival] > self.scores[self.size + winner]:
-                winner = rival
-        return winner
-
-    def promote(self) -> None:
-        """Make the survivors the parents, and give the others' rows to the next offspring."""
-        rows, scores, members = self.rows, self.scores, len(self.rows)
-        if members == 2:  # the same for (1+1), at a fraction of the cost
-            kept = self.survivors[0]
-            rows[0], rows[1], scores[1] = rows[1 - kept], rows[kept], scores[kept]
-            return
-        old_rows, old_scores, taken, free = (
-            self.spare[0],
-            self.spare[1],
-            self.spare[2],
-            self.spare[3],
-        )
-        for i in range(members):
-            old_rows[i], old_scores[i], taken[i] = rows[i], scores[i], 0
-        for survivor in self.survivors:
-            taken[survivor] = 1
-        count = 0
-        for i in range(members):
-            free[count] = old_rows[i]
-            count += 1 - taken[i]
-        for i in range(self.size):
-            rows[i] = free[i]
-        for k in range(members - self.size):
-            survivor = self.survivors[k]
-            row = old_rows[survivor]
-            if taken[survivor] == 0:  # chosen once before, so it needs a copy
-                count -= 1
-                copy(self.genes[row], self.genes[free[count]])
-                row = free[count]
-            rows[self.size + k], scores[self.size + k] = row, old_scores[survivor]
-            taken[survivor] = 0
-
-
-def new_population(parents: int, offspring: int, length: int, contestants: int = 0) -> Population:
-    """Room for a population whose members have `length` genes."""
-    members = parents + offspring
-    vectors = (zeros(members, length), np.arange(members), zeros(members), zeros(parents))
-    return Population(*vectors, zeros(4, members + 1), offspring, contestants)
+NO_CAP = -1
+"""The `max_blocks` of a search that has no cap."""
 
 
 @compilable
 class Breeder(NamedTuple):
-    """An algorithm's variation, with the run's stream."""
+    """An algorithm's variation operators, with the run's stream.
+
+    Attributes:
+        x: what the mutation is given, once the genes of an offspring are put in.
+        x_to_cross: the same for the crossover. It differs only in having its own `memory`.
+        mate: what the crossover is given, once the genes of a mate are put in.
+        rng: the run's stream.
+        parent_selection: the kernel that chooses each offspring's parent.
+        crossover: the crossover's kernel.
+        mutation: the mutation's kernel.
+        mates: whether there is a crossover.
+        init_max: the greatest initial count.
+        max_blocks: the most blocks that an offspring may have, or `NO_CAP`.
+    """
 
     x: Offspring
-    crossed: Offspring  # the same but for its memory, which is the crossover's own
+    x_to_cross: Offspring
     mate: Mate
     rng: Rng
-    mutation: MutationRule
-    crossover: CrossoverRule
+    parent_selection: ParentSelectionKernel
+    crossover: CrossoverKernel
+    mutation: MutationKernel
     mates: bool
     init_max: int
+    max_blocks: int
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether an offspring may have too many blocks."""
+        return self.max_blocks != NO_CAP
 
     def restart(self, word: int) -> None:
         """Begin a run whose stream starts at `word`."""
         self.rng.state[0] = word
-        self.x.status[GENERATION] = self.x.status[IMPROVED] = 0
-        for k in range(len(self.x.memory)):
-            self.x.memory[k] = self.crossed.memory[k] = 0.0
+        self.x.status[GENERATION] = 0
+        self.x.status[IMPROVED] = 0
+        for place in range(len(self.x.memory)):
+            self.x.memory[place] = 0.0
+            self.x_to_cross.memory[place] = 0.0
+        self.parent_selection.restart()
+        self.crossover.restart()
+        self.mutation.restart()
+
+    def begin_generation(self, generation: int) -> None:
+        """Let the operators know which generation is being made."""
+        self.x.status[GENERATION] = generation
+
+    def end_generation(self, improved: bool) -> None:
+        """Let the operators know whether this generation raised the best fitness."""
+        self.x.status[IMPROVED] = improved
 
     def initialise(self, genes: Vector, start: Vector) -> None:
         """Copy `start`, or if it is empty draw every count uniformly from 1..init_max."""
-        for k in range(len(genes)):
-            genes[k] = start[k] if len(start) else 1 + below(self.rng.state, self.init_max)
+        for gene in range(len(genes)):
+            genes[gene] = start[gene] if len(start) else 1 + below(self.rng.state, self.init_max)
 
-    def mutate(self, genes: Vector) -> Any:
+    def mutate(self, genes: Vector) -> Offspring:
         """Mutate genes in place. Returns them as an `Offspring`, with the log of the changes."""
         x = with_first(self.x, genes)
-        forget(x)
+        begin_log(x)
         self.mutation.mutate(x, self.rng)
         return x
 
-    def conceive(self, population: Population, child: int) -> int:
-        """Fill an offspring's genes, ready for mutation. Returns the member that is its parent."""
-        parent, first = population.pick_parent(child, self.rng), population.size
+    def exceeds_cap(self, genes: Vector) -> bool:
+        """Whether these genes have more blocks than an offspring may."""
+        return self.is_capped and count_blocks(genes) > self.max_blocks
+
+    def make_offspring(self, population: Population, child: int) -> tuple[Offspring, Lineage]:
+        """Fill the genes of offspring number `child`: copy a parent, cross it and mutate it."""
+        first_parent = population.offspring
+        parent = self.parent_selection.choose(population.scores[first_parent:], child, self.rng)
+        parent_row = population.rows[first_parent + parent]
         genes = population.genes[population.rows[child]]
-        copy(population.genes[population.rows[first + parent]], genes)
+        copy(population.genes[parent_row], genes)
+
+        mate_row = NO_MATE
         if self.mates:
-            other = other_than(self.rng.state, parent, len(population.survivors))
-            mate = with_first(self.mate, population.genes[population.rows[first + other]])
-            forget(self.crossed)
-            self.crossover.cross(with_first(self.crossed, genes), mate, self.rng)
-        return first + parent
+            mate = other_than(self.rng.state, parent, population.parents)
+            mate_row = population.rows[first_parent + mate]
+            self.cross(genes, population.genes[mate_row])
+
+        x = self.mutate(genes)
+        if self.exceeds_cap(genes):  # it becomes a copy of its parent
+            copy(population.genes[parent_row], genes)
+            begin_log(x)
+            mate_row = NO_MATE
+        return x, Lineage(parent_row, mate_row, population.scores[first_parent + parent])
+
+    def cross(self, genes: Vector, mate_genes: Vector) -> None:
+        """Cross genes in place with a mate's, and note in `x.from_mate` which cells are taken."""
+        x = with_first(self.x_to_cross, genes)
+        begin_log(x)
+        for cell in range(x.cells):
+            x.from_mate[cell] = 0
+        self.crossover.cross(x, with_first(self.mate, mate_genes), self.rng)

@@ -1,228 +1,272 @@
-"""The factory that compiles a loop from a job's parts, and the ways to call it."""
+"""Compiling the loop of a plan, and the ways to run it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-import geonas.search
 from geonas.base import limits
-from geonas.base.arrays import Bools, Floats, Ints
+from geonas.base.arrays import Bools, Floats
 from geonas.base.errors import InputError
-from geonas.base.workers import interruptibly
+from geonas.base.workers import as_finished, thread_pool
 from geonas.compiling import jit
 from geonas.compiling.kernels import zeros
-from geonas.network.placement import paper_seats
-from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Score
-from geonas.problem.formula import cell_score
-from geonas.problem.size import SIZES
 from geonas.search.asktell import Search
+from geonas.search.counts_only import CountScorer, CountsOnly
 from geonas.search.custom.decorators import OwnPart
-from geonas.search.engine.archive import ArchiveFull, Archiving
-from geonas.search.engine.batch import COLUMNS, Log, Plan, new_log, run_batch
+from geonas.search.engine.batch import Batch, run_batch
 from geonas.search.engine.breeding import Breeder
-from geonas.search.engine.loops import Generations, InPlace, OneStep
+from geonas.search.engine.log import NEVER, Log, new_log
+from geonas.search.engine.loops.base import LEADER, Loop
 from geonas.search.engine.plain import drive
-from geonas.search.evaluators.formula import FormulaScorer
-from geonas.search.evaluators.validation import Share, points_for
+from geonas.search.individuals import Individual, Individuals, OutOfRoom
 from geonas.search.offspring import from_genes
-from geonas.search.operation import MOVES
-from geonas.search.outer_inner import Counted
-from geonas.search.parts import Scorer
-from geonas.search.plan import Job
-from geonas.search.result import (
-    ArchiveResult,
-    Improvement,
-    Member,
-    NoisyResult,
-    SearchResult,
-    measured,
-    run_record,
-)
-from geonas.search.scores import areas_of, pack, unpack
+from geonas.search.outcome import Outcome, build_result
+from geonas.search.plan import SearchPlan
+from geonas.search.result import SearchResult
 
-_SLICE = 1 << 20  # cell updates between two looks at the stop flag
-_REHEARSED = 30_000  # the most evaluations of a rehearsal, which take about a second
+Result = TypeVar("Result")
+RunProgress: TypeAlias = Callable[[int, float], object]
+"""Called now and then with a run's generation, and its best accuracy so far."""
+
+# Work is reckoned in updates of one cell's score, which take a few nanoseconds each.
+_UPDATES_BETWEEN_LOOKS = 2**20  # at the stop flag, so that Ctrl-C is heard within milliseconds
+_UPDATES_PER_WEIGHTED_EVALUATION = 64  # the most that inherited weights multiply the work by
+
+_REHEARSED = 30_000  # evaluations in the plain loop, which take about a second up to M = 50
 
 
-def compile_job(job: Job, seed: int) -> "CompiledRuns | None":
-    """A job's compiled runs, or None if it needs the plain loop."""
-    if not job.compiles:
-        return None
-    scorer = job.parts.evaluator.scorer(job.problem, points_for(job.problem, job.sampling))
-    return None if scorer is None else CompiledRuns(job, seed, scorer)
+class Kernels(NamedTuple):
+    """The kernels that make up a compiled search, in the order in which `run_batch` takes them."""
+
+    loop: Loop
+    breeder: Breeder
+    individuals: Individuals
 
 
 class CompiledRuns:
-    """The runs of one job under one seed. Its methods may run in several threads at once."""
+    """The runs of one plan under one seed. Its methods may run in several threads at once.
 
-    def __init__(self, job: Job, seed: int, scorer: Scorer) -> None:
-        self.job, self._seed, self._scorer = job, seed, scorer
-        problem = job.problem
-        self._length = 3 * (problem.classes - 1)
-        self._own = ", ".join(repr(code) for code in job.own.values() if isinstance(code, OwnPart))
-        budget = limits.GENERATIONS.most if job.budget is None else job.budget
-        stride = max(1, _SLICE // ((job.parents + job.offspring) * problem.classes))
-        keys, whole = np.array(job.keys(seed), np.uint64), pack(problem, (problem.n, 0))
-        self._plan = Plan(keys, 0, zeros(0), zeros(self._length), budget, stride, whole)
-        self._assemble(job.reference if job.size else 0)
-        rehearsal = self._rehearse() if self._own else None
-        example = (*jit.for_kernel(*self._records, self._plan), self.log(0), np.zeros(1, bool))
-        try:
-            self._kernel: Any = jit.specialised(
-                run_batch, example, geonas.search, paper_seats, cell_score
-            )
-        except (jit.NumbaError, ValueError) as error:
-            if not self._own:
-                raise
-            raise InputError(
-                f"Numba cannot compile {self._own}: {jit.reason(error)}. Keep to numbers, tuples, "
-                "NumPy and math, or leave out the decorator and write a plain function"
-            ) from error
+    Args:
+        plan: the search.
+        seed: that of all its runs.
+        scorer: the evaluator's kernel, or None if weights are inherited.
+    """
+
+    def __init__(self, plan: SearchPlan, seed: int, scorer: CountScorer | None) -> None:
+        self.plan = plan
+        self._seed = seed
+        self._scorer = scorer
+        self._growth = 1  # how many times their first room the kernels have
+        self._kernels = lru_cache(maxsize=2)(self._new_kernels)
+        self._batch = _whole_runs(plan, seed)
+        decorated = [repr(code) for code in plan.own.values() if isinstance(code, OwnPart)]
+        self._custom_parts = ", ".join(decorated)
+
+        rehearsal = self._rehearse() if decorated else None
+        self._run_batch = self._compile()
         if rehearsal is not None:
             self._compare(rehearsal)
 
-    def _assemble(self, room: int) -> None:
-        job, scorer = self.job, self._scorer
-        gauge = Share(job.sampling.points) if job.sampling else areas_of(job.problem)
-        breeder, selection = job.records(gauge, compiled=True, room=room)
-        self._records = (self._loop(breeder, selection), breeder, scorer)
+    def _new_kernels(self, growth: int, further_rows: int) -> Kernels:
+        plan = self.plan
+        breeder, selection = plan.kernels(plan.regime.seen_scale, compiled=True)
+        loop = plan.regime.compiled_loop(breeder, selection, self._scorer, growth)
+        if plan.inheritance is not None:
+            return Kernels(loop, breeder, plan.inheritance.kernel(loop.rows + further_rows, growth))
+        assert self._scorer is not None
+        by_gain = plan.regime.sees_true_scores and not breeder.mates
+        return Kernels(loop, breeder, CountsOnly(self._scorer, by_gain))
 
-    def _loop(self, breeder: Breeder, selection: Any) -> Any:
-        """The quickest loop that serves these parts."""
-        job, length = self.job, self._length
-        optimum = pack(job.problem, job.problem.optimum)
-        if job.size is not None:
-            front = zeros(0) if job.front is None else job.front
-            goal = (front, int((front >= 0).sum()) or -1, zeros(1), optimum)
-            genes, areas = zeros(len(selection.rows), length), areas_of(job.problem)
-            return Archiving(selection, genes, SIZES[job.size], *goal, areas, job.reference)
-        forgets = job.parts.selection.accepts_ties is None
-        if job.parents > 1 or job.offspring > 1 or job.noisy or forgets:
-            modes = (optimum, job.noisy, forgets)
-            return Generations(job.population(), selection, *modes, zeros(length), zeros(1))
-        law = breeder.mutation
-        one_step = isinstance(law, Counted) and not len(law.picks) and not len(law.steps)
-        loop = OneStep if one_step and isinstance(self._scorer, FormulaScorer) else InPlace
-        return loop(zeros(length), selection, optimum, zeros(2, 64), np.ravel(MOVES))
+    def _compile(self) -> Callable[..., None]:
+        kernels = jit.for_kernel(*self._kernels(self._growth, 0), self._batch)
+        try:
+            return jit.specialised(run_batch, (*kernels, self.log(0), np.zeros(1, bool)))
+        except (jit.NumbaError, ValueError) as error:
+            if not self._custom_parts:
+                raise
+            raise InputError(
+                f"Numba cannot compile {self._custom_parts}: {jit.reason(error)}. Keep to numbers, "
+                "tuples, NumPy and math, or leave out the decorator and write a plain function"
+            ) from error
 
     def _rehearse(self) -> SearchResult:
         """The first run, or its beginning, with the user's code uncompiled."""
-        job = self.job
-        budget = max(3, _REHEARSED // (job.offspring * (1 + job.problem.classes // 50)))
-        short = replace(job.algorithm, max_generations=min(budget, self._plan.budget))
-        return drive(Search(job.problem, short, seed=self._seed))
+        plan = self.plan
+        effort = (1 + plan.problem.classes // 50) * _work_per_evaluation(plan)
+        generations = max(3, _REHEARSED // (plan.cost.per_generation * effort))
+        short = replace(plan.algorithm, max_generations=min(generations, self._batch.budget))
+        return drive(Search(plan.problem, short, seed=self._seed, start=plan.start))
 
     def _compare(self, rehearsal: SearchResult) -> None:
-        if self._replay(0, None, rehearsal.generations, np.zeros(1, bool)) != rehearsal:
+        if self._one_run(0, rehearsal.generations, np.zeros(1, bool)) != rehearsal:
             raise InputError(
-                f"{self._own} gives one run compiled and another uncompiled. Keep its state in "
-                "memory alone, and its integers within 64 bits. Compiled, 2 ** -1 is 0: write 2.0"
+                f"{self._custom_parts} gives one run compiled and another uncompiled. Keep its "
+                "state in memory alone, and its integers within 64 bits. Compiled, 2 ** -1 is 0: "
+                "write 2.0"
             )
 
     def log(self, runs: int, **room: Any) -> Log:
-        """Room for what is to be recorded: see `new_log`."""
-        return new_log(runs, self._length, **room)
+        """Room for what is to be recorded of so many runs. `new_log` has the keywords."""
+        return new_log(runs, self.plan.genes, self.plan.score_type, **room)
 
-    def fill(self, log: Log, first: int, stop: Bools, **changes: Any) -> Any:
-        """Make the runs from `first` on. Returns the loop as the last run left it."""
+    def fill(self, log: Log, first: int, stop: Bools, **changes: Any) -> Kernels:
+        """Make the runs from `first` on. They are worthless if `stop[0]` is set meanwhile.
+
+        Args:
+            log: gets what is recorded, and says how many runs to make.
+            first: the index of the first run.
+            stop: a flag that another thread may set.
+            changes: values for fields of the `Batch`.
+
+        Returns:
+            The kernels, as the last run left them.
+        """
+        settings = self._batch._replace(first_run=first, **changes)
+        further_rows = settings.kept_outcomes + len(log.marked_genes)
         while True:
-            arguments = jit.for_kernel(
-                *self._records, self._plan._replace(first_run=first, **changes)
-            )
+            growth = self._growth
+            *kernels, batch = jit.for_kernel(*self._kernels(growth, further_rows), settings)
             try:
-                self._kernel(*arguments, log, stop)
-            except ArchiveFull:
-                self._assemble(2 * len(arguments[0].genes))
+                with jit.generators_unused():
+                    self._run_batch(*kernels, batch, log, stop)
+            except OutOfRoom:
+                self._growth = max(self._growth, 2 * growth)
             except Exception as error:
-                if not self._own:
+                if not self._custom_parts:
                     raise
-                run = first + int(np.count_nonzero(log.results[:, COLUMNS.index("improvements")]))
+                run = first + int(np.count_nonzero(log.runs.improvements))
                 raise InputError(
-                    f"{self._own} failed in run {run}: {error}. To debug it, call evolve with "
-                    f"seed={self._seed}, run={run} and loop='plain'"
+                    f"{self._custom_parts} failed in run {run}: {error}. To debug it, call evolve "
+                    f"with seed={self._seed}, run={run} and loop='plain'"
                 ) from error
             else:
-                return arguments[0]
+                return Kernels(*kernels)
 
-    def accuracies(self, packed: Ints) -> Floats:
-        """The accuracy of each packed score."""
-        distinct, which = np.unique(packed, return_inverse=True)
-        gauge = areas_of(self.job.problem)
-        return np.array([gauge.accuracy(score) for score in distinct.tolist()])[which]
+    def with_history(self, first: int, count: int, stop: Bools, marks: Sequence[int] = ()) -> Log:
+        """The log of `count` runs, with every improvement and the genes that each ends on."""
+        needed = count * (2 * self.plan.check_history() + 1)
+        while True:
+            log = self.log(count, history=needed, marks=marks, outcomes=count)
+            self.fill(log, first, stop)
+            needed = int(log.runs.improvements.sum())
+            if needed <= len(log.history_scores):
+                return log
+
+    def accuracies(self, scores: NDArray[Any]) -> Floats:
+        """The accuracy of each raw score."""
+        distinct, which = np.unique(scores, return_inverse=True)
+        return np.array([self.plan.scale.accuracy(score) for score in distinct.tolist()])[which]
 
     def batch(
         self, first: int, count: int, stop: Bools, *, audit: bool = False
     ) -> NDArray[np.void]:
         """The records of `count` runs. They are worthless if `stop[0]` was set meanwhile.
 
-        With `audit`, the first run's outcome is held against the real network.
+        With `audit`, the first run's outcome is held against the real network. If the plan
+        `audits_every_run`, all are.
         """
-        log, job = self.log(count), self.job
-        self.fill(log, first, stop)
-        columns = dict(zip(COLUMNS, log.results.T, strict=True))
-        if audit and not stop[0]:
-            outcome, score = from_genes(log.outcomes[0].tolist()), int(columns["score"][0])
-            job.parts.evaluator.audit(job.problem, outcome, unpack(job.problem, score))
-        columns |= {
-            "reached_optimum": columns["reached"],
-            "accuracy": self.accuracies(columns["score"]),
-        }
-        columns["members"], columns["hypervolume"] = log.measures.T
-        if job.noisy:
-            then = self.accuracies(columns["validated_score"])
-            columns["validated_accuracy"] = np.where(columns["validated_at"] < 0, np.nan, then)
-        records = np.empty(count, run_record(noisy=job.noisy, archives=job.size is not None))
-        for name in records.dtype.names or ():
+        plan = self.plan
+        audited = count if plan.audits_every_run else int(audit and plan.is_audited)
+        log = self.log(count, outcomes=audited)
+        kernels = self.fill(log, first, stop, kept_outcomes=audited)
+        for run in range(audited):
+            if not stop[0]:
+                end = self.individual(kernels, log.outcomes[run], run)
+                plan.audit(end, plan.scale.fitness(log.runs.score[run]))
+
+        columns = log.runs._asdict()
+        columns["accuracy"] = self.accuracies(log.runs.score)
+        records = np.empty(count, plan.regime.record_type)
+        names = records.dtype.names or ()
+        if "validated_accuracy" in names:
+            accuracies = self.accuracies(log.runs.validated_score)
+            columns["validated_accuracy"] = np.where(
+                log.runs.validated_at == NEVER, np.nan, accuracies
+            )
+        for name in names:
             records[name] = columns[name]
         return records
 
-    def replay(self, run: int, start: Architecture | None = None) -> SearchResult:
-        """One run, exactly as the plain loop would return it."""
-        stop = np.zeros(1, dtype=bool)
-        try:
-            return interruptibly(lambda: self._replay(run, start, self._plan.budget, stop))
-        finally:
-            stop[0] = True
+    @staticmethod
+    def individual(kernels: Kernels, genes: NDArray[Any], kept: int) -> Individual:
+        """A whole individual from its genes, and its place among those that a batch has kept."""
+        blocks = kernels.individuals.weighted_blocks(kernels.loop.rows + kept)
+        return Individual(from_genes(genes.tolist()), blocks)
 
-    def _replay(
-        self, run: int, start: Architecture | None, budget: int, stop: Bools
+    def replay(self, run: int, progress: RunProgress | None = None) -> SearchResult:
+        """One run, exactly as the plain loop would return it. It stops on Ctrl-C."""
+        logs: list[Log] = []
+
+        def report() -> None:
+            if progress is not None and logs:
+                accuracy = self.plan.scale.accuracy(logs[-1].current_score[0].item())
+                progress(int(logs[-1].current_generation[0]), accuracy)
+
+        budget = self._batch.budget
+        return in_background(lambda stop: self._one_run(run, budget, stop, logs.append), report)
+
+    def _one_run(
+        self, run: int, budget: int, stop: Bools, on_log: Callable[[Log], object] = id
     ) -> SearchResult:
-        job, problem = self.job, self.job.problem
-        genes, first = np.array(start or (), np.int64).ravel(), self.log(1)
-        self.fill(first, run, stop, start=genes, budget=0)
-        room, needed = 0, 2 * min(job.check_history(), budget) + 1
-        while needed > room:
-            room, log = needed, self.log(1, history=needed)
-            loop = self.fill(log, run, stop, start=genes, budget=budget)
-            row = dict(zip(COLUMNS, log.results[0].tolist(), strict=True))
-            needed = row["improvements"]
+        plan = self.plan
+        at_start = self.log(1)
+        self.fill(at_start, run, stop, budget=0)
+        needed = 2 * min(plan.check_history(), budget) + 1
+        while True:
+            log = self.log(1, history=needed)
+            on_log(log)
+            kernels = self.fill(log, run, stop, budget=budget, kept_outcomes=1)
+            if stop[0]:
+                raise InterruptedError
+            needed = int(log.runs.improvements[0])
+            if needed <= len(log.history_scores):
+                break
 
-        def of(packed: int) -> tuple[float, Score | None]:
-            return measured(problem, unpack(problem, int(packed)))
-
-        common: tuple[Any, ...] = (
-            *(from_genes(log.outcomes[0].tolist()), of(row["score"])[0], row["generations"]),
-            *(job.evaluations(row["generations"]), "optimum" if row["reached"] else "budget"),
-            *(self._seed, run, from_genes(first.outcomes[0].tolist())),
-            tuple(Improvement(now, *of(score)) for now, score in log.history[:needed].tolist()),
+        generations = log.history_generations[:needed].tolist()
+        fitnesses = [plan.scale.fitness(score) for score in log.history_scores[:needed].tolist()]
+        outcome = Outcome(
+            seed=self._seed,
+            run=run,
+            start=from_genes(at_start.outcomes[0].tolist()),
+            end=self.individual(kernels, log.outcomes[0], kept=0),
+            fitness=plan.scale.fitness(log.runs.score[0]),
+            generations=int(log.runs.generations[0]),
+            met_goal=bool(log.runs.reached_optimum[0]),
+            history=list(zip(generations, fitnesses, strict=True)),
+            **plan.regime.compiled_details(kernels.loop, log),
         )
-        if job.noisy:
-            seen = row["validated_at"] >= 0
-            then = (row["validated_at"], of(row["validated_score"])[0]) if seen else (None, None)
-            return NoisyResult(*common, *then, row["blocks"])  # type: ignore[call-arg]
-        if job.size is not None:
-            held = loop.archive
-            archive = tuple(
-                Member(
-                    int(held.sizes[k]),
-                    *of(held.scores[k]),
-                    from_genes(list(map(int, loop.genes[held.rows[k]]))),
-                )
-                for k in range(held.members[0])
-            )
-            volume = float(log.measures[0, 1])
-            return ArchiveResult(*common, job.size, archive, volume, job.reference)  # type: ignore[call-arg]
-        return SearchResult(*common)
+        return build_result(plan, outcome)
+
+
+def in_background(work: Callable[[Bools], Result], meanwhile: Callable[[], None]) -> Result:
+    """Run `work(stop)` on a side thread, so that this one hears Ctrl-C, which then sets `stop`."""
+    with thread_pool(1) as (pool, stop):
+        (result,) = as_finished(pool, work, [stop], in_flight=1, idle=meanwhile)
+    return result
+
+
+def _work_per_evaluation(plan: SearchPlan) -> int:
+    return _UPDATES_PER_WEIGHTED_EVALUATION if plan.placement.inherits else 1
+
+
+def _whole_runs(plan: SearchPlan, seed: int) -> Batch:
+    """The settings for runs from the first on, each to its end."""
+    evaluations = plan.parents + plan.cost.per_generation
+    updates = evaluations * plan.problem.classes * _work_per_evaluation(plan)
+    return Batch(
+        keys=np.array(plan.keys(seed), np.uint64),
+        first_run=0,
+        start=np.array(plan.start or (), np.int64).ravel(),
+        budget=limits.GENERATIONS.most if plan.budget is None else plan.budget,
+        stride=max(1, _UPDATES_BETWEEN_LOOKS // updates),
+        scale=plan.scale,
+        first_phase=plan.scale.all_triangles(),
+        unreachable=plan.scale.perfect() + 1,
+        marked=LEADER,
+        kept_outcomes=0,
+        genes=zeros(plan.genes),
+    )

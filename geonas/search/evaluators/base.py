@@ -1,86 +1,111 @@
-"""What scores architectures for the plain loop, and keeps the truth where scores are noisy."""
+"""The contract of an evaluator, and the registry of evaluators."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from itertools import compress, count
-from operator import ne
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
-from geonas.compiling.kernels import plain
+from geonas.base.errors import InputError
+from geonas.placements.base import InheritingPlacement, Placement
 from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Problem, Score
-from geonas.search.scores import Fitness, is_optimum, unpack
-from geonas.streams.splitmix import Stream
+from geonas.problem.disk import Problem
+from geonas.registry import Part, Registry
+from geonas.search.counts_only import CountScorer
+from geonas.search.evaluators.runs import RunEvaluator
+from geonas.search.evaluators.validation import Sampling
+from geonas.search.goal import Goal
+from geonas.search.individuals import Individual
+from geonas.search.inheritance.scorer import BlockScorer
+from geonas.search.scores import Fitness
+
+if TYPE_CHECKING:
+    from geonas.network.classifier import Network
+
+Edit: TypeAlias = Callable[["Network"], object]
+"""A function that changes a network in place."""
+
+Evaluate: TypeAlias = Callable[[Architecture], Fitness]
+"""A function that scores architectures exactly."""
 
 
-class Judge:
-    """Exact scores. One judge serves run after run, but one thread only."""
+@dataclass(frozen=True)
+class Evaluator(Part, ABC):
+    """A way to give an individual its fitness.
 
-    def __init__(self, evaluate: Callable[[Architecture], Fitness]) -> None:
-        self.evaluate = evaluate
-
-    def restart(self, noise: Stream) -> None:
-        """Begin a run, whose noise comes from this stream."""
-
-    def turn(self, generation: int) -> None:
-        """Begin a generation."""
-
-    def __call__(self, architecture: Architecture) -> Fitness:
-        """The fitness that the search gets to see."""
-        return self.evaluate(architecture)
-
-
-class Watchful(Judge, ABC):
-    """Noisy scores. `evaluate` gives the true one, which the search never sees.
+    Where the counts decide the network, it gives a function of architectures (`bind`), and perhaps
+    a kernel for the compiled loop (`count_scorer`). Where weights are inherited, it gives a
+    `block_scorer`.
 
     Attributes:
-        noisy: whether the run is to be measured by the truth.
-        truths: each generation that made a new best true fitness, and that fitness.
-        champion: the first architecture with the best true fitness.
-        optimum: the champion, once it is a true optimum.
-        perfect: the generation in which a fitness first was 1, and the true fitness then.
+        measures_network: whether it measures a network, and so can follow any placement.
+        takes_points: whether it can score on a validation set.
+        seconds: roughly what one evaluation takes in the plain loop, for planning.
     """
 
-    noisy = True
+    measures_network: ClassVar[bool] = True
+    takes_points: ClassVar[bool] = False
+    seconds: ClassVar[float] = 3e-3
 
-    def __init__(self, problem: Problem, truth: Callable[[Architecture], Fitness]) -> None:
-        super().__init__(truth)
-        self.problem = problem
+    @property
+    def network_edit(self) -> Edit | None:
+        """The user's change to each network before it is scored, if there is one."""
+        return None
 
-    def restart(self, noise: Stream) -> None:
-        self.noise, self.generation = noise, 0
-        self.truths: dict[int, Any] = {}
-        self.optimum: Architecture | None = None
-        self.perfect: tuple[int, Fitness] | None = None
+    def check_placement(self, placement: Placement) -> None:
+        """Refuse a placement whose networks this evaluator cannot score."""
+        if not (placement.by_rule or self.measures_network):
+            raise InputError(
+                f"placement {placement.name} needs an evaluator that measures the network, and "
+                f"not its counts alone. Use the default, {EVALUATORS.default}"
+            )
 
-    def turn(self, generation: int) -> None:
-        self.generation = generation
+    def check(self, problem: Problem, placement: Placement, blocks: int) -> None:
+        """Refuse, quickly, a problem or an initial number of blocks that it cannot take."""
 
-    def __call__(self, architecture: Architecture) -> Fitness:
-        truth = self.evaluate(architecture)
-        fitness = self.observe(architecture, truth)
-        if not self.truths or truth > next(reversed(self.truths.values())):
-            self.truths[self.generation], self.champion = truth, architecture
-            if is_optimum(self.problem, truth):
-                self.optimum = architecture
-        if self.perfect is None and is_optimum(self.problem, fitness):
-            self.perfect = self.generation, truth
-        return fitness
+    def compiles_under(self, placement: Placement) -> bool:
+        """Whether it expects to have a scorer that the compiled loop can run."""
+        return False
 
     @abstractmethod
-    def observe(self, architecture: Architecture, truth: Fitness) -> Fitness:
-        """The noisy fitness of the architecture that `evaluate` has just scored."""
+    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
+        """The function that scores architectures exactly, for one thread at a time."""
+
+    def run_evaluator(
+        self, problem: Problem, placement: Placement, sampling: Sampling | None
+    ) -> RunEvaluator:
+        """What scores architectures for the plain loop. `sampling` needs `takes_points`."""
+        return RunEvaluator(self.bind(problem, placement))
+
+    def count_scorer(self, problem: Problem, points: Any) -> CountScorer | None:
+        """A new kernel that holds the architecture with no blocks, or None if there can be none.
+
+        Args:
+            problem: what is searched, under the paper placement.
+            points: the kernel's `points`.
+        """
+        return None
+
+    def block_scorer(
+        self, problem: Problem, placement: InheritingPlacement, slots: int
+    ) -> BlockScorer:
+        """A new scorer for networks of up to `slots` blocks. Only a kernel can be compiled."""
+        raise InputError(f"the evaluator {self.name} cannot score the placement {placement.name}")
+
+    def stands_in(self, placement: Placement) -> bool:
+        """Whether it claims a network's fitness without running it, and so has an `audit`."""
+        return False
+
+    def audit(
+        self, problem: Problem, placement: Placement, individual: Individual, fitness: Fitness
+    ) -> None:
+        """Raise `CheckFailed` if the individual's real network has another fitness."""
+
+    def misses_goal(self, architecture: Architecture, goal: Goal) -> bool:
+        """Whether an architecture that met a goal by this evaluator has a network that does not.
+
+        That can only be so where the fitness is a user's own.
+        """
+        return False
 
 
-class Incremental:
-    """A scorer as a function of architectures."""
-
-    def __init__(self, problem: Problem, scorer: Any) -> None:
-        self._problem, (self.scorer,) = problem, plain(scorer)
-        self._held: tuple[Any, ...] = ((0, 0, 0),) * (problem.classes - 1)
-
-    def __call__(self, architecture: Architecture) -> Score:
-        for cell in compress(count(), map(ne, architecture, self._held)):
-            self.scorer.put(cell, *architecture[cell])
-        self._held = architecture
-        return unpack(self._problem, self.scorer.total[0])
+EVALUATORS: Registry[Evaluator] = Registry("evaluator", "geonas.search.evaluators")

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geonas.compiling.kernels import Vector, compilable, zeros
+from geonas.placements.base import Placement
 from geonas.problem.disk import Problem
 from geonas.problem.formula import cell_score, cell_terms
 from geonas.problem.mcc import need_formula
-from geonas.search.evaluators.base import Incremental
-from geonas.search.evaluators.validation import ExactAreas
+from geonas.search.evaluators.base import EVALUATORS, Evaluator
+from geonas.search.evaluators.runs import Incremental
+from geonas.search.evaluators.validation import NoPoints
 from geonas.search.offspring import CHANGED, Offspring, counts_of, logged
-from geonas.search.parts import EVALUATORS, Evaluator
 from geonas.search.scores import pack
 
 compilable(cell_terms)
@@ -21,31 +22,39 @@ compilable(cell_score)
 
 @compilable
 class FormulaScorer(NamedTuple):
-    """A sum over the cells."""
+    """The `CountScorer` of Lemma 3.2, which is a sum with one term for each cell.
+
+    Attributes:
+        total: one number: the packed score.
+        points: the formula knows no faces, and so has no validation set.
+        r: that of Mcc.
+        triangle_worth: what a triangle adds to a packed score.
+        terms: what each cell adds to it now.
+    """
 
     total: Vector
-    points: ExactAreas
+    points: NoPoints
     r: int
-    weight: int  # of a triangle
-    parts: Vector  # what each cell adds
+    triangle_worth: int
+    terms: Vector
 
-    def part(self, cell: int, a: int, b: int, c: int) -> int:
+    def term(self, cell: int, a: int, b: int, c: int) -> int:
         """What a cell with these counts would add to the packed score."""
-        triangles, segments = cell_score(a, b, c, self.r, cell == len(self.parts) - 1)
-        return triangles * self.weight + segments
+        is_last = cell == len(self.terms) - 1
+        triangles, segments = cell_score(a, b, c, self.r, is_last)
+        return triangles * self.triangle_worth + segments
 
     def put(self, cell: int, a: int, b: int, c: int) -> None:
-        part = self.part(cell, a, b, c)
-        self.total[0] += part - self.parts[cell]
-        self.parts[cell] = part
+        term = self.term(cell, a, b, c)
+        self.total[0] += term - self.terms[cell]
+        self.terms[cell] = term
 
     def gain(self, x: Offspring) -> int:
         gain = 0
         for entry in range(x.status[CHANGED]):
-            cell, a, b, c = logged(x, entry)
-            gain -= self.part(cell, a, b, c)
+            cell, old_a, old_b, old_c = logged(x, entry)
             a, b, c = counts_of(x.genes, cell)
-            gain += self.part(cell, a, b, c)
+            gain += self.term(cell, a, b, c) - self.term(cell, old_a, old_b, old_c)
         return gain
 
 
@@ -56,18 +65,25 @@ class Formula(Evaluator):
 
     name = "formula"
     order = 4
-    fits = False
+    measures_network = False
     seconds = 3e-5
 
-    def check(self, problem: Problem, placement: str, blocks: int) -> None:
+    def check(self, problem: Problem, placement: Placement, blocks: int) -> None:
         need_formula(problem, "the evaluator formula", "Use the evaluator network or forward")
 
-    def is_incremental(self, placement: str) -> bool:
+    def compiles_under(self, placement: Placement) -> bool:
         return True
 
-    def scorer(self, problem: Problem, points: Any) -> FormulaScorer:
-        empty = np.array([pack(problem, (2 * problem.r, 2 * problem.r))])
-        return FormulaScorer(empty, points, problem.r, problem.n + 1, zeros(problem.classes - 1))
+    def count_scorer(self, problem: Problem, points: Any) -> FormulaScorer:
+        # With no blocks everything is class M, which has 2r triangles and 2r segments.
+        empty_network = pack(problem, (2 * problem.r, 2 * problem.r))
+        return FormulaScorer(
+            total=np.array([empty_network]),
+            points=points,
+            r=problem.r,
+            triangle_worth=pack(problem, (1, 0)),
+            terms=zeros(problem.classes - 1),
+        )
 
-    def bind(self, problem: Problem, placement: str) -> Incremental:
-        return Incremental(problem, self.scorer(problem, ExactAreas()))
+    def bind(self, problem: Problem, placement: Placement) -> Incremental:
+        return Incremental(problem, self.count_scorer(problem, NoPoints()))

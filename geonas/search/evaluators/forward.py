@@ -3,26 +3,28 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from geonas.base import limits
 from geonas.base.arrays import Floats, Ints
+from geonas.placements.base import InheritingPlacement, Placement
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import TAU, Problem, Score
-from geonas.search.evaluators.base import Judge, Watchful
-from geonas.search.evaluators.measured import Measured, builder
+from geonas.search.evaluators.base import EVALUATORS, Evaluate
+from geonas.search.evaluators.measured import Build, Measured, builder
+from geonas.search.evaluators.runs import NoisyRunEvaluator, RunEvaluator
 from geonas.search.evaluators.validation import Sampling
-from geonas.search.parts import EVALUATORS
+from geonas.search.inheritance.scorer import BlockScorer
 from geonas.search.scores import Fitness
 from geonas.streams.splitmix import Stream
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
 
-Predictor = Callable[[Architecture], Ints]
-"""The class that an architecture's network gives each of some fixed points."""
+Predictor: TypeAlias = Callable[[Architecture], Ints]
+"""Gives the class that an architecture's network predicts for each of some fixed points."""
 
 
 @EVALUATORS.register
@@ -32,6 +34,7 @@ class Forward(Measured):
 
     name = "forward"
     order = 1
+    takes_points = True
     seconds = 5e-4
 
     def measure(self, network: "Network") -> Score:
@@ -39,66 +42,86 @@ class Forward(Measured):
 
         return measure_probes(network).score
 
-    def takes_points(self, placement: str) -> bool:
-        return True
+    def measure_split(self, network: "Network") -> float:
+        from geonas.measure.piece_probes import probe_pieces
+        from geonas.measure.polygons import measure_polygons
 
-    def bind(self, problem: Problem, placement: str) -> Callable[[Architecture], Fitness]:
-        if placement != "paper":
+        return probe_pieces(network, measure_polygons(network))
+
+    def block_scorer(
+        self, problem: Problem, placement: InheritingPlacement, slots: int
+    ) -> BlockScorer:
+        if not placement.on_bisectors:
+            return super().block_scorer(problem, placement, slots)
+        from geonas.search.evaluators.wedges.passes import ForwardScorer
+
+        return ForwardScorer(problem)
+
+    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
+        if not placement.by_rule:
             return super().bind(problem, placement)
         from geonas.measure.probes import probe_points
         from geonas.network.passes import PaperModules
 
         predict = PaperModules(problem).on(probe_points(problem))
-        return lambda x: problem.score_of(predict(x) == problem.face_labels)
+        return lambda architecture: problem.score_of(predict(architecture) == problem.face_labels)
 
-    def judge(self, problem: Problem, placement: str, validation: Sampling | None) -> Judge:
+    def run_evaluator(
+        self, problem: Problem, placement: Placement, sampling: Sampling | None
+    ) -> RunEvaluator:
         truth = self.bind(problem, placement)
-        if validation is None:
-            return Judge(truth)
+        if sampling is None:
+            return RunEvaluator(truth)
         from geonas.network.passes import PaperModules
 
-        if placement == "paper":
-            return RealPoints(problem, truth, validation, PaperModules(problem).on)
-        return RealPoints(problem, truth, validation, whole_networks(builder(problem, placement)))
+        if placement.by_rule:
+            return RealPoints(problem, truth, sampling, PaperModules(problem).on)
+        return RealPoints(problem, truth, sampling, whole_networks(builder(problem, placement)))
 
 
-def whole_networks(build: Callable[[Architecture], "Network"]) -> Callable[[Floats], Predictor]:
-    """Predictors that run the whole network of each architecture."""
-    remembered = lru_cache(maxsize=64)(build)
+def whole_networks(build: Build) -> Callable[[Floats], Predictor]:
+    """For any points, the predictor that runs the whole network of each architecture on them."""
+    build_once = lru_cache(maxsize=64)(build)
 
     def predict(points: Floats, architecture: Architecture) -> Ints:
-        return remembered(architecture).predict(points).numpy(force=True)
+        return build_once(architecture).predict(points).numpy(force=True)
 
     return lambda points: partial(predict, points)
 
 
-class RealPoints(Watchful):
+class RealPoints(NoisyRunEvaluator):
     """A validation set of points that are really drawn, and really go through the network."""
 
     def __init__(
         self,
         problem: Problem,
-        truth: Callable[[Architecture], Fitness],
+        truth: Evaluate,
         sampling: Sampling,
-        on: Callable[[Floats], Predictor],
+        predictor_on: Callable[[Floats], Predictor],
     ) -> None:
         limits.FORWARD_POINTS.check(sampling.points * problem.classes, "Use the evaluator network")
         super().__init__(problem, truth)
-        self._sampling, self._on = sampling, on
+        self._sampling = sampling
+        self._predictor_on = predictor_on
 
     def restart(self, noise: Stream) -> None:
         super().restart(noise)
-        self._rng, self._stale = np.random.default_rng(noise.getrandbits(128)), True
+        self._rng = np.random.default_rng(noise.getrandbits(128))
+        self._needs_new_set = True
 
-    def turn(self, generation: int) -> None:
-        super().turn(generation)
-        self._stale |= self._sampling.rescores
+    def begin_generation(self, generation: int) -> None:
+        super().begin_generation(generation)
+        self._needs_new_set |= self._sampling.rescores
 
     def observe(self, architecture: Architecture, truth: Fitness) -> float:
-        if self._stale:
-            share, turn = self._rng.random((2, self._sampling.points))
-            points = (np.sqrt(share) * [np.cos(TAU * turn), np.sin(TAU * turn)]).T
-            self._predict, self._labels = self._on(points), self.problem.labels_at(points)
-            self._stale = self._sampling.private
+        if self._needs_new_set:
+            self._draw_set()
         right = np.count_nonzero(self._predict(architecture) == self._labels)
         return int(right) / self._sampling.points
+
+    def _draw_set(self) -> None:
+        squared_radii, turns = self._rng.random((2, self._sampling.points))
+        points = (np.sqrt(squared_radii) * [np.cos(TAU * turns), np.sin(TAU * turns)]).T
+        self._predict = self._predictor_on(points)
+        self._labels = self.problem.labels_at(points)
+        self._needs_new_set = self._sampling.per_evaluation

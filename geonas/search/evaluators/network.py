@@ -2,25 +2,34 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from geonas.base import limits
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
+from geonas.placements.base import InheritingPlacement, Placement
+from geonas.placements.paper import Paper
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import check_problem
-from geonas.search.evaluators.base import Incremental, Judge, Watchful
+from geonas.search.evaluators.base import EVALUATORS, Edit, Evaluate
 from geonas.search.evaluators.forward import Forward, RealPoints, whole_networks
-from geonas.search.evaluators.measured import REMEMBERED_CELLS
+from geonas.search.evaluators.measured import remembering
+from geonas.search.evaluators.runs import Incremental, NoisyRunEvaluator, RunEvaluator
 from geonas.search.evaluators.tables.seats import TableScorer, table_scorer
 from geonas.search.evaluators.validation import Sampling, points_for
-from geonas.search.parts import EVALUATORS
+from geonas.search.evaluators.wedges.scorer import wedge_scorer
+from geonas.search.individuals import Individual
+from geonas.search.inheritance.measured import MeasuringScorer
+from geonas.search.inheritance.scorer import BlockScorer
 from geonas.search.scores import Fitness
 from geonas.streams.splitmix import Stream
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
+
+_NO_TABLES = "tables cannot express this edit, so each candidate gets a forward pass"
 
 
 class NetworkEvaluator:
@@ -30,6 +39,9 @@ class NetworkEvaluator:
     edit's indices address the blocks of each candidate, which may have none. An edit of the hidden
     layer, or of all blocks of a type alike, is tabulated and runs compiled. Any other is run by a
     forward pass for each candidate, with a note. One that splits a face is refused.
+
+    Under the placement inherited, `edit` gets the network of each candidate and training step, and
+    only an edit of the hidden layer's weights runs compiled.
 
     Args:
         edit: changes a `Network` in place.
@@ -55,65 +67,121 @@ class NetworkEvaluator:
         Returns:
             A function from an `Architecture` to its `Score`, for one thread at a time.
         """
-        problem, part = check_problem(problem), Tabulated(self.edit)
-        part.check(problem, "paper", 0)
-        return part.bind(problem, "paper")
+        problem = check_problem(problem)
+        part = Tabulated(self.edit)
+        part.check(problem, Paper(), blocks=0)
+        return part.bind(problem, Paper())
 
 
 @EVALUATORS.register
 @dataclass(frozen=True)
 class Tabulated(Forward):
-    """Tables of the network's outputs on the probes, audited by real forward passes."""
+    """Tables of the network's outputs on the probes, audited by real forward passes.
+
+    A fitted placement has no tables, so there it is the same as `forward`.
+    """
 
     name = "network"
     order = 0
     seconds = 5e-5
 
-    edit: Callable[["Network"], object] | None = None
+    edit: Edit | None = None
 
-    def is_incremental(self, placement: str) -> bool:
-        return placement == "paper"
+    @property
+    def network_edit(self) -> Edit | None:
+        return self.edit
 
-    def scorer(self, problem: Problem, points: Any) -> TableScorer | None:
+    def check_placement(self, placement: Placement) -> None:
+        if self.edit is not None and placement.fitted:
+            raise InputError(
+                f"placement {placement.name} fits the unedited network, so it cannot go with a "
+                "NetworkEvaluator. Use the evaluator network, or the placement paper"
+            )
+
+    def check(self, problem: Problem, placement: Placement, blocks: int) -> None:
+        super().check(problem, placement, blocks)
+        if placement.inherits and placement.on_bisectors:
+            limits.WEDGE_CLASSES.check(problem.n * problem.classes)
+
+    def compiles_under(self, placement: Placement) -> bool:
+        return not placement.fitted
+
+    def count_scorer(self, problem: Problem, points: Any) -> TableScorer | None:
         from geonas.search.evaluators.tables.audit import edited_tables, standard_tables
 
         edit = self.edit
         tables = standard_tables(problem) if edit is None else edited_tables(problem, edit)
         if tables is None:
-            note("tables cannot express this edit, so each candidate gets a forward pass")
+            note(_NO_TABLES)
             return None
         return table_scorer(problem, tables, points)
 
-    def bind(self, problem: Problem, placement: str) -> Callable[[Architecture], Fitness]:
-        if placement != "paper":
-            return Forward().bind(problem, placement)
-        return self.judge(problem, placement, None).evaluate
+    def block_scorer(
+        self, problem: Problem, placement: InheritingPlacement, slots: int
+    ) -> BlockScorer:
+        if not placement.on_bisectors:
+            from geonas.search.evaluators.areas.bind import area_scorer
 
-    def judge(self, problem: Problem, placement: str, validation: Sampling | None) -> Judge:
-        if placement != "paper":
-            return Forward().judge(problem, placement, validation)
-        if scorer := self.scorer(problem, points_for(problem, validation)):
-            evaluate = Incremental(problem, scorer)
-            return Judge(evaluate) if validation is None else _CountedPoints(problem, evaluate)
+            return area_scorer(problem, placement, self.edit, slots)
+        from geonas.search.evaluators.wedges import audit
+
+        edit = self.edit
+        tables = (
+            audit.standard_tables(problem) if edit is None else audit.edited_tables(problem, edit)
+        )
+        if tables is None:
+            note(_NO_TABLES)
+            build = partial(audit.edited_network, problem, edit)
+            return MeasuringScorer(problem, lambda blocks: self.measure(build(blocks)))
+        return wedge_scorer(problem, tables)
+
+    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
+        return self.run_evaluator(problem, placement, None).evaluate
+
+    def run_evaluator(
+        self, problem: Problem, placement: Placement, sampling: Sampling | None
+    ) -> RunEvaluator:
+        if not placement.by_rule:
+            return Forward().run_evaluator(problem, placement, sampling)
+        scorer = self.count_scorer(problem, points_for(problem, sampling))
+        if scorer is None:
+            return self._by_forward_passes(problem, sampling)
+        evaluate = Incremental(problem, scorer)
+        return RunEvaluator(evaluate) if sampling is None else _CountedPoints(problem, evaluate)
+
+    def _by_forward_passes(self, problem: Problem, sampling: Sampling | None) -> RunEvaluator:
         from geonas.search.evaluators.tables.audit import edited_network
 
         build = partial(edited_network, problem, self.edit)
-        truth = lru_cache(REMEMBERED_CELLS // problem.classes)(lambda x: self.measure(build(x)))
-        if validation is None:
-            return Judge(truth)
-        return RealPoints(problem, truth, validation, whole_networks(build))
+        truth = remembering(problem, lambda architecture: self.measure(build(architecture)))
+        if sampling is None:
+            return RunEvaluator(truth)
+        return RealPoints(problem, truth, sampling, whole_networks(build))
 
-    def stands_in(self, placement: str) -> bool:
-        return placement == "paper"
+    def stands_in(self, placement: Placement) -> bool:
+        return not placement.fitted
 
-    def audit(self, problem: Problem, claim: Architecture, score: Score) -> None:
-        from geonas.search.evaluators.tables.audit import check_claim
+    def audit(
+        self, problem: Problem, placement: Placement, individual: Individual, fitness: Fitness
+    ) -> None:
+        architecture, blocks = individual
+        if not isinstance(fitness, Score):
+            from geonas.search.evaluators.areas.audit import check_accuracy
 
-        check_claim(problem, self.edit, claim, score)
+            assert isinstance(placement, InheritingPlacement) and blocks is not None
+            check_accuracy(problem, placement, self.edit, blocks, fitness)
+        elif blocks is None:
+            from geonas.search.evaluators.tables.audit import check_claim
+
+            check_claim(problem, self.edit, architecture, fitness)
+        else:
+            from geonas.search.evaluators.wedges.audit import check_blocks
+
+            check_blocks(problem, self.edit, blocks, fitness)
 
 
-class _CountedPoints(Watchful):
-    """The plain loop's side of a `ValidationSet`."""
+class _CountedPoints(NoisyRunEvaluator):
+    """Scores for the plain loop by the `ValidationSet` of a scorer."""
 
     def __init__(self, problem: Problem, evaluate: Incremental) -> None:
         super().__init__(problem, evaluate)
@@ -123,10 +191,11 @@ class _CountedPoints(Watchful):
         super().restart(noise)
         self._scorer.points.restart(noise.state[0])
 
-    def turn(self, generation: int) -> None:
-        super().turn(generation)
-        self._scorer.points.turn(generation)
+    def begin_generation(self, generation: int) -> None:
+        super().begin_generation(generation)
+        self._scorer.points.begin_generation()
 
     def observe(self, architecture: Architecture, truth: Fitness) -> float:
-        points = self._scorer.points
-        return float(points.observe(self._scorer.total[0]) / points.points)
+        validation_set = self._scorer.points
+        right = validation_set.observe(self._scorer.total[0])
+        return float(right / validation_set.points)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from geonas.problem.disk import Score
+from geonas.search.evaluators.base import EVALUATORS
 from geonas.search.evaluators.measured import Measured
-from geonas.search.parts import EVALUATORS
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from geonas.base.errors import InputError
+from geonas.placements.base import Placement
+from geonas.search.evaluators.base import EVALUATORS
 from geonas.search.evaluators.measured import Measured
-from geonas.search.parts import EVALUATORS
 from geonas.search.scores import Fitness
 
 if TYPE_CHECKING:
@@ -20,6 +22,13 @@ class BySamples(Measured):
 
     name = "samples"
     order = 3
+
+    def check_placement(self, placement: Placement) -> None:
+        if placement.inherits and not placement.on_bisectors:
+            raise InputError(
+                f"under the placement {placement.name} blocks split faces, so samples only "
+                "estimate the accuracy. Use the evaluator network, forward or polygons"
+            )
 
     def measure(self, network: "Network") -> Fitness:
         from geonas.measure.samples import measure_samples

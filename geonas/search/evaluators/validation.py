@@ -12,17 +12,29 @@ import numpy as np
 
 from geonas.compiling.kernels import Vector, compilable, zeros
 from geonas.problem.disk import Problem
-from geonas.search.scores import Areas, areas_of
+from geonas.search.scores import PackedScale, packed_scale
 from geonas.streams.rng import binomial
 
 RESAMPLES = ("never", "generation", "evaluation")
-"""How long a set lasts: a run, a generation or one evaluation."""
+"""When the points are drawn anew: a set lasts for a run, for a generation or for one evaluation."""
 
-_SET, _PENDING, _RIGHT, _GENERATION, _PERFECT_AT, _PERFECT_SCORE = range(6)  # places in `status`
+# The places in `ValidationSet.status`.
+_SET_NUMBER = 0  # counts the sets that have been drawn
+_NEEDS_NEW_SET = 1  # 1 if the next evaluation gets new points
+_RIGHT_POINTS = 2  # those of the architecture that the scorer holds
+
+# The rows and the columns of `ValidationSet.unassigned`.
+_WRONG, _RIGHT = range(2)
+_POINTS, _TRIANGLES, _SEGMENTS = range(3)
 
 
 class Sampling(NamedTuple):
-    """A validation set's settings."""
+    """A validation set's settings.
+
+    Attributes:
+        points: N.
+        resample: one of `RESAMPLES`.
+    """
 
     points: int
     resample: str
@@ -33,94 +45,99 @@ class Sampling(NamedTuple):
         return self.resample != "never"
 
     @property
-    def private(self) -> bool:
+    def per_evaluation(self) -> bool:
         """Whether each evaluation has points of its own."""
         return self.resample == "evaluation"
 
 
 @compilable
-class ExactAreas(NamedTuple):
-    """No validation set: the search sees the true score."""
-
-    rescores: bool = False
-
-    def restart(self, word: int) -> None:
-        pass
-
-    def turn(self, generation: int) -> None:
-        pass
+class NoPoints(NamedTuple):
+    """What a scorer has in place of a validation set where the search sees exact areas."""
 
     def flip(self, face: int, change: int) -> None:
         pass
-
-    def observe(self, truth: int) -> int:
-        return truth
-
-    def first_perfect(self) -> tuple[int, int]:
-        return -1, 0
 
 
 @compilable
 class ValidationSet(NamedTuple):
-    """The number of points that the scorer's architecture gets right."""
+    """The kernel that counts the points which a scorer's architecture gets right.
+
+    Attributes:
+        state: that of the noise stream.
+        points: N.
+        rescores: as in `Sampling`.
+        per_evaluation: as in `Sampling`.
+        scale: has the faces' areas.
+        status: see `_SET_NUMBER` and the places after it.
+        unassigned: for the faces that were wrong, and those that were right, when the set was
+            drawn: the points, triangles and segments that are not yet matched to each other.
+        face_sets: for each face, the number of the set to which its count belongs.
+        face_points: each face's count of points.
+    """
 
     state: Vector
     points: int
     rescores: bool
-    private: bool
-    areas: Areas
+    per_evaluation: bool
+    scale: PackedScale
     status: Vector
-    undrawn: Vector  # [wrong or right, 3]: the points, triangles and segments not yet matched
-    stamps: Vector  # the set for which each face's count was drawn
-    counts: Vector
+    unassigned: Vector
+    face_sets: Vector
+    face_points: Vector
 
     def restart(self, word: int) -> None:
-        """Begin a run whose noise starts at `word`."""
+        """Begin a run whose noise stream starts at `word`."""
         self.state[0] = word
-        self.status[_PENDING], self.status[_GENERATION] = 1, 0
-        self.status[_PERFECT_AT], self.status[_PERFECT_SCORE] = -1, 0
+        self.status[_NEEDS_NEW_SET] = 1
 
-    def turn(self, generation: int) -> None:
-        """Begin a generation."""
-        self.status[_GENERATION] = generation
-        self.status[_PENDING] |= self.rescores
+    def begin_generation(self) -> None:
+        """Let the set expire, if each generation has its own."""
+        self.status[_NEEDS_NEW_SET] |= self.rescores
 
     def flip(self, face: int, change: int) -> None:
-        """A face has become right (`change` above 0) or wrong (below 0), or neither."""
-        if change == 0 or self.status[_PENDING]:
+        """Learn that a face has become right (`change` above 0), wrong (below 0) or neither."""
+        if change == 0 or self.status[_NEEDS_NEW_SET]:
             return
-        if self.stamps[face] != self.status[_SET]:
-            side, triangle = self.undrawn[int(change < 0)], face < self.areas.n
-            area = self.areas.triangle if triangle else self.areas.segment
-            share = area / (side[1] * self.areas.triangle + side[2] * self.areas.segment)
-            self.counts[face] = binomial(self.state, side[0], min(1.0, share))
-            self.stamps[face] = self.status[_SET]
-            side[0] -= self.counts[face]
-            side[1 if triangle else 2] -= 1
-        self.status[_RIGHT] += self.counts[face] if change > 0 else -self.counts[face]
+        if self.face_sets[face] != self.status[_SET_NUMBER]:
+            self.assign_points(face, _RIGHT if change < 0 else _WRONG)
+        points = self.face_points[face]
+        self.status[_RIGHT_POINTS] += points if change > 0 else -points
+
+    def assign_points(self, face: int, verdict: int) -> None:
+        """Draw a face's share of the unassigned points that had its first `verdict`."""
+        left, scale = self.unassigned[verdict], self.scale
+        is_triangle = face < scale.n
+        area = scale.triangle if is_triangle else scale.segment
+        share = area / (left[_TRIANGLES] * scale.triangle + left[_SEGMENTS] * scale.segment)
+        self.face_points[face] = binomial(self.state, left[_POINTS], min(1.0, share))
+        self.face_sets[face] = self.status[_SET_NUMBER]
+        left[_POINTS] -= self.face_points[face]
+        left[_TRIANGLES if is_triangle else _SEGMENTS] -= 1
 
     def observe(self, truth: int) -> int:
-        """The right points of the architecture now held, whose true score is `truth`."""
-        status, n = self.status, self.areas.n
-        if status[_PENDING]:
-            wrong, right = self.undrawn[0], self.undrawn[1]
-            wrong[0] = binomial(self.state, self.points, min(1.0, self.areas.missing(truth)))
-            right[0], right[1], right[2] = self.points - wrong[0], truth // (n + 1), truth % (n + 1)
-            wrong[1], wrong[2] = n - right[1], n - right[2]
-            status[_RIGHT], status[_PENDING] = right[0], int(self.private)
-            status[_SET] += 1
-        if status[_RIGHT] == self.points and status[_PERFECT_AT] < 0:
-            status[_PERFECT_AT], status[_PERFECT_SCORE] = status[_GENERATION], truth
-        return int(status[_RIGHT])
+        """The right points of the architecture now held, whose true packed score is `truth`."""
+        if self.status[_NEEDS_NEW_SET]:
+            self.draw_set(truth)
+        return int(self.status[_RIGHT_POINTS])
 
-    def first_perfect(self) -> tuple[int, int]:
-        """The generation in which every point was first right, or −1, and the true score then."""
-        return self.status[_PERFECT_AT], self.status[_PERFECT_SCORE]
+    def draw_set(self, truth: int) -> None:
+        """Split N new points between the right and the wrong faces of a packed score."""
+        wrong, right = self.unassigned[_WRONG], self.unassigned[_RIGHT]
+        n = self.scale.n
+        wrong[_POINTS] = binomial(self.state, self.points, min(1.0, self.scale.missing(truth)))
+        right[_POINTS] = self.points - wrong[_POINTS]
+        right[_TRIANGLES] = truth // (n + 1)
+        right[_SEGMENTS] = truth % (n + 1)
+        wrong[_TRIANGLES] = n - right[_TRIANGLES]
+        wrong[_SEGMENTS] = n - right[_SEGMENTS]
+        self.status[_RIGHT_POINTS] = right[_POINTS]
+        self.status[_NEEDS_NEW_SET] = int(self.per_evaluation)
+        self.status[_SET_NUMBER] += 1
 
 
 @compilable
-class Share(NamedTuple):
-    """The gauge of a number of right points."""
+class PointScale(NamedTuple):
+    """The scale of scores that count the right ones among so many points."""
 
     points: int
 
@@ -128,10 +145,18 @@ class Share(NamedTuple):
         return right / self.points
 
 
-def points_for(problem: Problem, sampling: Sampling | None) -> ExactAreas | ValidationSet:
-    """The record through which a scorer's search sees its scores."""
+def points_for(problem: Problem, sampling: Sampling | None) -> NoPoints | ValidationSet:
+    """The `points` of a new scorer."""
     if sampling is None:
-        return ExactAreas()
-    vectors = (zeros(6), zeros(2, 3), zeros(2 * problem.n), zeros(2 * problem.n))
-    modes = (sampling.points, sampling.rescores, sampling.private)
-    return ValidationSet(np.zeros(1, np.uint64), *modes, areas_of(problem), *vectors)
+        return NoPoints()
+    return ValidationSet(
+        state=np.zeros(1, np.uint64),
+        points=sampling.points,
+        rescores=sampling.rescores,
+        per_evaluation=sampling.per_evaluation,
+        scale=packed_scale(problem),
+        status=zeros(3),
+        unassigned=zeros(2, 3),
+        face_sets=zeros(2 * problem.n),
+        face_points=zeros(2 * problem.n),
+    )

@@ -14,16 +14,26 @@ class BitWise(Outer):
     """Picks each cell with probability C/(M − 1)."""
 
     name = "bit-wise"
-    symbol = "C"
+    symbols = ("C",)
     order = 1
-    bare = True
+    omits_defaults = True
 
     rate: float = 1.0
 
     def __post_init__(self) -> None:
-        positive(self.symbol, self.rate)
+        positive("C", self.rate)
+
+    @property
+    def may_scan(self) -> bool:
+        """The paper's rate never scans, as stored runs of it were drawn with redraws alone."""
+        return self.rate != 1
+
+    @property
+    def activity(self) -> float:
+        return min(1.0, self.rate)
 
     def chances(self, cells: int) -> Iterator[Decimal]:
+        """The binomial distribution, each term from the one before."""
         p = min(Decimal(1), Decimal(self.rate) / cells)
         if p == 1:
             yield from (Decimal(k == cells) for k in range(cells + 1))

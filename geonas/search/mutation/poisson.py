@@ -16,14 +16,18 @@ class Global(Inner):
     """Applies a Poisson(K) number of operations, drawn for each cell."""
 
     name = "global"
-    symbol = "K"
+    symbols = ("K",)
     order = 1
-    bare = True
+    omits_defaults = True
 
     mean: float = 1.0
 
     def __post_init__(self) -> None:
-        limits.OPERATIONS.check(round(positive(self.symbol, self.mean)))
+        limits.OPERATIONS.check(round(positive("K", self.mean)))
+
+    @property
+    def activity(self) -> float:
+        return min(1.0, self.mean)
 
     def chances(self, r: int) -> Iterator[Decimal]:
         chance = Decimal(-self.mean).exp()

@@ -14,8 +14,9 @@ class Best(Selection):
     name = "best"
     aliases = ("plus",)
     order = 0
+    is_elitist = True
     accepts_ties = True
     implied = True
 
-    def rule(self, context: Context) -> Truncation:
+    def kernel(self, context: Context) -> Truncation:
         return Truncation(keeps_parents=True, offspring_first=self.accepts_ties)

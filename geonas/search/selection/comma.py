@@ -18,7 +18,7 @@ class Comma(Selection):
     notation = "({parents},{offspring})"
     implied = True
 
-    def check(self, parents: int, offspring: int) -> None:
+    def check_sizes(self, parents: int, offspring: int) -> None:
         if offspring < parents:
             raise InputError(
                 f"selection comma takes its {parents} parents from the offspring, so population "
@@ -27,5 +27,5 @@ class Comma(Selection):
         if offspring == parents:
             note("comma selection with as many parents as offspring keeps them all: a blind walk")
 
-    def rule(self, context: Context) -> Truncation:
+    def kernel(self, context: Context) -> Truncation:
         return Truncation(keeps_parents=False, offspring_first=True)

@@ -9,57 +9,91 @@ from geonas.base.errors import InputError
 from geonas.compiling.kernels import Vector, compilable, zeros
 from geonas.search.parts import SELECTIONS, Context, Selection
 
+REJECTED = -1
+"""What `Archive.offer` gives for the row of an offspring that does not enter."""
+
 
 @compilable
 class Archive(NamedTuple):
-    """Members by rising size, and so by rising score. It needs room for one more than it has."""
+    """The members by rising size, and so by rising score. It needs room for one more than it has.
 
-    members: Vector  # one number
+    Attributes:
+        length: one number: how many members there are.
+        sizes: each member's size.
+        scores: each member's score.
+        rows: the row that holds each member's genes, and after them the free rows.
+    """
+
+    length: Vector
     sizes: Vector
     scores: Vector
-    rows: Vector  # where each member's genes are, and then the free rows
+    rows: Vector
+
+    def restart(self) -> None:
+        self.length[0] = 0
 
     def offer(self, size: int, score: Any, near: int) -> tuple[int, bool]:
-        """Let an offspring in unless a member strictly dominates it, and drop those it covers.
+        """Let an offspring in unless a member strictly dominates it, and drop those it dominates.
 
-        `near` is a member of about its size. Returns the row for its genes, or −1, and whether
-        its pair of size and score is new.
+        Args:
+            size: the offspring's.
+            score: the offspring's.
+            near: the place of a member of about that size, at which to begin looking.
+
+        Returns:
+            The row for its genes, or `REJECTED`; and whether its size and score are a new pair.
         """
-        count, sizes, scores, rows = self.members[0], self.sizes, self.scores, self.rows
+        count = self.length[0]
+        place = self.place_of(size, near)
+        same_size = place < count and self.sizes[place] == size
+        if place > 0 and self.scores[place - 1] >= score:
+            return REJECTED, False
+        if same_size and self.scores[place] > score:
+            return REJECTED, False
+        is_new = not (same_size and self.scores[place] == score)
+
+        dominated = 0
+        while place + dominated < count and self.scores[place + dominated] <= score:
+            dominated += 1
+        if dominated == 0:  # open a gap
+            for later in range(count, place, -1):
+                self.swap(later, later - 1)
+        elif dominated > 1:  # close all of the gap but one place
+            for later in range(place + dominated, count):
+                self.swap(later, later - dominated + 1)
+        self.length[0] = count + 1 - dominated
+        self.sizes[place] = size
+        self.scores[place] = score
+        return self.rows[place], is_new
+
+    def place_of(self, size: int, near: int) -> int:
+        """The place of the first member that is not smaller than `size`."""
         place = near
-        while place > 0 and sizes[place - 1] >= size:
+        while place > 0 and self.sizes[place - 1] >= size:
             place -= 1
-        while place < count and sizes[place] < size:
+        while place < self.length[0] and self.sizes[place] < size:
             place += 1
-        same_size = place < count and sizes[place] == size
-        if (place > 0 and scores[place - 1] >= score) or (same_size and scores[place] > score):
-            return -1, False
-        new, end = not (same_size and scores[place] == score), place
-        while end < count and scores[end] <= score:
-            end += 1
-        if end == place:
-            for k in range(count, place, -1):
-                self.swap(k, k - 1)
-        elif end > place + 1:
-            for k in range(end, count):
-                self.swap(k, k - (end - place - 1))
-        self.members[0] = count + 1 - (end - place)
-        sizes[place], scores[place] = size, score
-        return rows[place], new
+        return place
 
-    def swap(self, i: int, j: int) -> None:
-        """Exchange two places, so that no row is ever lost."""
-        self.sizes[i], self.sizes[j] = self.sizes[j], self.sizes[i]
-        self.scores[i], self.scores[j] = self.scores[j], self.scores[i]
-        self.rows[i], self.rows[j] = self.rows[j], self.rows[i]
+    def swap(self, one: int, other: int) -> None:
+        """Exchange two places. Members move by exchanges, so that no row is ever lost."""
+        self.sizes[one], self.sizes[other] = self.sizes[other], self.sizes[one]
+        self.scores[one], self.scores[other] = self.scores[other], self.scores[one]
+        self.rows[one], self.rows[other] = self.rows[other], self.rows[one]
 
-    def hypervolume(self, gauge: Any, reference: int) -> float:
-        """The share that the members dominate of the box of sizes below `reference`."""
+    def hypervolume(self, scale: Any, reference: int) -> float:
+        """The mean, over the sizes below `reference`, of the best accuracy within each size."""
         area = 0.0
-        for k in range(self.members[0]):
-            end = min(self.sizes[k + 1], reference) if k + 1 < self.members[0] else reference
-            area += max(0, end - self.sizes[k]) * gauge.accuracy(self.scores[k])
+        count = self.length[0]
+        for place in range(count):
+            end = min(self.sizes[place + 1], reference) if place + 1 < count else reference
+            area += max(0, end - self.sizes[place]) * scale.accuracy(self.scores[place])
         return area / reference
+
+
+def new_archive(room: int) -> Archive:
+    """An empty archive with room for so many members."""
+    return Archive(length=zeros(1), sizes=zeros(room), scores=zeros(room), rows=np.arange(room))
 
 
 @SELECTIONS.register
@@ -73,13 +107,12 @@ class Gsemo(Selection):
     notation = "GSEMO"
     implied = True
 
-    def check(self, parents: int, offspring: int) -> None:
+    def check_sizes(self, parents: int, offspring: int) -> None:
         if (parents, offspring) != (1, 1):
             raise InputError(
                 "selection gsemo makes one offspring at a time from its archive. Leave out "
                 "population and parents"
             )
 
-    def rule(self, context: Context) -> Archive:
-        room = context.parents
-        return Archive(zeros(1), zeros(room), zeros(room), np.arange(room))
+    def kernel(self, context: Context) -> Archive:
+        return new_archive(room=1)

@@ -13,7 +13,8 @@ class Strict(Selection):
 
     name = "strict"
     order = 1
+    is_elitist = True
     accepts_ties = False
 
-    def rule(self, context: Context) -> Truncation:
+    def kernel(self, context: Context) -> Truncation:
         return Truncation(keeps_parents=True, offspring_first=self.accepts_ties)

@@ -1,4 +1,4 @@
-"""Keeping the best μ: the one rule of acceptance, which every built-in selection sets up."""
+"""Keeping the best μ: the kernel of every built-in selection that goes by fitness."""
 
 from typing import Any, NamedTuple
 
@@ -9,54 +9,102 @@ from geonas.streams.splitmix import below
 
 @compilable
 class Truncation(NamedTuple):
-    """The best μ survive. Nothing is drawn unless equals compete."""
+    """The best μ survive, in their order in the pool. Nothing is drawn unless equals compete.
+
+    Attributes:
+        keeps_parents: whether the parents compete with the offspring, or all die.
+        offspring_first: whether an offspring goes before a parent with the same score.
+    """
 
     keeps_parents: bool
-    offspring_first: bool  # among equals
+    offspring_first: bool
+
+    def restart(self) -> None:
+        pass
 
     def accepts(self, offspring: Any, parent: Any) -> Any:
-        """Whether an offspring goes before a parent."""
-        tie = (offspring == parent) & self.offspring_first
-        return (offspring > parent) | tie | (not self.keeps_parents)
+        """Whether an offspring with one score goes before a parent with another."""
+        wins_tie = (offspring == parent) & self.offspring_first
+        return (offspring > parent) | wins_tie | (not self.keeps_parents)
 
     def survive(self, scores: Vector, survivors: Vector, rng: Rng) -> None:
-        places, size = len(survivors), len(scores) - len(survivors)
         if len(scores) == 2:
             survivors[0] = 0 if self.accepts(scores[0], scores[1]) else 1
             return
-        end = len(scores) if self.keeps_parents else size
-        # The cut is the μ-th best score: the highest that at least μ reach.
-        cut = scores[end - 1]
-        for i in range(end - places, end - 1):
-            cut = min(cut, scores[i])
-        while True:
-            above, step = 0, cut
-            for i in range(end):
-                if scores[i] > cut:
-                    step = scores[i] if above == 0 else min(step, scores[i])
-                    above += 1
-            if above < places:
-                break
-            cut = step
+        offspring = len(scores) - len(survivors)
+        competitors = len(scores) if self.keeps_parents else offspring
+        cut, above = _find_cut(scores, competitors, len(survivors))
 
-        equal_offspring = equal_parents = 0
-        for i in range(size):
-            equal_offspring += scores[i] == cut
-        for i in range(size, end):
-            equal_parents += scores[i] == cut
-        places -= above
-        young = min(equal_offspring, places if self.accepts(cut, cut) else places - equal_parents)
-        chosen, young = 0, max(0, young)
-        for first, last, equal, free in (
-            (0, size, equal_offspring, young),
-            (size, end, equal_parents, places - young),
-        ):
-            for i in range(first, last):
-                survives = scores[i] > cut
-                if scores[i] == cut:  # selection sampling: `free` of the `equal` that remain
-                    survives = free >= equal or (free > 0 and below(rng.state, equal) < free)
-                    free -= survives
-                    equal -= 1
-                if survives:
-                    survivors[chosen] = i
-                    chosen += 1
+        # The places that are left go to those whose score is the cut.
+        places = len(survivors) - above
+        tied_offspring = _count_equal(scores, 0, offspring, cut)
+        tied_parents = _count_equal(scores, offspring, competitors, cut)
+        offered = places if self.accepts(cut, cut) else max(0, places - tied_parents)
+        offspring_places = min(tied_offspring, offered)
+
+        parent_places = places - offspring_places
+        among_offspring = _Contest(0, offspring, cut, tied_offspring, offspring_places)
+        among_parents = _Contest(offspring, competitors, cut, tied_parents, parent_places)
+        chosen = _keep_winners(among_offspring, scores, survivors, 0, rng)
+        _keep_winners(among_parents, scores, survivors, chosen, rng)
+
+
+@compilable
+class _Contest(NamedTuple):
+    """The members first..last − 1, of whom `tied` have the score `cut` and compete for `places`."""
+
+    first: int
+    last: int
+    cut: Any
+    tied: int
+    places: int
+
+
+@compilable
+def _keep_winners(
+    contest: _Contest, scores: Vector, survivors: Vector, chosen: int, rng: Rng
+) -> int:
+    """Append a contest's winners to the `chosen` survivors so far. Returns how many there are."""
+    tied, free = contest.tied, contest.places
+    for member in range(contest.first, contest.last):
+        survives = scores[member] > contest.cut
+        if scores[member] == contest.cut:
+            # Selection sampling: `free` of the `tied` that remain, uniformly.
+            survives = free >= tied or (free > 0 and below(rng.state, tied) < free)
+            free -= survives
+            tied -= 1
+        if survives:
+            survivors[chosen] = member
+            chosen += 1
+    return chosen
+
+
+@compilable
+def _find_cut(scores: Vector, competitors: int, places: int) -> tuple[Any, int]:
+    """The score of the last of so many places among the first scores, and how many are higher.
+
+    It starts at a score that enough reach, and climbs from one distinct score to the next. That
+    needs no sorting, and few steps, as the scores of a population lie close together.
+    """
+    cut = scores[competitors - 1]
+    for member in range(competitors - places, competitors - 1):
+        cut = min(cut, scores[member])
+    while True:
+        above = 0
+        next_score = cut
+        for member in range(competitors):
+            if scores[member] > cut:
+                next_score = scores[member] if above == 0 else min(next_score, scores[member])
+                above += 1
+        if above < places:
+            return cut, above
+        cut = next_score
+
+
+@compilable
+def _count_equal(scores: Vector, first: int, last: int, score: Any) -> int:
+    """How many of the members first..last − 1 have this score."""
+    count = 0
+    for member in range(first, last):
+        count += scores[member] == score
+    return count

@@ -1,0 +1,138 @@
+"""Letting the settings that a sweep asks for into a result file, or refusing them.
+
+A grid may grow in any direction. But a setting that differs from a stored one only in its start,
+its budget or its version of a user's code is taken for a slip, unless the same call asks for the
+stored one too. The exception is a larger budget, which takes the smaller one's place.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+
+from geonas.base.errors import InputError
+from geonas.base.notes import note
+from geonas.experiments.recheck import recheck
+from geonas.experiments.setting import Setting, describe, has_only_memoised
+from geonas.experiments.writer import Writer
+from geonas.search.plan import SearchPlan
+
+Grid = dict[Setting, SearchPlan]
+
+
+def admit(results: Writer, wanted: Grid, sweep_id: str) -> Grid:
+    """Register a grid, under the file's own settings. A refusal leaves the file as it was."""
+    grid = _with_stored_digests(results, wanted)
+    replaced = _replaced_settings(results, list(grid))
+    imperfect = []
+    for setting, plan in grid.items():
+        for stored in (setting, *replaced[setting]):
+            if stored.code and stored in results.settings:
+                has_imperfect_optimum = recheck(results, stored, plan, sweep_id)
+                if has_imperfect_optimum:
+                    imperfect.append(setting)
+    results.register(list(grid), replaced)
+    for setting in imperfect:
+        results.remark(setting, imperfect_optimum=True)
+    _note_raises(replaced)
+    return grid
+
+
+def _note_raises(replaced: dict[Setting, list[Setting]]) -> None:
+    budgets = {
+        (smaller[0].max_generations, setting.max_generations)
+        for setting, smaller in replaced.items()
+        if smaller
+    }
+    for former, budget in sorted(budgets, key=str):
+        note(
+            f"the budget is raised from {former} to {budget or 'no limit'}: the runs that were cut "
+            "off are made again, and take the place of the old ones"
+        )
+
+
+def _with_stored_digests(results: Writer, wanted: Grid) -> Grid:
+    """Give a user's code the digest under which the file knows it, with whatever budget.
+
+    It has another one if format 1 stored it, or if it has memoised more or less since.
+    """
+    stored_versions: dict[Setting, list[Setting]] = defaultdict(list)
+    for stored in dict.fromkeys(_without_budget(s) for s in results.settings if s.code):
+        stored_versions[replace(stored, code="")].append(stored)
+    claimed = {_without_budget(setting) for setting in wanted if setting.code}
+    known_as: dict[Setting, Setting] = {}
+
+    def as_stored(setting: Setting, plan: SearchPlan) -> Setting:
+        asked = _without_budget(setting)
+        versions = stored_versions[replace(asked, code="")]
+        if asked in versions:
+            return setting
+        if asked not in known_as:
+            unclaimed = [stored for stored in versions if stored not in claimed]
+            known_as[asked] = _same_code(plan, asked, unclaimed) or asked
+            claimed.add(known_as[asked])
+        return replace(setting, code=known_as[asked].code, state=known_as[asked].state)
+
+    return {as_stored(s, plan) if s.code else s: plan for s, plan in wanted.items()}
+
+
+def _same_code(plan: SearchPlan, asked: Setting, versions: list[Setting]) -> Setting | None:
+    for stored in versions:
+        if stored.code == describe(plan, deep=False).code or has_only_memoised(plan, asked, stored):
+            return stored
+    return None
+
+
+def _replaced_settings(results: Writer, wanted: list[Setting]) -> dict[Setting, list[Setting]]:
+    """For each wanted setting, the stored ones with smaller budgets whose place it takes.
+
+    There are several if the budget is raised again before an earlier raise was finished.
+    """
+    spoken_for = set(wanted)
+    unasked = defaultdict(list)
+    for stored in results.filled_settings():
+        if stored not in spoken_for:
+            unasked[_grid_point(stored)].append(stored)
+    replaced = {}
+    for setting in sorted(wanted, key=_budget):
+        if setting in results.settings:
+            smaller = results.replaced_by(setting)
+        elif neighbours := unasked[_grid_point(setting)]:
+            nearest = _next_smaller_budget(setting, neighbours)
+            smaller = [nearest, *results.replaced_by(nearest)]
+        else:
+            smaller = []
+        replaced[setting] = [stored for stored in smaller if stored not in spoken_for]
+        spoken_for.update(smaller)
+    return replaced
+
+
+def _next_smaller_budget(setting: Setting, neighbours: list[Setting]) -> Setting:
+    """The stored setting whose budget a new one raises. Any other difference is refused."""
+    alike = [stored for stored in neighbours if _without_budget(stored) == _without_budget(setting)]
+    nearest = max(alike or neighbours, key=_budget)
+    if alike and _budget(nearest) < _budget(setting):
+        return nearest
+    advice = "Ask for the same, or write to another file"
+    if nearest.init_max != setting.init_max:
+        difference = f"init_max = {nearest.init_max}, not {setting.init_max}"
+    elif nearest.code != setting.code:
+        difference = "another version of your function"
+    else:
+        difference = f"max_generations = {nearest.max_generations}, not {setting.max_generations}"
+        advice = f"A budget can only be raised. {advice}"
+    raise InputError(
+        f"it holds runs of {nearest.label} on {nearest.problem} made with {difference}. {advice}"
+    )
+
+
+def _budget(setting: Setting) -> float:
+    return math.inf if setting.max_generations is None else setting.max_generations
+
+
+def _without_budget(setting: Setting) -> Setting:
+    return replace(setting, max_generations=None)
+
+
+def _grid_point(setting: Setting) -> Setting:
+    """A setting without the options that a grid does not range over."""
+    return replace(setting, init_max=0, max_generations=None, code="")

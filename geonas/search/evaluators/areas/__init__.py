@@ -1,0 +1,1 @@
+"""The evaluator `network` under the placement `free`: exact areas, updated change by change."""

@@ -1,0 +1,341 @@
+"""The accuracy of a network with free weights, updated by the areas that each change affects.
+
+Adding or removing a block changes its cell on one convex piece of the disk. Moving a neuron changes
+it on two, one gained and one lost. A piece is cut along the other blocks' lines into
+*fragments*, all over each of which the same cells fire. Where the decision then depends on the
+cell, the labels give a gain.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, subroutine, zeros
+from geonas.search.evaluators.areas.boxes import BoxIndex, box_index
+from geonas.search.evaluators.areas.convex import (
+    Corners,
+    Polygon,
+    area,
+    bounds,
+    corners_with_room,
+    is_empty,
+    line_at,
+    sides,
+    split,
+    square,
+)
+from geonas.search.evaluators.areas.decision import Decision, classes_without_and_with
+from geonas.search.evaluators.areas.labels import LabelTree, area_difference
+from geonas.search.individuals import OutOfRoom
+
+TIE = 1e-13
+"""The change of accuracy up to which two networks tie.
+
+A cut misplaces a strip that is at most `ON_LINE` wide, or about 1e-15 of the disk, and an
+evaluation makes some tens of cuts.
+"""
+
+_NO_CLASS = 0
+_NO_NEURON = -1
+_LINE_WEIGHTS = 3 * 3  # of a block: cos, sin and bias for each of up to three neurons
+_SPARE_CORNERS = 1024  # for the square, and for cutting a piece out of it
+_MISSES, _CROSSES, _COVERS = range(3)
+
+
+@compilable
+class HeldBlocks(NamedTuple):
+    """The blocks of the network, by slot.
+
+    Attributes:
+        cell: each block's cell, from 0.
+        neurons: how many it has.
+        lines: three for each block, of which the first `neurons` count.
+        size: its area in the square.
+        boxes: its bounding box in the square.
+    """
+
+    cell: Vector
+    neurons: Vector
+    lines: Vector
+    size: Vector
+    boxes: BoxIndex
+
+
+@compilable
+class WaitingFragments(NamedTuple):
+    """Scratch: a stack of the fragments of a piece that are still to be valued.
+
+    Attributes:
+        start: that of each fragment's polygon.
+        stop: the same.
+        near: how many of `slots`, from the first, may cross it.
+        firing: how many cells of the decision's stack fire all over it.
+        slots: the blocks near the piece. Those near a fragment are moved to the front.
+    """
+
+    start: Vector
+    stop: Vector
+    near: Vector
+    firing: Vector
+    slots: Vector
+
+    def put(self, place: int, fragment: Polygon, near: int, firing: int) -> None:
+        """Write a fragment at a place of the stack."""
+        if place == len(self.start):
+            raise OutOfRoom
+        self.start[place] = fragment.start
+        self.stop[place] = fragment.stop
+        self.near[place] = near
+        self.firing[place] = firing
+
+
+@compilable
+class AreaScorer(NamedTuple):
+    """The `BlockScorer` of the placement `free`. Its score is the accuracy.
+
+    A block's weights are the cos, sin and bias of each neuron in turn.
+    """
+
+    accuracy: Vector
+    blocks: HeldBlocks
+    decision: Decision
+    labels: LabelTree
+    corners: Corners
+    fragments: WaitingFragments
+
+    def clear(self) -> None:
+        self.blocks.boxes.clear()
+        everywhere = self.decision.if_none
+        right = area_difference(self.labels, self.corners, square(), everywhere, _NO_CLASS)
+        self.accuracy[0] = right / math.pi
+
+    def add(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
+        region = _hold(self.blocks, self.corners, slot, cell, kind + 1, weights)
+        if scored:
+            self.accuracy[0] += _accuracy_gain(self, region, slot)
+
+    def remove(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
+        if scored:
+            region = _region(self.blocks, self.corners, slot, _NO_NEURON)
+            self.accuracy[0] -= _accuracy_gain(self, region, slot)
+        self.blocks.boxes.put(slot, bounds(self.corners, Polygon(0, 0)))
+
+    def move(self, slot: int, cell: int, kind: int, old: Vector, new: Vector, scored: bool) -> None:
+        if scored:
+            self.accuracy[0] += _accuracy_gain_of_move(self, slot, new)
+        _hold(self.blocks, self.corners, slot, cell, kind + 1, new)
+
+    def assume(self, score: float) -> None:
+        self.accuracy[0] = score
+
+    def score(self) -> float:
+        accuracy: float = self.accuracy[0]
+        return 1.0 if accuracy >= 1 - TIE else max(accuracy, 0.0)
+
+    def settle(self, score: float, earlier: float) -> float:
+        return earlier if abs(score - earlier) <= TIE else score
+
+
+def new_scorer(labels: LabelTree, decision: Decision, slots: int) -> AreaScorer:
+    """A scorer with room for so many blocks. `clear` must be called first."""
+    # A fragment is cut at most once by each neuron, and once at each level of the labels' tree.
+    # Each cut leaves one fragment waiting, and takes four places for each corner of the one that
+    # it cuts. A quadrilateral for every possible cut is ample, as few lines cross any one fragment.
+    # If it is not, `OutOfRoom` is raised, and the search repeats the work with twice the slots.
+    cuts = 3 * slots + len(labels.waiting_node)
+    return AreaScorer(
+        accuracy=np.zeros(1),
+        blocks=HeldBlocks(
+            cell=zeros(slots),
+            neurons=zeros(slots),
+            lines=np.zeros(_LINE_WEIGHTS * slots),
+            size=np.zeros(slots),
+            boxes=box_index(slots),
+        ),
+        decision=decision,
+        labels=labels,
+        corners=corners_with_room(_SPARE_CORNERS + 4 * 4 * cuts),
+        fragments=WaitingFragments(
+            start=zeros(cuts),
+            stop=zeros(cuts),
+            near=zeros(cuts),
+            firing=zeros(cuts),
+            slots=zeros(slots),
+        ),
+    )
+
+
+@subroutine
+def _hold(
+    blocks: HeldBlocks, corners: Corners, slot: int, cell: int, neurons: int, weights: Vector
+) -> Polygon:
+    """Put a block into a slot, and return its region."""
+    blocks.cell[slot] = cell
+    blocks.neurons[slot] = neurons
+    for k in range(_LINE_WEIGHTS):
+        blocks.lines[(_LINE_WEIGHTS * slot + k) & NONNEGATIVE] = weights[k]
+    region = _region(blocks, corners, slot, _NO_NEURON)
+    blocks.size[slot] = area(corners, region)
+    blocks.boxes.put(slot, bounds(corners, region))
+    return region
+
+
+@compilable
+def _region(blocks: HeldBlocks, corners: Corners, slot: int, but: int) -> Polygon:
+    """Where in the square a block's neurons all fire, but for the neuron `but`."""
+    region = square()
+    for neuron in range(blocks.neurons[slot]):
+        if neuron != but:
+            _, region = split(corners, region, line_at(blocks.lines, 3 * slot + neuron))
+    return region
+
+
+@subroutine
+def _accuracy_gain_of_move(scorer: AreaScorer, slot: int, weights: Vector) -> float:
+    """Give a block's neurons new weights, one after another. Returns the accuracy gained."""
+    blocks = scorer.blocks
+    corners = scorer.corners
+    gain = 0.0
+    for neuron in range(blocks.neurons[slot]):
+        old = line_at(blocks.lines, 3 * slot + neuron)
+        new = line_at(weights, neuron)
+        if old.cos == new.cos and old.sin == new.sin and old.bias == new.bias:
+            continue
+        outside, inside = split(corners, _region(blocks, corners, slot, neuron), new)
+        gained, _ = split(corners, inside, old)
+        gain += _accuracy_gain(scorer, gained, slot)
+        _, lost = split(corners, outside, old)
+        gain -= _accuracy_gain(scorer, lost, slot)
+        for k in range(3):
+            blocks.lines[_LINE_WEIGHTS * slot + 3 * neuron + k] = new[k]
+    return gain
+
+
+@compilable
+def _accuracy_gain(scorer: AreaScorer, piece: Polygon, slot: int) -> float:
+    """The accuracy gained if the block in a slot fires on a piece, as against not."""
+    if is_empty(piece):
+        return 0.0
+    return _area_gain(scorer, piece, slot) / math.pi
+
+
+@subroutine
+def _area_gain(scorer: AreaScorer, fragment: Polygon, slot: int) -> float:
+    """The area that becomes right, less what becomes wrong, if a slot's block fires on a polygon.
+
+    The polygon is cut by one near block after another, depth first. A fragment is settled when
+    the slot's cell fires there anyway, or when no block that could change a cell still crosses it.
+    """
+    blocks = scorer.blocks
+    corners = scorer.corners
+    decision = scorer.decision
+    fragments = scorer.fragments
+    cell = blocks.cell[slot]
+    near = blocks.boxes.find(bounds(corners, fragment), slot, fragments.slots)
+    decision.unwind(0)
+    waiting = 0
+    gain = 0.0
+    while True:
+        near = _keep_crossing(scorer, fragment, near, cell)
+        if near > 0:
+            # Go on with what lies inside one block. What lies outside it waits.
+            cutter = _take_cutter(blocks, fragments.slots, near, cell)
+            near -= 1
+            for neuron in range(blocks.neurons[cutter]):
+                outside, fragment = split(
+                    corners, fragment, line_at(blocks.lines, 3 * cutter + neuron)
+                )
+                if not is_empty(outside):
+                    fragments.put(waiting, outside, near, decision.height[0])
+                    waiting += 1
+            if not is_empty(fragment) and blocks.cell[cutter] != cell:
+                decision.fire(blocks.cell[cutter])
+                continue
+        elif not decision.is_firing(cell):
+            before, after = classes_without_and_with(decision, cell)
+            if after != before:
+                gain += area_difference(scorer.labels, corners, fragment, after, before)
+        if waiting == 0:
+            return gain
+        waiting -= 1
+        fragment = Polygon(fragments.start[waiting], fragments.stop[waiting])
+        near = fragments.near[waiting]
+        decision.unwind(fragments.firing[waiting])
+
+
+@compilable
+def _keep_crossing(scorer: AreaScorer, fragment: Polygon, near: int, cell: int) -> int:
+    """Fire the cells that cover a fragment, and count the near blocks that it must still be cut by.
+
+    Those are moved to the front. There are none if `cell` fires, as nothing can then be gained.
+    """
+    if near == 0:
+        return 0
+    blocks = scorer.blocks
+    decision = scorer.decision
+    slots = scorer.fragments.slots
+    box = bounds(scorer.corners, fragment)
+    crossing = 0
+    for k in range(near):
+        slot = slots[k] & NONNEGATIVE
+        if not blocks.boxes.meets(slot, box):
+            continue
+        overlap = _overlap(blocks, slot, scorer.corners, fragment)
+        if overlap == _CROSSES:
+            slots[k], slots[crossing] = slots[crossing], slot
+            crossing += 1
+        elif overlap == _COVERS and not decision.is_firing(blocks.cell[slot]):
+            decision.fire(blocks.cell[slot])
+            if blocks.cell[slot] == cell:
+                return 0
+    kept = 0
+    for k in range(crossing):
+        slot = slots[k] & NONNEGATIVE
+        if not decision.is_firing(blocks.cell[slot]):
+            slots[k], slots[kept] = slots[kept], slot
+            kept += 1
+    return kept
+
+
+@compilable
+def _overlap(blocks: HeldBlocks, slot: int, corners: Corners, fragment: Polygon) -> int:
+    """How a block meets a fragment. One that only passes near may be said to cross it."""
+    overlap = _COVERS
+    for neuron in range(blocks.neurons[slot]):
+        below, above = sides(corners, fragment, line_at(blocks.lines, 3 * slot + neuron))
+        if not above:
+            return _MISSES
+        if below:
+            overlap = _CROSSES
+    return overlap
+
+
+@compilable
+def _take_cutter(blocks: HeldBlocks, slots: Vector, count: int, cell: int) -> int:
+    """The block among the first `count` to cut by next. It is moved behind the others."""
+    last = count - 1
+    for k in range(last):
+        if _cuts_before(blocks, slots[k], slots[last], cell):
+            slots[k], slots[last] = slots[last], slots[k]
+    return int(slots[last])
+
+
+@compilable
+def _cuts_before(blocks: HeldBlocks, slot: int, other: int, cell: int) -> bool:
+    """The order of cutting: the blocks of `cell` and the large ones first, as they settle most.
+
+    It rests on the weights alone, so that not even a score's rounding depends on the slots.
+    """
+    if (blocks.cell[slot] == cell) != (blocks.cell[other] == cell):
+        return bool(blocks.cell[slot] == cell)
+    if blocks.size[slot] != blocks.size[other]:
+        return bool(blocks.size[slot] > blocks.size[other])
+    if blocks.neurons[slot] != blocks.neurons[other]:
+        return bool(blocks.neurons[slot] < blocks.neurons[other])
+    for k in range(3 * blocks.neurons[slot]):
+        if blocks.lines[_LINE_WEIGHTS * slot + k] != blocks.lines[_LINE_WEIGHTS * other + k]:
+            return bool(
+                blocks.lines[_LINE_WEIGHTS * slot + k] < blocks.lines[_LINE_WEIGHTS * other + k]
+            )
+    return False

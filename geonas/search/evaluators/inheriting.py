@@ -1,0 +1,96 @@
+"""Scoring individuals that inherit their weights: making their kernel, and running it on lists."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+from geonas.base import limits
+from geonas.compiling.kernels import REGISTERED, plain
+from geonas.placements.base import InheritingPlacement
+from geonas.problem.architecture import Architecture
+from geonas.problem.disk import Problem
+from geonas.search.evaluators.base import Evaluator
+from geonas.search.evaluators.runs import Candidate, RunEvaluator
+from geonas.search.individuals import Individual, OutOfRoom
+from geonas.search.inheritance.individuals import (
+    InheritingIndividuals,
+    carry_over,
+    new_individuals,
+)
+from geonas.search.scores import Fitness, Scale
+from geonas.streams.splitmix import Stream
+
+# The first room for the blocks of one type in one cell. Under the placement inherited, runs at the
+# paper's sizes end with 1.6 r to 7 r of them on average (figures/oracle.csv). A run that needs
+# more room is repeated with twice as much, so these numbers affect only time and memory.
+_ROOM_PER_R = 16
+_LEAST_ROOM = 64
+
+
+class InheritanceMaker(NamedTuple):
+    """Makes the `Individuals` kernel of one search, with any amount of room."""
+
+    problem: Problem
+    placement: InheritingPlacement
+    evaluator: Evaluator
+    train_steps: int
+
+    @property
+    def compiles(self) -> bool:
+        """Whether the evaluator has a compiled scorer for this search."""
+        return type(self.evaluator.block_scorer(self.problem, self.placement, 1)) in REGISTERED
+
+    def kernel(self, rows: int, growth: int) -> InheritingIndividuals:
+        """A new kernel, on arrays, for so many individuals, with `growth` times the first room."""
+        problem, placement = self.problem, self.placement
+        room = growth * max(_LEAST_ROOM, _ROOM_PER_R * problem.r)
+        weights = rows * 3 * (problem.classes - 1) * room * placement.weights_per_block
+        limits.INHERITED_WEIGHTS.check(weights, "Use a smaller population, or set max_blocks")
+        new_scorer = partial(self.evaluator.block_scorer, problem, placement)
+        return new_individuals(
+            placement, problem, new_scorer, rows=rows, room=room, train_steps=self.train_steps
+        )
+
+
+class InheritingRunEvaluator(RunEvaluator):
+    """Completes, trains and scores the plain loop's candidates, by the compiled loop's kernel."""
+
+    has_run_state = True
+
+    def __init__(self, maker: InheritanceMaker, rows: int, scale: Scale) -> None:
+        self._maker = maker
+        self._rows = rows
+        self._scale = scale
+        self._growth = 1
+        (self._individuals,) = plain(maker.kernel(rows, self._growth))
+
+    def restart(self, noise: Stream) -> None:
+        self._individuals.restart(noise.state[0])
+
+    def score(self, candidate: Candidate) -> Fitness:
+        architecture, row, x, lineage = candidate
+        if lineage is None:
+            return self._with_room(lambda kernel: kernel.create(row, list(chain(*architecture))))
+        raw_lineage = lineage._replace(parent_score=self._scale.raw(lineage.parent_score))
+        return self._with_room(lambda kernel: kernel.develop(row, x, raw_lineage))
+
+    def copy(self, source: int, target: int) -> None:
+        self._individuals.copy(source, target)
+
+    def individual(self, architecture: Architecture, row: int) -> Individual:
+        return Individual(architecture, self._individuals.weighted_blocks(row))
+
+    def final_fitness(self, architecture: Architecture, row: int, seen: Fitness) -> Fitness:
+        return self._with_room(lambda kernel: kernel.rescore(row, list(chain(*architecture))))
+
+    def _with_room(self, score: Callable[[Any], Any]) -> Fitness:
+        """The fitness that `score` gives. If it lacks room, it begins again with twice as much."""
+        while True:
+            try:
+                return self._scale.fitness(score(self._individuals))
+            except OutOfRoom:
+                self._growth *= 2
+                (larger,) = plain(self._maker.kernel(self._rows, self._growth))
+                carry_over(self._individuals, larger)
+                self._individuals = larger

@@ -1,0 +1,1 @@
+"""Choices of the parent that breeds an offspring, a file for each."""

@@ -1,0 +1,234 @@
+"""What a decorated part may not do: draw from another generator, or use the loop's own fields."""
+
+import random
+import threading
+from dataclasses import replace
+from functools import partial
+from random import randrange
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+import torch
+
+import geonas
+from geonas import Algorithm, InputError, Mcc, evolve
+from geonas.compiling import jit, kernels
+from geonas.search.custom.generators import ForeignDraw, GeneratorWatch
+from geonas.search.offspring import new_offspring
+from geonas.streams.rng import Rng
+
+OWN = np.random.default_rng(1)
+DRAW = random.Random(1).random
+TOOLS = ModuleType("tools")
+TOOLS.generator = np.random.RandomState(1)
+
+
+class Dice:
+    def __init__(self):
+        self.generators = {"first": [random.Random(1)]}
+
+    def roll(self):
+        return self.generators["first"][0].random()
+
+
+DICE = Dice()
+
+
+def imported_inside():
+    import random
+
+    return random.random()
+
+
+def run(function, generations=60, **options):
+    algorithm = Algorithm(
+        evaluator="formula", mutation=geonas.mutation(function), max_generations=generations
+    )
+    return evolve(Mcc(9, 9), replace(algorithm, **options), seed=1, loop="plain")
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: [random.randrange(3) for _ in range(2)],
+        lambda: randrange(3),
+        lambda: np.random.random(),  # noqa: NPY002
+        lambda: OWN.random(),
+        lambda: DRAW(),
+        lambda: TOOLS.generator.rand(),
+        lambda: DICE.roll(),
+        imported_inside,
+        partial(random.Random(1).uniform, 0, 1),
+    ],
+)
+@pytest.mark.parametrize("generation", [1, 50])
+def test_one_draw_from_another_generator_is_caught(draw, generation, monkeypatch):
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
+
+    def once(x, rng):
+        x.operate(0, rng)
+        if x.generation == generation:
+            draw()
+
+    with pytest.raises(InputError, match=r"mutation once.*Draw only from rng"):
+        run(once)
+
+
+@pytest.mark.parametrize("kind", ["MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64"])
+def test_every_draw_of_every_numpy_generator_shows(kind, monkeypatch):
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
+    generator = np.random.Generator(getattr(np.random, kind)(1))
+    watch = GeneratorWatch(lambda size: generator.integers(2, size=size), generator)
+    for _ in range(700):
+        watch.call(0)
+        with pytest.raises(ForeignDraw):
+            watch.call(1)
+
+
+@pytest.mark.parametrize("make", [np.random.default_rng, random.Random, random.SystemRandom])
+def test_a_generator_that_the_system_seeds_is_refused(make):
+    with pytest.raises(InputError, match="Draw only from rng"):
+        run(lambda x, rng: x.operate(int(2 * make().random()), rng))
+
+
+def test_torchs_generator_is_watched_too():
+    with pytest.raises(InputError, match="Draw only from rng"):
+        run(lambda x, rng: x.operate(int(torch.randint(x.cells, ())), rng))
+
+
+def test_a_list_that_is_no_array_is_named():
+    def pick(rows=[[1], [2, 3]]):  # noqa: B006
+        return rows[0][0]
+
+    with pytest.raises(InputError, match=r"\[\[1\], \[2, 3\]\] as an array"):
+        run(lambda x, rng, rows=[[1], [2, 3]]: None)
+    with pytest.raises(InputError, match="equally long"):
+        call_compiled(lambda x, rng: x.operate(pick(), rng))
+
+
+def test_a_generator_is_no_parameter():
+    with pytest.raises(InputError, match="has a generator as source"):
+        run(lambda x, rng, source=OWN: None)
+
+
+def one_bit(x, rng):
+    x.operate(rng.randrange(x.cells), rng)
+
+
+def test_plain_functions_beside_a_decorated_part_may_draw():
+    def evaluator(architecture):
+        return geonas.lemma(architecture, 9).accuracy + 0 * random.random() * OWN.random()
+
+    assert run(one_bit, evaluator=evaluator).architecture == run(one_bit).architecture
+
+
+@pytest.mark.filterwarnings("ignore:a generator other than rng")
+def test_another_threads_draws_are_told_from_the_parts():
+    """The other thread draws exactly while the part waits for it, in three generations."""
+    requests = [3, 30, 40]
+
+    def waiting(x, rng):
+        one_bit(x, rng)
+        if x.generation in requests:
+            requests.remove(x.generation)
+            thread = threading.Thread(target=random.random)
+            thread.start()
+            thread.join()
+
+    def cheating(x, rng):
+        if x.memory[0] == 0:
+            x.memory[0] = 1 + random.random()
+
+    done = threading.Event()
+    threading.Thread(target=done.wait).start()
+    try:
+        assert run(waiting) == run(one_bit) and not requests
+        with pytest.raises(InputError, match="Draw only from rng"):
+            run(cheating)
+        with pytest.raises(InputError, match="Draw only from rng"):
+            run(lambda x, rng: x.get(int(x.generation > 30 and random.random())) and None)
+    finally:
+        done.set()
+
+
+class Walker(NamedTuple):
+    state: int
+    genes: int
+
+
+WALKER = Walker(1, 2)
+
+
+def state_of(walker, weights=[0, 1]):  # noqa: B006
+    return walker.state * weights[1]
+
+
+TOOLS.state_of = state_of
+
+
+def with_own_tuple(x, rng):
+    for step in [TOOLS.state_of(WALKER) for _ in range(WALKER.genes - 1)]:
+        x.operate(cell=rng.randrange(x.cells * state_of(Walker(step, 0))), rng=rng)
+
+
+def write_genes(x):
+    x.genes[0] = 5
+
+
+def by_helper(x, rng):
+    alias = x
+    write_genes(alias)
+
+
+def by_state(x, rng):
+    rng.state[0] = 1
+
+
+def by_position(x, rng):
+    x[0][0] = 5
+
+
+def call_compiled(function):
+    """One call, without the cost of compiling a loop around it."""
+    x = kernels.with_first(new_offspring(Mcc(3, 2)), kernels.zeros(6))
+    jit.kernel(write_genes)  # which tells Numba of every kernel class
+    geonas.mutation(function).callee(compiled=True)(x, Rng(np.ones(1, np.uint64)))
+    return x.genes
+
+
+def test_the_fields_of_a_users_own_tuple_are_free():
+    assert run(with_own_tuple) == run(one_bit)
+    assert call_compiled(with_own_tuple).tolist() == call_compiled(one_bit).tolist() != [0] * 6
+
+
+@pytest.mark.parametrize(
+    ("function", "plain", "compiled"),
+    [
+        (by_helper, r"\.genes, which is the loop's own", r"\.genes, which is the loop's own"),
+        (by_state, r"\.state, which is the loop's own", r"\.state, which is the loop's own"),
+        (by_position, "not subscriptable", "takes the Offspring apart"),
+    ],
+)
+def test_the_loops_own_fields_are_refused_in_either_loop(function, plain, compiled):
+    with pytest.raises(InputError, match=plain):
+        run(function)
+    with pytest.raises(jit.NumbaError) as caught:
+        call_compiled(function)
+    caught.match(compiled)
+    assert "the loop's own (File" in jit.reason(caught.value)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, rng: x.set(0, random.randrange(3), 0, 0),
+        lambda x, rng: x.set(0, np.random.randint(3), 0, 0),  # noqa: NPY002
+    ],
+)
+def test_numbas_own_generators_are_watched(function):
+    with jit.generators_unused():
+        call_compiled(one_bit)
+    with pytest.raises(InputError, match="Draw only from rng"), jit.generators_unused():
+        call_compiled(function)
