@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ADDRESS = "#r=2&architecture=1,1,1;1,1,1;1,1,1&seed=3&step=3&point=-0.9735,-0.1936"
+ADDRESS = "#example=house&seed=1&step=85&point=-0.35,-0.2"
 
 
 def explorer(out: Path, scratch: Path) -> None:
@@ -21,7 +21,7 @@ def explorer(out: Path, scratch: Path) -> None:
             browser = driver.chromium.launch(executable_path=chromium)
             page = browser.new_page(viewport={"width": 1400, "height": 860})
             page.goto(url + ADDRESS)
-            page.wait_for_selector("body[data-settled=true] #curve circle")
+            page.wait_for_selector("body[data-settled=true] #curve circle", timeout=600_000)
             page.screenshot(path=out / "explorer.png")
         finally:
             server.kill()

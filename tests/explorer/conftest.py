@@ -4,6 +4,7 @@ import json
 import math
 import os
 import shutil
+import signal
 from contextlib import suppress
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -19,6 +20,8 @@ QUIET = [
     "--disable-background-networking",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",  # a second a tab
 ]
+FIREFOX = os.environ.get("FIREFOX")
+PARTIAL = (".crdownload", ".part")
 
 
 class Server:
@@ -33,6 +36,11 @@ class Server:
     def stop(self):
         self.process.kill()
         self.process.communicate()
+
+    def interrupt(self):
+        """Press Ctrl-C, and return what the server has printed on stderr."""
+        self.process.send_signal(signal.SIGINT)
+        return self.process.communicate(timeout=60)[1]
 
 
 class Line:
@@ -55,6 +63,8 @@ class Line:
         """The first held request whose body has this text."""
         for _ in range(1500):
             for route in self.held:
+                if route.request.post_data is None:
+                    pytest.skip("in Firefox, Playwright cannot read a request's body")
                 if text in route.request.post_data:
                     self.held.remove(route)
                     return route
@@ -75,17 +85,29 @@ class Line:
 class Explorer:
     """The page, as its user sees it."""
 
-    def __init__(self, page, url):
-        self.page, self.url = page, url
+    def __init__(self, page, url, folder):
+        self.page, self.url, self.folder = page, url, folder
 
     def __getitem__(self, name):
         return self.page.locator(f"#{name}")
 
     def open(self, address=""):
-        self.page.goto(self.url + address)
-        self.page.wait_for_url(lambda url: "seed=" in url)
+        if self.page.url.startswith(self.url):
+            self.navigate(f"location.assign({json.dumps(address or '#')})")
+        else:
+            self.page.goto(self.url + address)
         self.settle()
         return self
+
+    def navigate(self, script):
+        """Move within the page's history. In Firefox, Playwright's own ways wait for a new page."""
+        self.page.evaluate(f"""() => new Promise((done) => {{
+          addEventListener("popstate", () => setTimeout(done), {{ once: true }});
+          {script};
+        }})""")
+
+    def back(self):
+        self.navigate("history.back()")
 
     def reopen(self):
         """Leave the address, and follow it as a link."""
@@ -122,6 +144,13 @@ class Explorer:
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         return x + reach * math.cos(angle), y - reach * math.sin(angle)
 
+    def pixel(self, point):
+        """The pixel of a point (x, y), on a disk that is drawn to scale."""
+        script = """([x, y]) => new DOMPoint(108 * x, -108 * y)
+            .matrixTransform(document.getElementById("disk").getScreenCTM()).toJSON()"""
+        place = self.page.evaluate(script, list(point))
+        return place["x"], place["y"]
+
     def drag(self, handle, degrees):
         handle.hover()
         self.page.mouse.down()
@@ -129,16 +158,40 @@ class Explorer:
         self.page.mouse.up()
 
     def download(self, name):
-        with self.page.expect_download() as download:
-            self[f"save-{name}"].click()
-        return download.value.path()
+        return self.saved_by(self[f"save-{name}"].click)
+
+    def saved_by(self, action):
+        """The one file that the browser saves. In Firefox, Playwright reports no download."""
+        before = set(self.folder.iterdir())
+        action()
+        for _ in range(3000):
+            new = set(self.folder.iterdir()) - before
+            with suppress(FileNotFoundError):  # a partial file was renamed
+                if new and all(path.suffix not in PARTIAL and path.stat().st_size for path in new):
+                    [path] = new
+                    return path
+            self.page.wait_for_timeout(20)
+        raise AssertionError("nothing was saved")
+
+    def drop(self, files):
+        """Drop files, each a name and its text, on the page."""
+        script = """(files) => {
+          const dataTransfer = new DataTransfer();
+          for (const name in files) dataTransfer.items.add(new File([files[name]], name));
+          document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+        }"""
+        self.page.evaluate(script, files)
 
     def network(self):
         return geonas.load_network(self.download("network"))
 
     @property
+    def point(self):
+        return [float(self[name].input_value()) for name in "xy"]
+
+    @property
     def address(self):
-        self.page.wait_for_timeout(200)  # a burst of changes is written a moment later
+        self.page.wait_for_selector("body[data-addressed=true]")
         return dict(parse_qsl(self.page.evaluate("location.hash")[1:]))
 
 
@@ -151,27 +204,48 @@ def server():
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    if not path and not os.environ.get("CI"):
-        pytest.skip("Chromium is not on the PATH, and CHROMIUM is not set")
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=30_000)
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
 
 
 @pytest.fixture(scope="module")
-def visit(browser, server):
+def browser(downloads):
+    """Chromium, or the Firefox that FIREFOX names, which is driven through WebDriver BiDi."""
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not (path or FIREFOX or os.environ.get("CI")):
+        pytest.skip("Chromium is not on the PATH, and CHROMIUM is not set")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=30_000)
+        if FIREFOX:
+            saving = {
+                "browser.download.dir": str(downloads),
+                "browser.download.folderList": 2,  # use that folder
+                "browser.download.alwaysOpenPanel": False,  # it would keep the focus
+            }
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=saving
+            )
+        else:
+            yield playwright.chromium.launch(
+                executable_path=path, args=QUIET, downloads_path=downloads
+            )
+
+
+@pytest.fixture(scope="module")
+def visit(browser, server, downloads):
     """Makes a tab. It fails if a script does, or if it asks anything of another site."""
     problems = []
 
     def tab(width=1280, height=720, **device):
+        if device and FIREFOX:
+            pytest.skip("in Firefox, Playwright has no touch")
         context = browser.new_context(viewport={"width": width, "height": height}, **device)
-        context.grant_permissions(["clipboard-read", "clipboard-write"])
+        if not FIREFOX:
+            context.grant_permissions(["clipboard-read", "clipboard-write"])
         page = context.new_page()
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda r: server.url in r.url or problems.append(r.url))
-        return Explorer(page, server.url)
+        return Explorer(page, server.url, downloads)
 
     yield tab
     assert not problems
@@ -185,6 +259,7 @@ def desk(visit):
 @pytest.fixture
 def app(desk):
     """The opening page. Tests share its tab, since a new one costs more than most of them do."""
+    desk.page.bring_to_front()  # in Firefox, a window that another test opened would keep the focus
     desk.page.mouse.move(0, 0)
     return desk.open("#opening")
 

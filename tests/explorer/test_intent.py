@@ -125,7 +125,7 @@ def test_back_undoes(app):
         step()
         app.settle()
         assert app.address != by_hand
-        app.page.go_back()
+        app.back()
         expect(app.handle("B", 1, 1)).to_have_attribute("aria-valuenow", "285")
         expect(app.count("B", 1)).to_have_value("3")
         expect(app["r"]).to_have_value("2")
@@ -133,7 +133,7 @@ def test_back_undoes(app):
     app["undo"].click()
     app.shows("0.825821610")
     expect(app["undo"]).to_be_disabled()
-    app.page.go_forward()
+    app.navigate("history.forward()")
     expect(app.handle("B", 1, 1)).to_have_attribute("aria-valuenow", "285")
 
 
@@ -158,6 +158,44 @@ def test_a_reload_keeps_everything_and_a_lower_m_keeps_its_cells(app):
     app.shows(lemma("1,2,3;4,5,6;7,8,9", 3))
 
 
+def leave_the_address_behind(app):
+    """Change the view more often than the address may be written, and never renew its allowance."""
+    app.page.add_init_script("window.setInterval = () => {}")
+    app.open()
+    app.page.evaluate("""async () => {
+      for (let click = 0; click < 30; click++) await document.getElementById("snap").click();
+    }""")
+    app.type(app["r"], "7")
+    expect(app.page.locator("body")).to_have_attribute("data-addressed", "false")
+    assert "r=2" in app.page.url
+
+
+def test_a_reload_keeps_what_the_address_had_no_time_to_take(visit):
+    app = visit()
+    leave_the_address_behind(app)
+    app.page.reload()
+    assert app.address["r"] == "7"
+    app.type(app["r"], "4")
+    app.settle()
+    app.page.reload()
+    assert app.address["r"] == "4"
+
+
+def test_a_link_is_not_overruled_by_what_the_page_before_left_unwritten(visit):
+    app = visit()
+    leave_the_address_behind(app)
+    app.page.goto("about:blank")
+    assert app.open("#r=5").address["r"] == "5"
+
+
+def test_the_page_opens_in_a_browser_that_refuses_storage(visit):
+    app = visit()
+    app.page.add_init_script("""Object.defineProperty(window, "sessionStorage", {
+      get() { throw new DOMException("Access is denied", "SecurityError"); },
+    })""")
+    assert app.open("#r=5").address["r"] == "5"
+
+
 def test_a_new_setting_ends_the_run_and_its_notice(app, line):
     app["speed"].select_option("slow")
     app["play"].click()
@@ -165,7 +203,7 @@ def test_a_new_setting_ends_the_run_and_its_notice(app, line):
     app.type(app["seed"], "5")
     expect(app["play"]).to_have_text("Play")
     assert app.address["seed"] == "5" and "step" not in app.address
-    line.hold("search")
+    line.hold("beginning")
     app["play"].click()
     expect(app["busy"]).to_contain_text("Searching…")
     app["outer"].select_option("bit-wise")
@@ -180,10 +218,8 @@ def test_edits_wait_their_turn_behind_a_paste_that_is_being_read(app, line):
     line.hold("open")
     app["architecture"].fill(r"\{(2, 2, 2), (1, 1, 1), (0, 0, 0)\}")
     app.type(app.count("A", 1), "0")
-    with app.page.expect_download() as download:
-        app["save-network"].click()
-        line.release()
-    network = geonas.load_network(download.value.path())
+    app["save-network"].click()
+    network = geonas.load_network(app.saved_by(line.release))
     assert str(network.architecture) == "{(0,2,2),(1,1,1),(0,0,0)}"
     expect(app["architecture"]).to_have_value("0,2,2;1,1,1;0,0,0")
 
@@ -206,5 +242,28 @@ def test_a_restarted_server_goes_on_where_the_page_was(app, server, visit):
     app.shows(history[1].accuracy)
     expect(app["progress"]).to_have_text(f"Generation {history[1].generation}")
     other.shows(lemma("1,1,1;1,2,1"))
+    for tab in (app, other):
+        expect(tab["error"]).to_be_hidden()
+
+
+def test_a_search_and_a_training_go_on_after_ctrl_c_and_a_restart(app, server, visit):
+    algorithm = geonas.Algorithm(placement="trained", max_generations=12)
+    app.open("#r=2&architecture=1,1,1;1,1,1&max_generations=12&seed=77")
+    app["placement"].select_option("trained")
+    other = visit().open("#r=4&architecture=" + ";".join(["1,3,7"] * 5))
+    with app.page.expect_request("**/api/beginning"):
+        app["end"].click()
+    other["placement"].select_option("trained")
+    expect(other["busy"]).to_contain_text("Training")
+    try:
+        assert "Traceback" not in server.interrupt()
+        expect(app["error"]).to_contain_text("does not answer")
+    finally:
+        server.start()
+    result = geonas.evolve(geonas.Mcc(3, 2), algorithm, seed=77)
+    expect(app["progress"]).to_contain_text(f"Generation {result.generations}: ", timeout=120_000)
+    expect(other["busy"]).to_be_empty(timeout=120_000)
+    other.settle()
+    assert not other.network().on_bisectors
     for tab in (app, other):
         expect(tab["error"]).to_be_hidden()

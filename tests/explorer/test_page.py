@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 
 import numpy as np
 import pytest
@@ -143,8 +144,7 @@ def test_one_wrong_segment_of_480_is_seen_and_leads_to_its_wedge(visit):
     box = app.page.locator("#errors path").bounding_box()
     assert min(box["width"], box["height"]) > 40
     app.page.mouse.click(box["x"] + box["width"] / 3, box["y"] + box["height"] / 2)
-    point = [float(app[name].input_value()) for name in "xy"]
-    assert geonas.Mcc(24, 10).faces_at(point) == face
+    assert geonas.Mcc(24, 10).faces_at(app.point) == face
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 1024
 
 
@@ -154,7 +154,7 @@ def test_dragging_off_the_bisectors_sharing_and_downloading(app):
     expect(app["scores"]).to_contain_text("off the bisectors")
     network = app.network()
     assert math.degrees(network.blocks[0][0].angle) == pytest.approx(280, abs=0.5)
-    assert 'id="class-3"' in app.download("svg").read_text()
+    assert 'data-class="3"' in app.download("svg").read_text()
     app.reopen()
     app.shows(geonas.measure_polygons(network).accuracy)
 
@@ -187,7 +187,7 @@ def test_a_search_uses_the_placement_and_says_why_it_cannot_run(app):
     app["placement"].select_option("best")
     app["crossover"].select_option("uniform")
     app["play"].click()
-    expect(app["settings"]).to_contain_text("crossover needs a mate")
+    expect(app["settings"]).to_contain_text("“Crossover” needs a mate: set “Offspring λ” to 2")
     expect(app["play"]).to_have_text("Play")
     app["crossover"].select_option("none")
     app["step"].click(click_count=2)
@@ -199,8 +199,9 @@ def test_the_menus_hold_the_registered_parts_and_run_them_on_a_validation_set(ap
     for name in ("outer", "inner", "crossover", "selection"):
         expect(app[name].locator("option")).to_have_text([part.name for part in REGISTRIES[name]])
     chosen = {"outer": "bit-wise", "selection": "comma", "resample": "evaluation"}
-    numbers = {"population": 4, "parents": 2, "validation": 50}
-    expect(app["resample"]).to_be_disabled()
+    chosen["parent_selection"] = "tournament"
+    numbers = {"population": 4, "parents": 2, "validation": 50, "init_max": 1}
+    expect(app["resample"]).to_be_hidden()
     for name, value in numbers.items():
         app[name].fill(str(value))
     for name, value in chosen.items():
@@ -210,7 +211,7 @@ def test_the_menus_hold_the_registered_parts_and_run_them_on_a_validation_set(ap
     algorithm = geonas.Algorithm(**numbers, **chosen | {"outer": "bit-wise:1.5"})
     result = geonas.evolve(geonas.Mcc(3, 2), algorithm, seed=1)
     expect(app["progress"]).to_have_text(f"Generation {result.generations}: the optimum")
-    expect(app["curve"]).to_contain_text("validation")
+    expect(app["keys"]).to_contain_text("on the validation points")
     assert app.network().architecture == result.architecture
     assert app.address["outer"] == "bit-wise:1.5"
 
@@ -274,3 +275,41 @@ def test_a_phone_keeps_the_disk_in_view_and_scrolls_beside_it(visit):
     for name in ("disk", "play", "error", "seed"):
         expect(app[name]).to_be_in_viewport(ratio=0.99)
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_coordinates_are_always_those_of_the_traced_point(app):
+    def assert_traced():
+        app.settle()
+        face = geonas.Mcc(3, 2).faces_at(app.point)
+        shape = "triangle" if face < 12 else "segment"
+        expect(app["point-summary"]).to_contain_text(f"{shape} of wedge {face % 12 + 1},")
+        return face
+
+    app.page.mouse.move(*app.at(0.5, 195))
+    assert assert_traced() == 6
+    app.type(app["x"], "0.1\t-0.6")
+    assert assert_traced() == 9
+    app.page.mouse.move(*app.at(0.9, 105))
+    assert assert_traced() == 15
+    app.page.mouse.move(0, 0)
+    assert assert_traced() == 9
+
+
+@pytest.mark.skipif("FIREFOX" in os.environ, reason="there Playwright sends two single clicks")
+def test_a_double_click_on_a_wrong_segments_marker_zooms_to_it(app):
+    marker = app["marks"].locator("g:has(> g > circle)").last
+    wedge = int(marker.get_attribute("data-face")) - 11
+    marker.dblclick()
+    expect(app["numbers"].locator("text").nth(1)).to_have_text(f"wedge {wedge}")
+    app.page.mouse.move(0, 0)
+    expect(app["point-summary"]).to_contain_text(f"segment of wedge {wedge},")
+
+
+@pytest.mark.parametrize("piled", ["9,9,9;9,9,9", "9,9,9;9,9,9&wedge=1", "60,60,60;60,60,60"])
+def test_no_handle_in_a_pile_hides_another(app, piled):
+    app.open(f"#r=2&architecture={piled}")
+    script = "(nodes) => nodes.map((node) => node.getBoundingClientRect().toJSON())"
+    boxes = app["blocks"].locator(".body").evaluate_all(script)
+    centres = np.array([complex(box["x"], box["y"]) for box in boxes])
+    distances = np.abs(centres[:, None] - centres)[np.triu_indices(len(boxes), 1)]
+    assert len(boxes) > 15 and distances.min() > boxes[0]["width"]

@@ -11,10 +11,7 @@ from hypothesis import strategies as st
 from starlette.exceptions import HTTPException
 
 import geonas
-from geonas.explorer import searches
-from geonas.explorer.request_queue import Lane, stop_if_abandoned
-from geonas.explorer.requests import Run
-from geonas.search.evaluators.validation import RESAMPLES
+from geonas.explorer.request_queue import RequestQueue, stop_if_abandoned
 
 STATE = {"r": 2, "architecture": "0,3,0;1,3,0"}
 LABELS = {"triangles": [1, 1, 2, 3, 2, 1, 3, 2, 2, 3], "segments": [1, 2, 2, 1, 3, 3, 3, 1, 2, 2]}
@@ -38,7 +35,7 @@ def upload(ask, data, name="mine.txt"):
 def test_the_server_checks_host_size_and_type(client):
     assert client.get("/", headers={"Host": "other.example"}).status_code == 400
     for route in ("view", "scene", "open", "problem", "search"):
-        assert client.post(f"/api/{route}", json={"pad": " " * 2**18}).status_code == 413
+        assert client.post(f"/api/{route}", json={"pad": " " * 2**22}).status_code == 413
         assert client.post(f"/api/{route}", content=json.dumps(STATE)).status_code == 415
     asked = {"Origin": "http://other.example", "Access-Control-Request-Method": "POST"}
     assert "access-control-allow-origin" not in client.options("/api/open", headers=asked).headers
@@ -133,27 +130,6 @@ def test_uploads_are_told_apart(ask, root):
     assert "up to 24 classes" in upload(ask, b"1,1,1;" * 30)["error"]
 
 
-def test_a_search_that_is_cut_short_is_the_beginning_of_the_run(monkeypatch):
-    monkeypatch.setattr(searches, "MOST_FRAMES", 3)
-    reply = searches.frames(Run(classes=5, r=3, seed=7))
-    history = geonas.evolve(geonas.Mcc(5, 3), seed=7).history
-    assert reply["stop"] == "frames"
-    assert [frame["generation"] for frame in reply["frames"]] == [s.generation for s in history[:3]]
-
-
-@pytest.mark.parametrize("resample", RESAMPLES)
-def test_frames_under_noise_give_true_accuracies_that_may_fall(ask, resample):
-    noise = {"validation": 30, "resample": resample}
-    reply = ask("search", classes=4, r=2, seed=1, **noise)
-    result = geonas.evolve(geonas.Mcc(4, 2), geonas.Algorithm(**noise), seed=1)
-    assert reply["frames"][-1]["generation"] == result.generations
-    accuracies = [frame["accuracy"] for frame in reply["frames"]]
-    true = [geonas.lemma(frame["architecture"], 2).accuracy for frame in reply["frames"]]
-    assert accuracies == true != sorted(true) and true[-1] == 1
-    points = [30 * frame["validated"] for frame in reply["frames"][:-1]]
-    assert points == pytest.approx([round(count) for count in points])
-
-
 def test_work_that_nobody_waits_for_is_dropped():
     class Page:
         def __init__(self):
@@ -172,8 +148,8 @@ def test_work_that_nobody_waits_for_is_dropped():
             stop_if_abandoned()
 
     async def leave():
-        lane, pages = Lane(1), [Page(), Page()]
-        jobs = [asyncio.create_task(lane.run(page, endless, k)) for k, page in enumerate(pages)]
+        queue, pages = RequestQueue(1, asyncio.Event()), [Page(), Page()]
+        jobs = [asyncio.create_task(queue.run(page, endless, k)) for k, page in enumerate(pages)]
         while not started:
             await asyncio.sleep(0.01)
         for page in reversed(pages):

@@ -1,118 +1,193 @@
-// The intent in the page's address, which also makes the browser's Back an undo.
+// An intent as the part of an address after #, and back.
 
-import { limits, settings } from "./api.js";
-import { $, on, same } from "./dom.js";
+import { limits, placements, settings, shapeExamples } from "./api.js";
+import { listed, same, sum } from "./dom.js";
 import { wholeNumber } from "./fields.js";
-import { readArchitecture } from "./files.js";
-import { NEW_CELL, OPENING, fromState, plainCells, stateOf } from "./intent.js";
+import { readArchitecture, readText } from "./files.js";
+import {
+  BY_HAND,
+  NEW_CELL,
+  OPENING,
+  cellsOf,
+  fromState,
+  padded,
+  placementOf,
+  plainCells,
+  stateOf,
+} from "./intent.js";
 import { SPEEDS } from "./player.js";
-import { takes } from "./settings.js";
-import { change, recordWith, warn, watch } from "./store.js";
+import { parseSetting } from "./settings.js";
 
-const BURST = 25; // browsers refuse a page that writes its address more than about 100 times in 10 s
-const WRITE_MS = 150;
+const MOST_CHARACTERS = 1_000_000; // Firefox takes no longer address
 
-const oneOf = (...values) => (text) => values.find((value) => String(value) === text);
-const upTo = (most) => (text) => (/^\d+$/.test(text) && text <= most ? Number(text) : undefined);
 const numbers = (text) => text.split(",").map((item) => (item.trim() ? Number(item) : null));
-const usable = (value) => value !== null && Math.abs(value) <= 1e6;
+const usable = (value) => value !== null && Math.abs(value) <= limits.number;
 
-// How to read each field that only says how the network is shown. One that cannot be read is ignored.
-const VIEW = {
-  point: (text) => [numbers(text)].find((pair) => pair.length === 2 && pair.every(usable)),
-  layer: oneOf("decisions", "labels"),
-  rim: oneOf(true, false),
-  snap: oneOf(true, false),
-  wedge: upTo(limits.wedges),
-  handles: upTo(limits.classes),
-  speed: oneOf(...Object.keys(SPEEDS)),
-  step: (text) => Math.max(0, Math.trunc(Number(text)) || 0),
+const oneOf = (name, values) => (text) => {
+  const value = values.find((known) => String(known) === text);
+  if (value === undefined) throw new Error(`${name} must be one of ${listed(values)}.`);
+  return value;
 };
 
+function parsePoint(text) {
+  const pair = numbers(text);
+  if (pair.length !== 2 || !pair.every(usable)) throw new Error("It must be two numbers.");
+  return pair;
+}
+
+// How to read each field that says how the network is shown, or at which frame.
+const VIEW = {
+  point: parsePoint,
+  layer: oneOf("It", ["decisions", "labels"]),
+  rim: oneOf("It", [true, false]),
+  snap: oneOf("It", [true, false]),
+  wedge: wholeNumber("It", 0, limits.wedges),
+  handles: wholeNumber("It", 0, limits.classes),
+  speed: oneOf("It", Object.keys(SPEEDS)),
+  step: wholeNumber("It", 0, Number.MAX_SAFE_INTEGER),
+};
+
+const NETWORK = [
+  "r",
+  "triangles",
+  "segments",
+  "name",
+  "example",
+  "shapes",
+  "architecture",
+  "spare",
+  "placement",
+  "angles",
+  "weights",
+];
+const KNOWN = [...NETWORK, ...settings.map(({ name }) => name), ...Object.keys(VIEW)];
+
+function shapesFields({ shapes }) {
+  const example = shapeExamples.find((known) => known.shapes === shapes);
+  return example ? { example: example.name } : { shapes };
+}
+
+function spareCells(intent) {
+  const spare = intent.cells.slice(cellsOf(intent).length);
+  return spare.slice(0, spare.findLastIndex((cell) => !same(cell, NEW_CELL)) + 1).join(";");
+}
+
+// The address, or null if it would be too long.
 export function addressOf(intent) {
-  const { r, problem, architecture, placement, angles } = stateOf(intent);
-  const spare = intent.cells.slice(intent.classes - 1);
-  const fields = { r, architecture, placement, angles, ...problem };
-  if (spare.some((cell) => !same(cell, NEW_CELL))) fields.spare = spare.join(";");
+  const { architecture, angles, weights } = stateOf(intent);
+  const fields = { r: intent.r, architecture, placement: intent.placement, spare: spareCells(intent) };
   for (const { name, usual } of settings) {
     if (name === "seed" || intent.search[name] !== usual) fields[name] = intent.search[name];
   }
-  for (const name in VIEW) if (!same(intent[name], OPENING[name])) fields[name] = intent[name];
-  const given = Object.entries(fields).filter(([, value]) => (value ?? "") !== "");
-  return `#${new URLSearchParams(given)}`.replace(/%2C|%3B|%3A/g, decodeURIComponent);
+  for (const name in VIEW) {
+    if (!same(intent[name], OPENING[name])) fields[name] = intent[name];
+  }
+  Object.assign(fields, intent.problem, shapesFields(intent), { angles, weights }); // the long ones go last
+  const given = Object.entries(fields).filter(([, value]) => String(value ?? "") !== "");
+  const address = `#${new URLSearchParams(given)}`.replace(/%2C|%3B|%3A|%5B|%5D/g, decodeURIComponent);
+  return address.length <= MOST_CHARACTERS ? address : null;
 }
 
-function problemIn(fields, classes) {
-  if (!fields.has("triangles")) return { r: wholeNumber("r", 2, limits.r)(fields.get("r") ?? "") };
+function labellingIn(fields, classes) {
   const label = wholeNumber("A face's class", 1, classes);
-  const [triangles, segments] = ["triangles", "segments"].map((name) => (fields.get(name) ?? "").split(",").map(label));
-  if (triangles.length !== segments.length || triangles.length < limits.fewestWedges || triangles.length > limits.wedges) {
+  const [triangles, segments] = ["triangles", "segments"].map((name) =>
+    (fields.get(name) ?? "").split(",").map(label),
+  );
+  const n = triangles.length;
+  if (n !== segments.length || n < limits.fewestWedges || n > limits.wedges) {
     throw new Error(`It needs ${limits.fewestWedges} to ${limits.wedges} triangles, and as many segments.`);
   }
-  return { problem: { triangles, segments, name: (fields.get("name") ?? "").slice(0, limits.name) } };
+  return { triangles, segments, name: (fields.get("name") ?? "").slice(0, limits.name) };
+}
+
+// The link's `shapes` and their `classes`, or null if it has none.
+async function shapesIn(fields) {
+  if (fields.has("example")) {
+    const name = oneOf(
+      "The example",
+      shapeExamples.map((example) => example.name),
+    )(fields.get("example"));
+    return shapeExamples.find((example) => example.name === name);
+  }
+  if (!fields.has("shapes")) return null;
+  const found = await readText(fields.get("shapes"));
+  if (found.kind !== "problem" || !found.shapes) throw new Error("The shapes must be GeoJSON or WKT.");
+  return found;
+}
+
+async function cellsIn(fields, shapes) {
+  if (!fields.has("architecture")) {
+    return shapes ? Array(shapes.classes - 1).fill([0, 0, 0]) : cellsOf(OPENING);
+  }
+  const text = fields.get("architecture");
+  const isPlaced = fields.has("angles") || fields.has("weights");
+  const cells = (isPlaced && plainCells(text)) || (await readArchitecture(text));
+  if (shapes && cells.length !== shapes.classes - 1)
+    throw new Error(`Its shapes take ${shapes.classes - 1} cells, not ${cells.length}.`);
+  return cells;
+}
+
+function weightsIn(fields, cells) {
+  const needed = 2 * sum(cells.map(([a, b, c]) => a + 2 * b + 3 * c));
+  const weights = fields.get("weights") ? numbers(fields.get("weights")) : [];
+  if (weights.length !== needed || !weights.every(usable))
+    throw new Error(`The weights must be ${needed} numbers, two for each neuron.`);
+  return weights;
+}
+
+function anglesIn(fields, cells) {
+  const blocks = sum(cells.flat());
+  const angles = blocks ? numbers(fields.get("angles") ?? "") : [];
+  if (angles.length !== blocks || !angles.every((angle) => angle === null || usable(angle))) {
+    throw new Error(`The angles must be ${blocks} numbers, one for each block.`);
+  }
+  return angles;
 }
 
 async function networkIn(fields) {
-  const cells = await readArchitecture(fields.get("architecture"));
-  const placement = oneOf("paper", "best", "trained", "custom")(fields.get("placement") ?? "paper");
-  if (!placement) throw new Error("The placement must be paper, best, trained or custom.");
-  const blocks = cells.flat().reduce((sum, count) => sum + count);
-  let angles = null;
-  if (fields.get("angles") || placement === "custom") {
-    angles = blocks && fields.has("angles") ? numbers(fields.get("angles")) : [];
-    if (angles.length !== blocks || !angles.every((angle) => angle === null || usable(angle))) {
-      throw new Error(`The angles must be ${blocks} numbers, one for each block.`);
+  const shapes = await shapesIn(fields);
+  const cells = await cellsIn(fields, shapes);
+  const names = [...placements.map(({ name }) => name), BY_HAND];
+  const placement = oneOf("The placement", names)(fields.get("placement") ?? names[0]);
+  const state = { architecture: cells.join(";"), placement };
+  if (shapes) state.shapes = shapes.shapes;
+  else if (fields.has("triangles")) state.problem = labellingIn(fields, cells.length + 1);
+  state.r = wholeNumber("r", 2, limits.r)(fields.get("r") ?? String(OPENING.r));
+  if (shapes && !placementOf(state)?.takesShapes) state.placement = BY_HAND;
+  if (shapes || fields.has("weights")) state.weights = weightsIn(fields, cells);
+  else if (fields.get("angles") || placement === BY_HAND) state.angles = anglesIn(fields, cells);
+  const spare = plainCells(fields.get("spare") ?? "") ?? [];
+  return { ...fromState(state), cells: padded([...cells, ...spare]) };
+}
+
+// The `whole` intent of an address, whether it `hasCounts`, and `complaints` about the fields that it
+// had to leave out. It throws if the network cannot be read.
+export async function readAddress(hash) {
+  const fields = new URLSearchParams(hash.slice(1));
+  const complaints = [];
+  function read(name, parse, usual) {
+    try {
+      return fields.has(name) ? parse(fields.get(name)) : usual;
+    } catch (error) {
+      complaints.push(`${name}=${fields.get(name).slice(0, 40)}: ${error.message}`);
+      return usual;
     }
   }
-  const state = { ...problemIn(fields, cells.length + 1), architecture: cells.join(";"), placement, angles };
-  return { ...fromState(state), cells: [...cells, ...(plainCells(fields.get("spare") ?? "") ?? [])] };
-}
 
-async function intentIn(hash) {
-  const fields = new URLSearchParams(hash.slice(1));
-  const read = (name, parse, usual) => (fields.has(name) ? parse(fields.get(name)) : undefined) ?? usual;
-  const search = settings.map((setting) => [setting.name, read(setting.name, takes(setting), setting.usual)]);
+  const search = settings.map((setting) => [
+    setting.name,
+    read(setting.name, (text) => parseSetting(setting, text), setting.usual),
+  ]);
+  const unknown = [...fields]
+    .filter(([name, value]) => value && !KNOWN.includes(name))
+    .map(([name]) => name.slice(0, 40));
+  if (unknown.length) complaints.push(`The explorer does not know ${listed(unknown.slice(0, 5))}.`);
+  if (complaints.length) fields.delete("step"); // or it would show a frame of another run than the link's
   const view = Object.entries(VIEW).map(([name, parse]) => [name, read(name, parse, OPENING[name])]);
-  const network = fields.has("architecture") ? await networkIn(fields) : {};
-  return { ...OPENING, ...network, ...Object.fromEntries(view), search: Object.fromEntries(search), load: true };
-}
-
-export function keepInAddress() {
-  let allowed = BURST;
-  let unwritten = null;
-  const depth = () => history.state?.depth ?? 0;
-  const flush = () => {
-    if (unwritten !== null && unwritten !== location.hash) {
-      history.replaceState(history.state, "", unwritten);
-      allowed -= 1;
-    }
-    unwritten = null;
+  const network = NETWORK.some((name) => fields.has(name)) ? await networkIn(fields) : {};
+  return {
+    whole: { ...OPENING, ...network, ...Object.fromEntries(view), search: Object.fromEntries(search) },
+    hasCounts: fields.has("architecture"),
+    complaints,
   };
-  setInterval(() => {
-    allowed = Math.min(BURST, allowed + 1);
-    flush();
-  }, WRITE_MS);
-
-  recordWith((before, after, undoable) => {
-    const address = addressOf(after);
-    if (undoable && address !== addressOf(before)) {
-      flush();
-      history.pushState({ depth: depth() + 1 }, "", address);
-    } else {
-      unwritten = address;
-      if (allowed > 0) flush();
-    }
-  });
-
-  const open = () => {
-    unwritten = null;
-    change(intentIn(location.hash), null, (message) => {
-      change({ load: true });
-      change(() => (warn(`The link cannot be opened. ${message}`), {}));
-    });
-  };
-  window.addEventListener("popstate", open);
-  open();
-  on("undo", "click", () => history.back());
-  watch(() => ($("undo").disabled = !depth()));
 }

@@ -1,56 +1,53 @@
-// The controls for the problem's size, the counts, the placement and the presets.
+// The controls for the counts and the placement.
 
-import { colours, limits, presets } from "./api.js";
-import { $, html, offer, on, range, same, swatch, write } from "./dom.js";
-import { bindText, fault, wholeNumber } from "./fields.js";
+import { colours, limits, placements } from "./api.js";
+import { $, html, on, range, swatch, write } from "./dom.js";
+import { setArchitecture, setCount, setPlacement } from "./edits.js";
+import { bindText, setFault, wholeNumber } from "./fields.js";
 import { readArchitecture } from "./files.js";
-import {
-  KINDS, cellsOf, editing, fromState, reshaping, setArchitecture, setCount, stateOf, wedgesOf,
-} from "./intent.js";
+import { BY_HAND, KINDS, cellsOf, placementOf, stateOf } from "./intent.js";
 import { scene } from "./replies.js";
-import { change, intent, loads, watch } from "./store.js";
+import { edit, intent, replacements, watch } from "./store.js";
 
-function bindSizes() {
-  const classes = (text) => {
-    const value = wholeNumber("M", 2, limits.classes)(text);
-    const painted = intent.problem ? Math.max(...intent.problem.triangles, ...intent.problem.segments) : 0;
-    if (value < painted) throw new Error(`Some faces have class ${painted}. Paint over them before you lower M.`);
-    return value;
-  };
-  const sizes = {
-    classes: { parse: classes, get: (now) => now.classes },
-    r: { parse: wholeNumber("r", 2, limits.r), get: (now) => (now.problem ? null : now.r) },
-  };
-  for (const [name, rules] of Object.entries(sizes)) {
-    $(name).max = limits[name];
-    bindText($(name), $("size-fault"), { ...rules, edit: (value) => reshaping(() => ({ [name]: value })) });
-  }
-  on("to-mcc", "click", () => change(reshaping(() => ({ problem: null })), {}));
-  watch((problem, n) => {
-    $("r").disabled = Boolean(problem);
-    $("own-problem").hidden = !problem;
-    $("problem-name").textContent = problem?.name || "Your own problem";
-    $("wedge-count").textContent = `${n} wedges`;
-  }, () => [intent.problem, wedgesOf(intent)]);
-}
+// The rules of a field for one kind of block in one cell.
+const ownCount = (kind, index, parse) => ({
+  get: (now) => cellsOf(now)[index]?.[kind],
+  parse,
+  set: (now, count) => setCount(now, kind, count, index),
+});
+
+// The rules of a field for one kind of block in every cell. It is empty where the cells differ.
+const commonCount = (kind, parse) => ({
+  get(now) {
+    const counts = new Set(cellsOf(now).map((cell) => cell[kind]));
+    return counts.size === 1 ? [...counts][0] : null;
+  },
+  parse: (text) => (text ? parse(text) : null),
+  set: (now, count) => (count === null ? {} : setCount(now, kind, count)),
+});
 
 // A row of three counts, for one cell or (with no index) for all at once.
 function countRow(heading, index) {
-  const place = html("td", { colspan: 5, class: "fault", id: `fault-${index ?? "all"}`, "aria-live": "polite" });
-  const inputs = KINDS.map((kind, k) => {
-    const name = `${kind} blocks in ${index === undefined ? "every cell" : `cell ${index + 1}`}`;
+  const place = html("td", {
+    colspan: 5,
+    class: "fault",
+    id: `fault-${index ?? "all"}`,
+    "aria-live": "polite",
+  });
+  const fields = KINDS.map((letter, kind) => {
+    const name = `${letter} blocks in ${index === undefined ? "every cell" : `cell ${index + 1}`}`;
     const input = html("input", { type: "number", min: 0, max: limits.count, "aria-label": name });
-    const count = wholeNumber(name, 0, limits.count);
-    const common = (now) => {
-      const counts = new Set(cellsOf(now).map((cell) => cell[k]));
-      return counts.size === 1 ? [...counts][0] : null;
-    };
-    bindText(input, place, index === undefined
-      ? { get: common, parse: (text) => (text ? count(text) : null), edit: (value) => (value === null ? {} : setCount(k, value)) }
-      : { get: (now) => cellsOf(now)[index]?.[k], parse: count, edit: (value) => setCount(k, value, index) });
+    const parse = wholeNumber(name, 0, limits.count);
+    bindText(input, place, index === undefined ? commonCount(kind, parse) : ownCount(kind, index, parse));
     return html("td", {}, input);
   });
-  const row = html("tr", {}, html("th", { scope: "row" }, ...heading), ...inputs, html("td", { class: "measured" }));
+  const row = html(
+    "tr",
+    {},
+    html("th", { scope: "row" }, ...heading),
+    ...fields,
+    html("td", { class: "measured" }),
+  );
   return html("tbody", {}, row, html("tr", {}, place));
 }
 
@@ -59,68 +56,87 @@ function bindCounts() {
   const rows = range(limits.classes - 1).map((k) => countRow([swatch(colours[k]), k + 1], k));
   every.className = "every";
   $("cells").append(every, ...rows);
-  watch((classes, reply) => {
-    const known = reply?.classes === classes ? reply : null;
-    rows.forEach((row, k) => {
-      row.toggleAttribute("hidden", k >= classes - 1);
-      write(row.rows[0].lastChild, known?.terms?.[k]?.join(", ") ?? "");
-    });
-    $("terms").textContent = reply && !reply.terms ? "" : "I, J";
-    const lemma = known?.terms ? ` I, J and ε\u00a0=\u00a0${known.epsilon} are the terms of Lemma 3.2.` : "";
-    $("last-class").replaceChildren(swatch(colours[classes - 1]), `Class ${classes} wins where no cell fires.${lemma}`);
-  }, () => [intent.classes, scene.reply]);
+  watch(
+    (classes, reply) => {
+      const known = reply?.classes === classes ? reply : null;
+      rows.forEach((row, k) => {
+        row.toggleAttribute("hidden", k >= classes - 1);
+        write(row.rows[0].lastChild, known?.terms?.[k]?.join(", ") ?? "");
+      });
+      $("terms").textContent = reply && !reply.terms ? "" : "I, J";
+      const lemma = known?.terms
+        ? ` I, J and ε\u00a0=\u00a0${known.epsilon} are the terms of Lemma 3.2.`
+        : "";
+      $("last-class").replaceChildren(
+        swatch(colours[classes - 1]),
+        `Class ${classes} wins where no cell fires.${lemma}`,
+      );
+    },
+    () => [intent.classes, scene.reply],
+  );
+
+  // A free block is nothing without its weights, so it cannot be added by a count.
+  watch(
+    (isFree, onShapes) => {
+      document.body.classList.toggle("free", isFree);
+      for (const input of $("cells").querySelectorAll("input")) input.disabled = isFree;
+      $("architecture").disabled = onShapes;
+    },
+    () => [Boolean(intent.weights), Boolean(intent.shapes)],
+  );
 }
 
 function bindPasting() {
-  const [field, place] = [$("architecture"), $("architecture-fault")];
-  let taken = "";
-  const take = () => {
-    if (field.value === taken) return;
-    taken = field.value;
-    fault(field, place, null);
-    if (!taken.trim()) return show(stateOf(intent).architecture);
-    change(readArchitecture(taken).then(setArchitecture), {}, (message) => fault(field, place, message));
-  };
-  const show = (text) => {
-    field.value = taken = text;
-    fault(field, place, null);
-  };
-  field.addEventListener("blur", take);
+  const field = $("architecture");
+  const place = $("architecture-fault");
+  let taken = ""; // the latest text that was shown or sent to be read
+
+  function show(text) {
+    field.value = text;
+    taken = text;
+    setFault(field, place, null);
+  }
+  function take() {
+    const text = field.value;
+    if (!text.trim()) return show(stateOf(intent).architecture);
+    taken = text;
+    setFault(field, place, null);
+    const failed = ({ message }) => setFault(field, place, message);
+    edit(async (now) => setArchitecture(now, await readArchitecture(text)), { failed });
+  }
+
+  field.addEventListener("blur", () => field.value !== taken && take());
   field.addEventListener("input", (event) => event.inputType === "insertFromPaste" && take());
   field.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
-    taken = null;
     take();
   });
-  watch((text) => field.value === taken && show(text), () => [stateOf(intent).architecture, loads]);
+  watch(
+    (text) => field.value === taken && show(text),
+    () => [stateOf(intent).architecture, replacements],
+  );
 }
 
-function bindChoices() {
+function bindPlacement() {
+  const options = placements.map(({ name, text }) => html("option", { title: text }, name));
+  $("placement").append(...options, html("option", { value: BY_HAND, disabled: "" }, "by hand"));
   on("placement", "change", () => {
-    const placement = $("placement").value;
-    change(editing(() => ({ placement, angles: null })), {});
+    const name = $("placement").value;
+    edit((now) => setPlacement(now, name));
   });
-  watch((placement) => ($("placement").value = placement), () => [intent.placement]);
-
-  const names = Object.keys(presets);
-  const states = names.map((name) => stateOf(fromState(presets[name])));
-  on("preset", "change", () => {
-    const preset = presets[$("preset").value];
-    change(editing(() => ({ ...fromState(preset), wedge: 0, load: true })), {});
-  });
-  watch((name) => {
-    offer($("preset"), [["", "Your own network"], ...names.map((text) => [text, text])], name ?? "");
-    $("preset").options[0].disabled = true;
-  }, () => {
-    const state = stateOf(intent);
-    return [names.find((_, k) => same(states[k], state))];
-  });
+  watch(
+    (name, onShapes) => {
+      options.forEach((option, k) => (option.disabled = onShapes && !placements[k].takesShapes));
+      $("placement").value = name;
+      $("inheritance").hidden = !placementOf(intent)?.inherits;
+    },
+    () => [intent.placement, Boolean(intent.shapes)],
+  );
 }
 
 export function bindArchitecture() {
-  bindSizes();
   bindCounts();
   bindPasting();
-  bindChoices();
+  bindPlacement();
 }

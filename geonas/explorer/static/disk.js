@@ -1,80 +1,203 @@
-// Drawing the disk: its regions, its wrong faces, the traced point and the block that is lit.
+// Drawing the disk: its regions, its mistakes, the traced point and the block that is lit.
 
 import { colours } from "./api.js";
-import { $, range, set, svg } from "./dom.js";
-import { anglesOf, KINDS, labelsOf, wedgesOf, zoomOf } from "./intent.js";
-import { bisector, facePiece, firingPieces, projection } from "./projection.js";
+import { $, placed, range, set, svg } from "./dom.js";
+import { bindView } from "./fields.js";
+import { KINDS, angleOf, labelsOf, plainCells, wedgesOf, zoomOf } from "./intent.js";
+import { firingPieces, freeBlocks } from "./neurons.js";
+import { bisector, facePiece, projection, ringsPath } from "./projection.js";
 import { scene } from "./replies.js";
+import { readShapes } from "./shapes.js";
 import { hand, intent, watch } from "./store.js";
 
-const STRETCH = 60;
+const WEDGES_IN_A_PATH = 60; // so that a small change repaints a small part of the disk
+const NARROW_WEDGE = 5; // units at the rim, below which a wedge has no room for an outline or stripes
+const HALF_SIDE = { withHandles: 145, bare: 116 }; // of the picture; only wedges need room beyond the rim
+const MOST_LARGE_MARKS = 30;
+const AROUND_THE_DISK = [
+  [-1, -1],
+  [1, -1],
+  [1, 1],
+  [-1, 1],
+];
 
 export let view = null; // the projection that is on the screen
 
-const translated = ([x, y]) => `translate(${x.toFixed(2)} ${y.toFixed(2)})`;
-export const placed = (node, place) => set(node, { transform: translated(place) });
+const solid = (label) => colours[label - 1];
+const striped = (label) => `url(#stripes-${label})`;
 
-// A path for each class in each stretch of wedges, so that a small change repaints a small part of the disk.
-function fillByClass(group, pieces, classOf, fill) {
+// Makes a group hold these paths, each { key, label, d }, and leaves alone those that it has already.
+function fillGroup(group, paths, fillOf) {
+  const old = new Map([...group.children].map((node) => [node.dataset.key, node]));
+  for (const { key, label, d } of paths.filter((path) => path.d)) {
+    const node =
+      old.get(key) ??
+      group.appendChild(svg("path", { "data-key": key, "data-class": label, fill: fillOf(label) }));
+    set(node, { d });
+    old.delete(key);
+  }
+  for (const node of old.values()) node.remove();
+}
+
+function pathsOfPieces(pieces, classOf) {
   const paths = new Map();
   for (const piece of pieces) {
-    const key = `${Math.floor((piece[4] % view.n) / STRETCH)} ${classOf(piece)}`;
-    paths.set(key, (paths.get(key) ?? "") + view.path([piece]));
+    const label = classOf(piece);
+    const key = `${Math.floor((piece.face % view.n) / WEDGES_IN_A_PATH)} ${label}`;
+    paths.set(key, { key, label, d: (paths.get(key)?.d ?? "") + view.path([piece]) });
   }
-  const nodes = new Map([...group.children].map((node) => [node.dataset.key, node]));
-  for (const [key, node] of nodes) if (!paths.get(key)) node.remove();
-  for (const [key, d] of paths) {
-    const label = key.split(" ")[1];
-    if (d) set(nodes.get(key) ?? group.appendChild(svg("path", { "data-key": key, "data-class": label, fill: fill(label) })), { d });
-  }
+  return [...paths.values()];
 }
 
-function drawFrame() {
-  const { n, wedges, wedgeWidth } = view;
-  // Where wedges are too narrow for outlines of their own, one ring parts the triangles from the segments,
-  // and wrong faces are plain red.
-  const narrow = wedgeWidth < 5;
+const pathsOfRings = (ringsByClass) =>
+  ringsByClass.map((rings, k) => ({ key: `rings ${k + 1}`, label: k + 1, d: ringsPath(rings) }));
+
+// Every wedge is numbered, or on a crowded disk about 16 that are evenly spaced.
+function numberedWedges() {
+  const { n, wedges, zoom } = view;
+  if (zoom || n <= 32) return wedges;
+  const every = range(n).find((k) => k >= n / 16 && (n % k === 0 || k >= n / 10));
+  return wedges.filter((wedge) => (wedge - 1) % every === 0);
+}
+
+// The borders of the faces and the wedges' numbers, or the borders of the shapes.
+function drawFrame(shapes) {
+  const { n, wedges, zoom } = view;
+  // Where wedges are narrow, one ring parts the triangles from the segments, and wrong faces are plain red.
+  const narrow = n > 0 && view.wedgeWidth < NARROW_WEDGE;
   $("disk").classList.toggle("narrow", narrow);
+  $("disk").classList.toggle("of-shapes", n === 0);
   const faces = narrow ? [] : wedges.flatMap((wedge) => [wedge - 1, wedge - 1 + n]);
-  set($("grid"), { d: view.path(faces.map((face) => facePiece(face, n))) });
+  set($("grid"), {
+    d: shapes
+      ? ringsPath(readShapes(shapes).rings.flat())
+      : view.path(faces.map((face) => facePiece(face, n))),
+  });
   set($("band"), { r: view.band, visibility: narrow && intent.rim ? "visible" : "hidden" });
-  const every = view.zoom ? 1 : range(n).find((k) => k >= n / (n > 32 ? 16 : 32) && (n % k === 0 || k >= n / 10));
-  $("numbers").replaceChildren(...wedges.filter((wedge) => (wedge - 1) % every === 0).map((wedge) =>
-    placed(svg("text", {}, view.zoom ? `wedge ${wedge}` : wedge), view.beyond(view.zoom ? 13.5 : 11.5, bisector(wedge, n)))));
+  if (shapes) set($("areas"), { "clip-path": "url(#circle)" });
+  else $("areas").removeAttribute("clip-path");
+  const number = (wedge) =>
+    placed(
+      svg("text", {}, zoom ? `wedge ${wedge}` : wedge),
+      view.beyond(zoom ? 13.5 : 11.5, bisector(wedge, n)),
+    );
+  $("numbers").replaceChildren(...numberedWedges().map(number));
 }
 
-function drawRegions(reply, labels) {
-  const { n } = view;
-  const colour = (label) => colours[label - 1];
-  const mistaken = labels ? [] : reply.pieces.filter(([, , , , face, predicted]) => reply.labels[face] !== predicted);
-  if (labels) fillByClass($("regions"), range(2 * n).map((face) => facePiece(face, n)), (piece) => labels[piece[4]], colour);
-  else fillByClass($("regions"), reply.pieces, (piece) => piece[5], colour);
-  fillByClass($("errors"), mistaken, (piece) => reply.labels[piece[4]], (label) => `url(#stripes-${label})`);
+// A triangle or a dot beyond the rim, for each wrong face.
+function drawMarks(wrong) {
+  const { n, wedgeWidth } = view;
+  const faces = new Set(wrong.map(({ face }) => face));
+  const scale = wedgeWidth < NARROW_WEDGE && faces.size > MOST_LARGE_MARKS ? 0.45 : 1;
+  $("marks").replaceChildren(
+    ...[...faces].map((face) => {
+      const isTriangle = face < n;
+      const sideBySide = faces.has(isTriangle ? face + n : face - n) && wedgeWidth > 12;
+      const wedgesAside = sideBySide ? (isTriangle ? -3 : 3) / wedgeWidth : 0;
+      const mark = isTriangle ? svg("path", { d: "M0-2.8L2.7 2H-2.7Z" }) : svg("circle", { r: 2.1 });
+      const reach = svg("rect", { x: -3, y: -3, width: 6, height: 6, class: "reach" });
+      const scaled = svg("g", { transform: `scale(${scale})` }, reach, mark);
+      return placed(
+        svg("g", { "data-face": face }, scaled),
+        view.beyond(4.2, bisector((face % n) + 1 + wedgesAside, n)),
+      );
+    }),
+  );
+}
 
-  const wrong = labels ? [] : reply.wrong.filter(({ face }) => view.shows(bisector((face % n) + 1, n)));
-  const both = (face) => wrong.some((other) => Math.abs(other.face - face) === n);
-  $("marks").classList.toggle("crowded", wrong.length > 30);
-  $("marks").replaceChildren(...wrong.map(({ face }) => {
-    const aside = both(face) && view.wedgeWidth > 12 ? ((face < n ? -3 : 3) / view.wedgeWidth) : 0;
-    const mark = face < n ? svg("path", { d: "M0-2.8L2.7 2H-2.7Z" }) : svg("circle", { r: 2.1 });
-    return placed(svg("g", {}, mark), view.beyond(4.2, bisector((face % n) + 1 + aside, n)));
+// In the zoom, each face says its class and any mistake.
+function drawCaptions(labels, wrong) {
+  const faces = view.zoom ? view.wedges.flatMap((wedge) => [wedge - 1, wedge - 1 + view.n]) : [];
+  $("captions").replaceChildren(
+    ...faces.map((face) => {
+      const mistake = wrong.find((other) => other.face === face);
+      const words = [];
+      if (mistake) words.push(`predicted ${mistake.predicted}`);
+      if (mistake?.share < 0.999) words.push("in part");
+      const lines = words.map((line) => svg("tspan", { x: 0, dy: 8.5, class: "wrong" }, line));
+      return placed(
+        svg("text", { y: 3 - 4 * lines.length }, `class ${labels[face]}`, ...lines),
+        view.centre(face),
+      );
+    }),
+  );
+}
+
+function drawWedgeLabels(reply) {
+  const own = labelsOf(intent, reply); // a stroke of the brush shows before the server has seen it
+  const labels = own?.length === reply.labels.length ? own : reply.labels;
+  const faces = range(2 * view.n).map((face) => facePiece(face, view.n));
+  fillGroup(
+    $("regions"),
+    pathsOfPieces(faces, ({ face }) => labels[face]),
+    solid,
+  );
+  fillGroup($("errors"), [], striped);
+  drawMarks([]);
+  drawCaptions(labels, []);
+}
+
+function drawWedgeDecisions({ pieces: rows, labels, wrong }) {
+  const pieces = rows.map(([rays, inner, outer, onRim, face, predicted]) => ({
+    rays,
+    inner,
+    outer,
+    onRim,
+    face,
+    predicted,
   }));
-  $("captions").replaceChildren(...(view.zoom ? view.wedges : []).flatMap((wedge) => [wedge - 1, wedge - 1 + n]).map((face) => {
-    const mistake = wrong.find((other) => other.face === face);
-    const words = `class ${(labels ?? reply.labels)[face]}`;
-    const more = mistake ? [`predicted ${mistake.predicted}`, ...(mistake.share < 0.999 ? ["in part"] : [])] : [];
-    const lines = more.map((line) => svg("tspan", { x: 0, dy: 8.5, class: "wrong" }, line));
-    return placed(svg("text", { y: 3 - 4 * lines.length }, words, ...lines), view.centre(face));
-  }));
+  const mistaken = pieces.filter(({ face, predicted }) => labels[face] !== predicted);
+  fillGroup(
+    $("regions"),
+    pathsOfPieces(pieces, ({ predicted }) => predicted),
+    solid,
+  );
+  fillGroup(
+    $("errors"),
+    pathsOfPieces(mistaken, ({ face }) => labels[face]),
+    striped,
+  );
+  const shown = wrong.filter(({ face }) => view.shows(bisector((face % view.n) + 1, view.n)));
+  drawMarks(shown);
+  drawCaptions(labels, shown);
+}
+
+function drawShapes({ regions, missed }, asLabels) {
+  const { rings } = readShapes(scene.asked.shapes);
+  const theRest = [AROUND_THE_DISK, ...rings.flat()]; // a ring within a ring is a hole
+  fillGroup($("regions"), pathsOfRings(asLabels ? [...rings, theRest] : regions), solid);
+  fillGroup($("errors"), pathsOfRings(asLabels ? [] : missed), striped);
+  drawMarks([]);
+  drawCaptions([], []);
+}
+
+function drawRegions(reply, asLabels) {
+  if (!reply) return;
+  if (!reply.n) drawShapes(reply, asLabels);
+  else if (asLabels) drawWedgeLabels(reply);
+  else drawWedgeDecisions(reply);
+}
+
+// A block's neurons, or undefined if the scene has no such block.
+function neuronsOf({ group, index }, reply) {
+  const { architecture, weights } = reply.state;
+  if (weights) {
+    return freeBlocks(plainCells(architecture), weights).find(
+      (block) => block.group === group && block.index === index,
+    )?.neurons;
+  }
+  const direction = angleOf(intent, { group, index });
+  if (direction === null) return undefined;
+  return reply.neurons[KINDS[group % 3]].map(([offset, bias]) => ({ angle: direction + offset, bias }));
 }
 
 // Veils everything but the region of a block, or of one of its neurons.
 function drawLit(lit, reply) {
-  const angle = lit && anglesOf(intent, reply)[lit.group]?.[lit.index];
-  if (typeof angle !== "number") return set($("lit"), { d: "" });
-  const all = reply.neurons[KINDS[lit.group % 3]];
-  const firing = firingPieces(lit.neuron === undefined ? all : [all[lit.neuron]], angle, view.n);
-  return set($("lit"), { d: view.path([...firingPieces([], 0, view.n), ...firing]) });
+  const all = lit && reply && neuronsOf(lit, reply);
+  if (!all) return set($("lit"), { d: "" });
+  const neurons = lit.neuron === undefined ? all : [all[lit.neuron]];
+  const sectors = view.n || 4; // a piece must be narrower than half a turn
+  set($("lit"), { d: view.path([...firingPieces([], sectors), ...firingPieces(neurons, sectors)]) });
 }
 
 function drawPoint(node, point) {
@@ -83,28 +206,58 @@ function drawPoint(node, point) {
   if (place) placed(node, place);
 }
 
+function stripes(fill, k) {
+  return svg(
+    "pattern",
+    {
+      id: `stripes-${k + 1}`,
+      width: 4.5,
+      height: 4.5,
+      patternUnits: "userSpaceOnUse",
+      patternTransform: "rotate(45)",
+    },
+    svg("rect", { x: 1, width: 1.7, height: 4.5, fill }),
+    svg("path", { d: "M1 0V4.5", stroke: "#22252a", "stroke-width": 0.3 }),
+    svg("path", { d: "M2.8 0V4.5", stroke: "#fff", "stroke-width": 0.45 }),
+  );
+}
+
+function scaleNote() {
+  if (view.n && intent.rim) return "Rim magnified: not to scale";
+  return view.zoom ? "Wedges widened: not to scale" : "To scale";
+}
+
 export function drawDisk() {
-  $("patterns").append(...colours.map((fill, k) =>
-    svg("pattern", { id: `stripes-${k + 1}`, width: 4.5, height: 4.5, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" },
-      svg("rect", { x: 1, width: 1.7, height: 4.5, fill }),
-      svg("path", { d: "M1 0V4.5", stroke: "#22252a", "stroke-width": 0.3 }),
-      svg("path", { d: "M2.8 0V4.5", stroke: "#fff", "stroke-width": 0.45 }))));
-
-  watch((n, rim, zoom) => {
-    view = projection(n, rim, zoom <= n ? zoom : 0);
-    $("scale").textContent = rim ? "Rim magnified: not to scale" : view.zoom ? "Wedges widened: not to scale" : "To scale";
-    drawFrame();
-  }, () => [scene.reply?.n ?? wedgesOf(intent), intent.rim, zoomOf(intent)]);
-
-  watch((reply, asLabels) => {
-    if (!reply) return;
-    const own = labelsOf(intent, reply); // a stroke of the brush shows before the server has seen it
-    drawRegions(reply, asLabels ? (own?.length === reply.labels.length ? own : reply.labels) : null);
-  }, () => [scene.reply, hand.brush > 0 || intent.layer === "labels", view, hand.brush && intent.problem]);
-
-  watch(drawLit, () => [hand.lit, scene.reply, view, intent.angles]);
-  watch((pinned, hovered) => {
-    drawPoint($("marker"), pinned);
-    drawPoint($("hovered"), hovered);
-  }, () => [intent.point, hand.point, view]);
+  $("patterns").append(...colours.map(stripes));
+  bindView("layer");
+  bindView("rim");
+  watch(
+    (n, rim, zoom, shapes) => {
+      view = projection(n, rim, zoom <= n ? zoom : 0);
+      $("scale").textContent = scaleNote();
+      drawFrame(shapes);
+    },
+    () => [scene.reply?.n ?? wedgesOf(intent), intent.rim, zoomOf(intent), scene.asked?.shapes],
+  );
+  watch(
+    (hasHandles) => {
+      const half = hasHandles ? HALF_SIDE.withHandles : HALF_SIDE.bare;
+      set($("disk"), { viewBox: [-half, -half, 2 * half, 2 * half].join(" ") });
+    },
+    () => [view.n > 0 && hand.tool !== "draw"],
+  );
+  watch(drawRegions, () => [
+    scene.reply,
+    hand.tool !== null || intent.layer === "labels",
+    view,
+    hand.tool && intent.problem,
+  ]);
+  watch(drawLit, () => [hand.lit, scene.reply, view, intent.angles, intent.seats]);
+  watch(
+    (pinned, hovered) => {
+      drawPoint($("marker"), pinned);
+      drawPoint($("hovered"), hovered);
+    },
+    () => [intent.point, hand.point, view],
+  );
 }

@@ -1,10 +1,12 @@
-// Controls that edit the intent as they are typed in. Nothing but another edit ever overwrites one.
+// Controls that change the intent as they are typed in. Nothing but another change ever overwrites one.
 
 import { $, grouped, same } from "./dom.js";
-import { change, hand, hold, intent, loads, warn, watch } from "./store.js";
+import { adjust, edit, edits, hand, hold, intent, replacements, warn, watch } from "./store.js";
 
-const SETTLE_MS = 600; // a half-typed number is no mistake yet
+const HALF_TYPED_MS = 600; // a half-typed number is no mistake yet
 const faults = new Map(); // for each field whose text cannot be used: its message, and where that goes
+
+export const hasFault = (field) => faults.has(field);
 
 export const wholeNumber = (name, least, most) => (text) => {
   const value = text.trim() === "" ? NaN : Number(text);
@@ -14,20 +16,25 @@ export const wholeNumber = (name, least, most) => (text) => {
 
 function showFaults(field, place) {
   field.setAttribute("aria-invalid", faults.has(field));
-  place.textContent = [...faults.values()].filter((fault) => fault.place === place).map(({ text }) => text).join(" ");
+  place.textContent = [...faults.values()]
+    .filter((fault) => fault.place === place)
+    .map(({ text }) => text)
+    .join(" ");
 }
 
-// Says beside a field what is wrong with it, or with no text that nothing is.
-export function fault(field, place, text, delay = 0) {
+// Says in `place`, beside a field, what is wrong with it; or, with no text, that nothing is.
+export function setFault(field, place, text, delay = 0) {
   const before = faults.get(field);
+  if (!before && !text) return;
   if (before && before.text === hand.notice?.text) hold({ notice: null });
   if (text) faults.set(field, { place, text });
-  else if (!faults.delete(field)) return;
+  else faults.delete(field);
   if (delay) setTimeout(showFaults, delay, field, place);
   else showFaults(field, place);
 }
 
 // Whether every field can be used. If one cannot, the user is led to it.
+// Ask in turn, since a paste may still be being read.
 export function fieldsAreSound() {
   for (const [field, { place, text }] of faults) {
     if (!field.isConnected || field.disabled || field.closest("[hidden]")) continue;
@@ -39,41 +46,74 @@ export function fieldsAreSound() {
   return true;
 }
 
-// `get(intent)` is the field's value, and `edit(value)` the edit that sets it. `parse` throws on bad text.
-export function bindText(field, place, { get, parse, edit, undoable = true }) {
-  let gesture = {};
-  const read = () => {
-    if (field.validity.badInput) return parse("?");
-    return parse(field.value);
-  };
-  field.setAttribute("aria-describedby", place.id);
-  field.addEventListener("focus", () => (gesture = {}));
-  field.addEventListener("blur", () => showFaults(field, place));
-  field.addEventListener("input", () => {
+// Tells which keys belong to the typing of one value, and gives them one gesture.
+// A value that could be used is finished once the user deletes from it or replaces it.
+class Typing {
+  gesture = {};
+  #usableText = null;
+
+  restart() {
+    this.gesture = {};
+    this.#usableText = null;
+  }
+
+  take(event, isUsable) {
+    const text = event.target.value;
+    const before = this.#usableText;
+    if (before !== null && !(text.length > before.length && text.startsWith(before))) this.restart();
+    this.#usableText = isUsable && !event.inputType?.startsWith("delete") ? text : null;
+  }
+}
+
+// Binds a field to a value of the intent. Each key sets the value anew from where the typing began,
+// so text that cannot be used changes nothing, whatever its first digits meant.
+//
+// get(intent): the value.
+// parse(text): the value of a text. It throws if there is none.
+// set(intent, value): the fields that change.
+// undoable: whether that is an edit, or only says how the network is shown.
+export function bindText(field, place, { get, parse, set, undoable = true }) {
+  const typing = new Typing();
+  function read() {
     try {
-      const value = read();
-      fault(field, place, null);
-      change(edit(value), undoable ? gesture : null);
+      return { value: parse(field.validity.badInput ? "?" : field.value) };
     } catch (error) {
-      fault(field, place, error.message, SETTLE_MS);
+      return { fault: error.message };
     }
+  }
+
+  field.setAttribute("aria-describedby", place.id);
+  field.addEventListener("focus", () => typing.restart());
+  field.addEventListener("blur", () => showFaults(field, place));
+  field.addEventListener("input", (event) => {
+    const { value, fault } = read();
+    typing.take(event, !fault);
+    setFault(field, place, fault, fault ? HALF_TYPED_MS : 0);
+    if (undoable)
+      edit((now) => (fault ? { playing: false } : set(now, value)), {
+        gesture: typing.gesture,
+        afresh: true,
+      });
+    else if (!fault) adjust(set(intent, value));
   });
-  const holds = (value) => {
-    try {
-      return same(read(), value);
-    } catch {
-      return false;
-    }
-  };
-  watch((value) => {
-    if (!holds(value)) field.value = value ?? "";
-    fault(field, place, null);
-  }, () => [get(intent), loads]);
+
+  watch(
+    (value) => {
+      if (hasFault(field) && edits.isOpen(typing.gesture)) return; // the fault itself has brought the old value back
+      const typed = read();
+      if (typed.fault || !same(typed.value, value)) field.value = value ?? "";
+      setFault(field, place, null);
+    },
+    () => [get(intent), replacements],
+  );
 }
 
 // A menu or a checkbox for a field of the intent that only says how the network is shown.
 export function bindView(name) {
   const property = $(name).type === "checkbox" ? "checked" : "value";
-  $(name).addEventListener("change", () => change({ [name]: $(name)[property] }));
-  watch((value) => ($(name)[property] = value), () => [intent[name]]);
+  $(name).addEventListener("change", () => adjust({ [name]: $(name)[property] }));
+  watch(
+    (value) => ($(name)[property] = value),
+    () => [intent[name]],
+  );
 }

@@ -1,84 +1,168 @@
 // Opening and pasting, downloading and sharing.
 
-import { Refusal, SILENT, ask, askOnce, limits } from "./api.js";
-import { $, grouped, html, on } from "./dom.js";
+import { ask, limits } from "./api.js";
+import { $, grouped, html, listed, on, same } from "./dom.js";
+import { setArchitecture, setNetwork, setProblem } from "./edits.js";
 import { fieldsAreSound } from "./fields.js";
-import { editing, fromState, plainCells, reshaping, setArchitecture, stateOf } from "./intent.js";
-import { change, hand, hold, say, settled, warn } from "./store.js";
+import { cellsOf, plainCells, stateOf } from "./intent.js";
+import { scene } from "./replies.js";
+import { pictureOfDisk } from "./snapshot.js";
+import { edit, hand, hold, mention, putToolAway, say, settled, warn } from "./store.js";
 
-const READ_MS = 15_000; // later edits wait for a file, so it cannot take for ever
+const KEEP_DOWNLOAD_MS = 10_000;
+const ADVICE_TO_FIT = /[^.]*add --fit\b[^.]*/; // the command's sentence, for which the page has a button
 
-const explained = (error) => (error instanceof Refusal ? error : new Error(`${SILENT} Start it, and try again.`));
-
-async function read(blob, name = "") {
-  if (blob.size > limits.file) {
-    throw new Error(`${name || "That"} has ${grouped(blob.size)} bytes, and the explorer reads up to ${grouped(limits.file)}.`);
-  }
-  const data = btoa(Array.from(new Uint8Array(await blob.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
-  const { notes, ...found } = await askOnce("open", { name, data }, AbortSignal.timeout(READ_MS)).catch((error) => {
-    throw explained(error);
+function base64Of(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result.split("base64,")[1] ?? "");
+    reader.onerror = () => reject(new Error(`${blob.name} cannot be read. Is it a folder?`));
+    reader.readAsDataURL(blob);
   });
-  if (notes.length) settled().then(() => warn(`Note: ${notes.join(". ")}.`));
-  return found;
 }
+
+// What a file or a text holds: its `kind`, the parts of a state that it gives, and the reader's `notes`.
+async function read(blob, fit = false) {
+  const name = blob.name ?? "";
+  if (blob.size > limits.file) {
+    throw new Error(
+      `${name || "That"} has ${grouped(blob.size)} bytes, and the explorer reads up to ${grouped(limits.file)}.`,
+    );
+  }
+  return { name, ...(await ask("open", { name, data: await base64Of(blob), fit })) };
+}
+
+export const readText = (text) => read(new Blob([text]));
 
 export async function readArchitecture(text) {
-  const cells = plainCells(text) ?? plainCells((await read(new Blob([text]))).architecture ?? "");
-  if (!cells) throw new Error("That is a problem, and not an architecture. Save it as a file, and open that.");
-  return cells;
+  const cells = plainCells(text);
+  if (cells && Math.max(...cells.flat()) <= limits.count) return cells;
+  const { kind, architecture, notes } = await readText(text);
+  if (kind !== "architecture")
+    throw new Error(`That is a ${kind}, and not an architecture. Save it as a file, and open that.`);
+  if (notes.length) mention(notes.join(". "));
+  return plainCells(architecture);
 }
 
-async function opening(file) {
-  const { kind, ...found } = await read(file, file.name);
-  const edit = {
-    architecture: () => setArchitecture(plainCells(found.architecture)),
-    problem: () => reshaping((now) => ({ ...found, r: found.r ?? now.r })),
-    network: () => editing(() => fromState(found)),
-  }[kind]();
-  return (now) => ({ ...edit(now), load: true });
+// The intent with a problem file's problem.
+function withProblem(now, { classes, r, problem, shapes }) {
+  return { ...now, ...setProblem(now, { classes, r: r ?? now.r, problem, shapes }) };
 }
 
-function open(file) {
-  if (file) change(opening(file), {});
-}
-
-async function download(route, name) {
-  if (!fieldsAreSound()) return;
-  const now = await settled();
-  hold({ errands: hand.errands + 1, notice: null });
-  try {
-    const query = route === "svg" ? `?rim=${now.rim}` : "";
-    const stop = new AbortController();
-    const options = { read: "blob", signal: stop.signal, onReach: (reached) => reached || stop.abort() };
-    const href = URL.createObjectURL(await ask(route + query, stateOf(now), options));
-    html("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 10_000);
-  } catch (error) {
-    warn(`Nothing was downloaded. ${explained(error).message}`);
+// The intent with a network file's blocks, on the problem of another file if there is one.
+function withNetwork(now, network, problem) {
+  const alone = { ...now, ...setNetwork(network) };
+  if (!problem) return alone;
+  const together = withProblem(alone, problem);
+  const blocksOf = (intent) => [cellsOf(intent), intent.angles, intent.weights];
+  if (!same(blocksOf(together), blocksOf(alone))) {
+    throw new Error(
+      `${network.name} was made for other classes or wedges than ${problem.name} has. Open one at a time.`,
+    );
   }
-  hold({ errands: hand.errands - 1 });
+  if (!same(stateOf(together), stateOf(alone))) {
+    network.notes.push(
+      `${network.name} is shown on ${problem.name}, and not on the problem that it holds itself`,
+    );
+  }
+  return together;
+}
+
+// The intent after opening some files together: at most one problem, and one network or architecture.
+function withFiles(now, found) {
+  const problems = found.filter(({ kind }) => kind === "problem");
+  const others = found.filter(({ kind }) => kind !== "problem");
+  const rivals = [problems, others].find((files) => files.length > 1);
+  if (rivals)
+    throw new Error(`${listed(rivals.map(({ name }) => name))} would replace each other. Open one of them.`);
+  const [problem] = problems;
+  const [blocks] = others;
+  if (blocks?.kind === "network") return withNetwork(now, blocks, problem);
+  const next = problem ? withProblem(now, problem) : now;
+  if (!blocks) return next;
+  const cells = plainCells(blocks.architecture);
+  if (problem && cells.length !== problem.classes - 1) {
+    throw new Error(
+      `${problem.name} takes ${problem.classes - 1} cells, but ${blocks.name} has ${cells.length}.`,
+    );
+  }
+  return { ...next, ...setArchitecture(next, cells) };
+}
+
+// Opens files as one edit. With `mayFit`, shapes that lie outside the disk are moved and scaled into it.
+function open(files, mayFit = false) {
+  if (!files.length) return;
+  putToolAway();
+  const readOrFit = (file) =>
+    read(file).catch((error) => {
+      if (mayFit && ADVICE_TO_FIT.test(error.message)) return read(file, true);
+      throw error;
+    });
+  async function fieldsFor(now) {
+    const found = await Promise.all(files.map(readOrFit));
+    const next = withFiles(now, found);
+    const notes = found.flatMap((file) => file.notes);
+    if (notes.length) mention(notes.join(". "));
+    return next;
+  }
+  function failed({ message }) {
+    if (mayFit || !ADVICE_TO_FIT.test(message)) return warn(message);
+    warn(message.replace(ADVICE_TO_FIT, ""), { label: "Fit into the disk", run: () => open(files, true) });
+  }
+  edit(fieldsFor, { replaces: true, failed });
+}
+
+// `contentOf(intent)` is a promise of the file's content.
+async function download(name, contentOf) {
+  const now = await settled();
+  if (!fieldsAreSound()) return;
+  hold({ downloads: hand.downloads + 1, notice: null });
+  try {
+    const href = URL.createObjectURL(await contentOf(now));
+    html("a", { href, download: name(now) }).click();
+    setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
+  } catch (error) {
+    warn(`Nothing was downloaded. ${error.message}`);
+  }
+  hold({ downloads: hand.downloads - 1 });
+}
+
+async function networkFile(now) {
+  const file = await ask("network", stateOf(now), { read: "blob" });
+  if (scene.answers(stateOf(now)) && scene.reply.notes.length) mention(scene.reply.notes.join(". "));
+  return file;
+}
+
+const problemFile = (now) => ask("problem", stateOf(now), { read: "blob" });
+
+async function share(addressOf) {
+  const address = addressOf(await settled());
+  if (!fieldsAreSound()) return;
+  if (!address) return warn("This is too large for a link. Download the network file instead.");
+  const copied = await navigator.clipboard?.writeText(new URL(address, location).href).then(
+    () => true,
+    () => false,
+  );
+  say(copied ? "Link copied." : "Copy the link from the address bar.");
 }
 
 export function bindFiles(addressOf) {
   on("open", "click", () => $("file").click());
   on("file", "change", () => {
-    open($("file").files[0]);
+    open([...$("file").files]);
     $("file").value = ""; // so that the same file can be opened again
   });
   for (const name of ["dragover", "drop"]) {
     document.addEventListener(name, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
-      if (name === "drop") open(event.dataTransfer.files[0]);
+      if (name === "drop") open([...event.dataTransfer.files]);
     });
   }
-  on("save-svg", "click", () => download("svg", "regions.svg"));
-  on("save-network", "click", () => download("network", "network.json"));
-  on("save-problem", "click", () => download("problem", "problem.json"));
-  on("share", "click", async () => {
-    if (!fieldsAreSound()) return;
-    const link = new URL(addressOf(await settled()), location).href;
-    const copied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
-    say(copied ? "Link copied." : "Copy the link from the address bar.");
-  });
+  on("save-svg", "click", () => download(() => "regions.svg", pictureOfDisk));
+  on("save-network", "click", () => download(() => "network.json", networkFile));
+  on("save-problem", "click", () =>
+    download(({ shapes }) => (shapes ? "problem.geojson" : "problem.json"), problemFile),
+  );
+  on("share", "click", () => share(addressOf));
 }

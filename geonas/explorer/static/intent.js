@@ -1,124 +1,174 @@
-// What the user has asked for, as plain data: its edits, and the requests that follow from it.
+// What the user has asked for, as plain data, and all that follows from it.
 //
-// An edit is a function from an intent to the fields that change. Blocks go by group: the A, B and C
-// blocks of cell 1 are groups 0, 1 and 2.
+// Blocks go by group: the A, B and C blocks of cell 1 are groups 0, 1 and 2.
 
-import { limits, presets, settings } from "./api.js";
-import { range } from "./dom.js";
+import { limits, placements, presets, settings } from "./api.js";
+import { range, sum } from "./dom.js";
 
 export const KINDS = ["A", "B", "C"];
 export const NEW_CELL = [1, 1, 1];
+export const BY_HAND = "custom"; // in place of a placement, once the user has moved a block
+
+const USUAL_PLACEMENT = placements[0];
+export const FREE_PLACEMENT = placements.find(({ takesShapes }) => takesShapes);
 
 // The counts in `0,3,0;1,3,0` or `{(0,3,0),(1,3,0)}`. Any other notation is null, and the server's to read.
 export function plainCells(text) {
   const plain = text.trim().replace(/^\{\((.*)\)\}$/, (_, inner) => inner.replaceAll("),(", ";"));
-  if (!/^\d\d?,\d\d?,\d\d?(;\d\d?,\d\d?,\d\d?)*$/.test(plain)) return null;
+  if (!/^\d+,\d+,\d+(;\d+,\d+,\d+)*$/.test(plain)) return null;
   const cells = plain.split(";").map((cell) => cell.split(",").map(Number));
-  return cells.length < limits.classes && Math.max(...cells.flat()) <= limits.count ? cells : null;
+  return cells.length < limits.classes && sum(cells.flat()) <= limits.blocks ? cells : null;
+}
+
+// Counts for the most cells that there can be: those given, and then the `spare` ones.
+export const padded = (cells, spare = []) =>
+  range(limits.classes - 1).map((k) => cells[k] ?? spare[k] ?? NEW_CELL);
+
+// A value for each block, as a list for each group.
+export function byGroup(cells, values) {
+  const remaining = [...values];
+  return cells.flat().map((count) => remaining.splice(0, count));
 }
 
 // The fields of an intent that stand for a state of the server's.
-export function fromState({ r, problem, architecture, placement, angles }) {
+export function fromState({ r, problem, shapes, architecture, placement, angles, weights }) {
   const cells = plainCells(architecture);
-  const rest = [...(angles ?? [])];
-  return {
+  const fields = {
     classes: cells.length + 1,
     r: r ?? 2,
     problem: problem ?? null,
-    cells,
-    placement: angles ? "custom" : placement,
-    angles: angles ? cells.flat().map((count) => rest.splice(0, count)) : null,
+    shapes: shapes ?? null,
+    cells: padded(cells),
+    placement,
+    angles: angles ? byGroup(cells, angles) : null,
+    weights: weights ?? null,
+    seats: null,
   };
+  if (placementOf(fields)?.inherits) return fields;
+  if (weights) return { ...fields, placement: FREE_PLACEMENT.name };
+  return angles ? { ...fields, placement: BY_HAND } : fields;
 }
 
-export const OPENING = {
-  ...fromState(Object.values(presets)[0]), // `cells` may be longer than M needs, and so may a group of `angles`
+// What edits change, and so what Undo restores.
+const OPENING_DOCUMENT = {
+  // classes: M.
+  // r, problem, shapes: Mcc's r, unless there is a labelling of wedges or a text of GeoJSON.
+  // cells: the counts, also of the cells beyond M, which come back when M rises.
+  // placement: its name, or BY_HAND.
+  // angles: each group's directions, if they were set by hand or inherited. A group may have too many or too few.
+  // weights: in place of angles, the angle and the bias of every neuron.
+  // seats: each group's directions as the server has placed them, or null until it has.
+  ...fromState(Object.values(presets)[0]),
+  search: Object.fromEntries(settings.map(({ name, usual }) => [name, usual])),
+  step: null, // the frame of the search that the network comes from
+};
+
+// How the document is shown. Undo leaves this alone.
+const OPENING_VIEW = {
   point: [0.45, 0.55], // its direction is no rational part of a turn, so it is on no wedge's edge
   layer: "decisions",
   rim: true,
   wedge: 0, // the wedge zoomed into, from 1
   handles: null, // the cell whose blocks are shown; 0 for all, null for as many as fit
   snap: true,
-  search: Object.fromEntries(settings.map(({ name, usual }) => [name, usual])),
-  step: null, // the frame of the search that the counts come from
   speed: "normal",
   playing: false,
 };
 
-export const cellsOf = ({ classes, cells }) => range(classes - 1).map((k) => cells[k] ?? NEW_CELL);
-export const wedgesOf = ({ classes, r, problem }) => problem?.triangles.length ?? 2 * r * classes;
+export const OPENING = { ...OPENING_DOCUMENT, ...OPENING_VIEW };
+export const DOCUMENT_FIELDS = Object.keys(OPENING_DOCUMENT);
+
+export const cellsOf = ({ classes, cells }) => cells.slice(0, classes - 1);
+
+// The number of wedges, which is 0 for shapes.
+export function wedgesOf({ classes, r, problem, shapes }) {
+  if (shapes) return 0;
+  return problem ? problem.triangles.length : 2 * r * classes;
+}
+
 export const zoomOf = (intent) => (intent.wedge <= wedgesOf(intent) ? intent.wedge : 0);
-export const handlesOf = ({ handles, classes, wedge }) =>
-  handles !== null && handles < classes ? handles : Number(classes > 8 && !wedge);
 
-const problemOf = ({ r, problem }) => (problem ? { problem } : { r });
-const unplaced = ({ placement }) => ({ placement: placement === "custom" ? "paper" : placement, angles: null });
+const MOST_CLASSES_WITH_ALL_HANDLES = 8;
 
+// The cell whose blocks are shown, or 0 for all.
+export function handlesOf(intent) {
+  if (intent.handles !== null && intent.handles < intent.classes) return intent.handles;
+  return intent.classes > MOST_CLASSES_WITH_ALL_HANDLES && !zoomOf(intent) ? 1 : 0;
+}
+
+// What the server has said of the chosen placement. It is undefined for blocks placed by hand.
+export function placementOf({ placement }) {
+  return placements.find(({ name }) => name === placement);
+}
+
+export function searchPlacementOf(intent) {
+  return intent.shapes ? FREE_PLACEMENT : (placementOf(intent) ?? USUAL_PLACEMENT);
+}
+
+// Each group's directions, with null for a block that has no seat yet.
+// The whole is null while the server is placing a new network, and where the weights are free.
+export function anglesOf(intent) {
+  const { angles, seats } = intent;
+  if (!angles && !seats) return null;
+  return cellsOf(intent)
+    .flat()
+    .map((count, group) => range(count).map((k) => angles?.[group]?.[k] ?? seats?.[group]?.[k] ?? null));
+}
+
+export const angleOf = (intent, { group, index }) => anglesOf(intent)?.[group]?.[index] ?? null;
+
+function problemOf({ r, problem, shapes }) {
+  if (shapes) return { shapes };
+  return problem ? { problem } : { r };
+}
+
+// The request for the network.
 export function stateOf(intent) {
   const cells = cellsOf(intent);
-  const angles = intent.angles &&
-    cells.flat().flatMap((count, group) => range(count).map((k) => intent.angles[group]?.[k] ?? null));
-  return { ...problemOf(intent), architecture: cells.join(";"), placement: intent.placement, angles };
-}
-
-export const applies = ({ needs }, intent) => !needs || intent.search[needs] !== null;
-
-export function searchOf(intent) {
-  const { placement } = unplaced(intent);
-  const chosen = settings.filter((setting) => applies(setting, intent)).map(({ name }) => [name, intent.search[name]]);
-  return { classes: intent.classes, ...problemOf(intent), placement, ...Object.fromEntries(chosen) };
-}
-
-// Each group's angles as the page shows them: the user's own, and else the latest scene's.
-export function anglesOf(intent, scene) {
-  if (scene?.n !== wedgesOf(intent)) return [];
-  return cellsOf(intent).flat().map((count, group) =>
-    range(count).map((k) => intent.angles?.[group]?.[k] ?? scene.angles[group]?.[k] ?? null));
-}
-
-// Edits
-
-// Whatever changes the network or the search's settings ends the search that is being shown.
-export const editing = (edit) => (intent) => ({ step: null, playing: false, ...edit(intent) });
-
-// Blocks placed by hand stay where they are, for as long as the wedges do.
-export const reshaping = (edit) => editing((intent) => {
-  const fields = edit(intent);
-  return wedgesOf({ ...intent, ...fields }) === wedgesOf(intent) ? fields : { ...unplaced(intent), ...fields };
-});
-
-export const withCells = (intent, cells) => ({ cells: [...cells, ...intent.cells.slice(cells.length)] });
-
-export const setCount = (kind, count, only) => editing((intent) =>
-  withCells(intent, cellsOf(intent).map((cell, k) => ((only ?? k) === k ? cell.with(kind, count) : cell))));
-
-export const setArchitecture = (cells) => editing((intent) => {
-  if (intent.problem && cells.length !== intent.classes - 1) {
-    throw new Error(`Your problem has M = ${intent.classes}, so it takes ${intent.classes - 1} cells, not ${cells.length}.`);
+  const counts = { ...problemOf(intent), architecture: cells.join(";") };
+  if (intent.weights) return { ...counts, placement: BY_HAND, weights: intent.weights };
+  if (intent.angles) {
+    const angles = cells
+      .flat()
+      .flatMap((count, group) => range(count).map((k) => intent.angles[group]?.[k] ?? null));
+    return { ...counts, placement: BY_HAND, angles };
   }
-  return { classes: cells.length + 1, ...withCells(intent, cells), ...unplaced(intent) };
-});
+  // Until a search has given them blocks to inherit, counts are shown under the usual placement.
+  return { ...counts, placement: placementOf(intent).inherits ? USUAL_PLACEMENT.name : intent.placement };
+}
 
-export const turnBlock = (scene, { group, index }, turn) => editing((intent) => {
-  const angles = anglesOf(intent, scene);
-  if (typeof angles[group]?.[index] !== "number") return {};
-  angles[group][index] = turn(angles[group][index]);
-  return { placement: "custom", angles };
-});
+// The part that a menu's setting names: `bit-wise:2` names `bit-wise`.
+export const partOf = (setting, value) => setting.parts.find(({ name }) => name === value.split(":")[0]);
 
-export const showFrame = (step, frame) => (intent) =>
-  ({ step, ...withCells(intent, plainCells(frame.architecture)), ...unplaced(intent) });
+// Whether a setting counts. One that `needs` something counts only if a setting of that name is
+// filled in, or the placement or a chosen part has that property.
+export function applies({ needs }, intent) {
+  if (!needs) return true;
+  const needed = settings.find(({ name }) => name === needs);
+  if (needed) return applies(needed, intent) && intent.search[needs] !== null;
+  const chosen = settings
+    .filter(({ parts }) => parts)
+    .map((setting) => partOf(setting, intent.search[setting.name]));
+  return [searchPlacementOf(intent), ...chosen].some((part) => part[needs]);
+}
+
+// The request for the search.
+export function searchOf(intent) {
+  const chosen = settings
+    .filter((setting) => applies(setting, intent))
+    .map(({ name }) => [name, intent.search[name]])
+    .filter(([, value]) => value !== ""); // a menu that is left without a part
+  return {
+    classes: intent.classes,
+    ...problemOf(intent),
+    placement: searchPlacementOf(intent).name,
+    ...Object.fromEntries(chosen),
+  };
+}
 
 // Each face's class, triangles first. Mcc's are known only from a scene of it.
 export function labelsOf(intent, scene) {
+  if (intent.shapes) return null;
   if (intent.problem) return [...intent.problem.triangles, ...intent.problem.segments];
   return scene?.classes === intent.classes && scene.state.r === intent.r ? scene.labels : null;
 }
-
-export const paintFace = (scene, face, label) => (intent) => {
-  const [before, n] = [labelsOf(intent, scene), wedgesOf(intent)];
-  if (!before || before[face] === label || label > intent.classes || face >= 2 * n) return {};
-  const labels = before.with(face, label);
-  const problem = { triangles: labels.slice(0, n), segments: labels.slice(n), name: intent.problem?.name ?? "" };
-  return editing(() => ({ problem }))(intent);
-};

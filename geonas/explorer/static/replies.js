@@ -1,59 +1,81 @@
-// The server's answers to the intent, and the messages about those that are missing.
+// The server's answers to the intent.
 
-import { Follower, SILENT } from "./api.js";
-import { $, on } from "./dom.js";
-import { searchOf, stateOf } from "./intent.js";
-import { hand, hold, intent, reading, refresh, watch } from "./store.js";
+import { Follower, onConnectionChange } from "./api.js";
+import { same } from "./dom.js";
+import { anglesOf, placementOf, searchOf, stateOf } from "./intent.js";
+import { adjust, hand, intent, refresh, watch } from "./store.js";
 
-const STALE_MS = 700;
+export const scene = new Follower("scene", refresh);
+export const trace = new Follower("point", refresh);
 
-export const [scene, trace, run] = ["scene", "point", "search"].map((route) => new Follower(route, refresh));
-const all = [scene, trace, run];
+// A search comes in two parts, so that a long one can be played while the server is still at it.
+const beginning = new Follower("beginning", refresh);
+const whole = new Follower("search", refresh);
 
-export const unreachable = () => all.some((follower) => follower.unreachable);
+export const run = {
+  get waiting() {
+    return beginning.waiting || whole.waiting;
+  },
+  get refusal() {
+    return beginning.refusal ?? whole.refusal;
+  },
+  retry() {
+    beginning.retry();
+    whole.retry();
+  },
+};
 
-// The search of the present settings, if it has come.
-export const runOf = (now) => (run.answers(searchOf(now)) ? run.reply : null);
+// Whether a reply holds only the first frames of its search.
+export const isUnfinished = (reply) => reply?.stop === "unfinished";
+
+export const awaitingReplies = () => [scene, trace, run].some((follower) => follower.waiting);
+
+// As much of the search of the present settings as has come, or null.
+export function runOf(now) {
+  const search = searchOf(now);
+  return [whole, beginning].find((follower) => follower.answers(search))?.reply ?? null;
+}
+
+function askForSearch() {
+  const search = intent.step === null ? null : searchOf(intent);
+  beginning.want(search);
+  whole.want(beginning.fresh && isUnfinished(beginning.reply) ? search : null);
+}
+
+// The point whose way through the network is shown.
+export const tracedPoint = () => hand.point ?? intent.point;
+
+let unseatedActions = []; // each with the state that it was meant for
+
+// Runs an action that needs the blocks' angles. If the server is still placing them, it waits for
+// that, and is dropped if the network changes meanwhile.
+export function whenSeated(action) {
+  if (anglesOf(intent)) action();
+  else unseatedActions.push({ action, state: stateOf(intent) });
+}
+
+function takeSeats(reply) {
+  if (!reply) return;
+  adjust({ seats: reply.angles });
+  const due = unseatedActions.filter(({ state }) => same(state, scene.asked));
+  unseatedActions = [];
+  for (const { action } of due) action();
+}
+
+function askForPoint() {
+  if (!scene.reply) return;
+  const [x, y] = tracedPoint();
+  // A fitted network goes by its angles, so that a restarted server need not fit it again for a point.
+  const state = placementOf(scene.asked)?.fitted ? scene.reply.state : scene.asked;
+  trace.want({ state, x, y });
+}
 
 export function askForIntent() {
+  onConnectionChange(refresh);
   watch(() => {
-    const [x, y] = hand.point ?? intent.point;
-    run.want(intent.step === null ? null : searchOf(intent));
+    askForSearch();
     scene.want(stateOf(intent));
-    // A fitted network goes by its angles, so that a restarted server need not fit it again for a point.
-    const fitted = ["best", "trained"].includes(scene.asked?.placement);
-    trace.want(scene.reply && { state: fitted ? scene.reply.state : scene.asked, x, y });
+    askForPoint();
   });
-}
-
-function activity() {
-  if (reading()) return "Reading…";
-  if (run.waiting) return "Searching…";
-  if (scene.waiting && intent.placement === "trained") return "Training the angles…";
-  if (hand.errands) return "Preparing the download…";
-  if (scene.waiting && hand.late && !unreachable()) return intent.placement === "best" ? "Placing the blocks…" : "Measuring…";
-  return "";
-}
-
-function trouble() {
-  if (unreachable()) return `${SILENT} The page goes on when it is back.`;
-  return scene.refusal ?? run.refusal ?? trace.refusal ?? (hand.notice?.alert ? hand.notice.text : "");
-}
-
-export function showMessages() {
-  watch((busy, error, notice) => {
-    $("busy").textContent = `${notice && !notice.alert ? notice.text : ""} ${busy}`.trim();
-    $("error").textContent = error;
-    $("alert").hidden = !error;
-    $("dismiss").hidden = error !== notice?.text;
-  }, () => [activity(), trouble(), hand.notice]);
-  let timer;
-  watch((fresh) => { // numbers that belong to an earlier network fade, unless the next come at once
-    clearTimeout(timer);
-    if (fresh) hold({ late: false });
-    else timer = setTimeout(hold, STALE_MS, { late: true });
-  }, () => [scene.fresh, scene.reply]);
-  watch((late) => document.body.classList.toggle("stale", late), () => [hand.late]);
-  watch(() => (document.body.dataset.settled = !reading() && !all.some((follower) => follower.waiting)));
-  on("dismiss", "click", () => hold({ notice: null }));
+  watch(takeSeats, () => [scene.fresh && scene.reply, intent.seats]);
 }

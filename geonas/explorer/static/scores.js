@@ -1,53 +1,83 @@
 // The accuracy by each route, and the list of wrong faces.
 
 import { colours } from "./api.js";
-import { $, counted, html, on, swatch } from "./dom.js";
+import { $, counted, html, on, percent, swatch } from "./dom.js";
 import { scene } from "./replies.js";
-import { change, watch } from "./store.js";
+import { watch } from "./store.js";
+import { zoomToWrongFace } from "./zoom.js";
 
 const FIRST_FACES = 40; // of a long list, until all are asked for
 
-// A percentage that reads 100 only if nothing is wrong.
-function percent({ accuracy, wrong }) {
-  if (!wrong.length) return "100%";
-  return accuracy > 0.9999 ? ">99.99%" : `${(100 * accuracy).toFixed(2)}%`;
+function tally({ n, score, wrong }) {
+  if (!n) return "of the disk's area";
+  if (score) return `${score[0]} of ${n} triangles\n${score[1]} of ${n} segments`;
+  return `${2 * n - wrong.length} of ${2 * n} faces\nwholly right`;
+}
+
+function scoreRow([name, accuracy, pair], n) {
+  const counts = (pair ?? []).map((count) => html("td", {}, `${count} of ${n}`));
+  return html(
+    "tr",
+    {},
+    html("th", { scope: "row" }, name),
+    html("td", pair ? {} : { colspan: 3 }, accuracy),
+    ...counts,
+  );
 }
 
 function drawScores(reply) {
-  const { n, score, scores, verdict, wrong } = reply;
-  $("accuracy").textContent = percent(reply);
-  $("score").textContent = score
-    ? `${score[0]} of ${n} triangles\n${score[1]} of ${n} segments`
-    : `${2 * n - wrong.length} of ${2 * n} faces\nwholly right`;
-  $("scores").tBodies[0].replaceChildren(...scores.map(([name, accuracy, pair]) =>
-    html("tr", {}, html("th", { scope: "row" }, name), html("td", pair ? {} : { colspan: 3 }, accuracy),
-      ...(pair ?? []).map((count) => html("td", {}, `${count} of ${n}`)))));
+  const { n, accuracy, wrong, scores, verdict } = reply;
+  const isPerfect = n > 0 && wrong.length === 0;
+  $("accuracy").textContent = percent(isPerfect ? 1 : accuracy);
+  $("score").textContent = tally(reply);
+  $("scores").tBodies[0].replaceChildren(...scores.map((row) => scoreRow(row, n)));
   $("verdict").textContent = verdict;
 }
 
-function drawWrong({ n, wrong, labels }, all) {
+// How much of a face is wrong, unless all of it is.
+function wrongPart(share) {
+  if (share >= 0.999) return "";
+  return share < 0.01 ? "under 1% " : `${Math.min(99, Math.round(100 * share))}% `;
+}
+
+function wrongFaceItem({ face, predicted, share }, { n, labels }) {
+  const name = html("b", {}, `${face < n ? "Triangle" : "Segment"} ${(face % n) + 1}`);
+  const truth = [" is ", swatch(colours[labels[face] - 1]), `${labels[face]}, `];
+  const prediction = [`${wrongPart(share)}predicted `, swatch(colours[predicted - 1]), predicted];
+  return html(
+    "li",
+    {},
+    html("button", { "data-face": face }, name, html("span", {}, ...truth, ...prediction)),
+  );
+}
+
+function drawWrong(reply, showAll) {
+  const { n, wrong } = reply;
   const focused = document.activeElement?.dataset.face;
   const triangles = wrong.filter(({ face }) => face < n).length;
+  const segments = wrong.length - triangles;
   $("wrong-count").textContent = wrong.length
-    ? `▲ ${counted(triangles, "triangle")}  ● ${counted(wrong.length - triangles, "segment")}` : "none";
-  $("wrong").replaceChildren(...wrong.slice(0, all ? undefined : FIRST_FACES).map(({ face, predicted, share }) => {
-    const part = share < 0.999 ? `${share < 0.01 ? "under 1" : Math.min(99, Math.round(100 * share))}% ` : "";
-    return html("li", {}, html("button", { "data-face": face },
-      html("b", {}, `${face < n ? "Triangle" : "Segment"} ${(face % n) + 1}`),
-      html("span", {}, " is ", swatch(colours[labels[face] - 1]), `${labels[face]}, ${part}predicted `, swatch(colours[predicted - 1]), predicted)));
-  }));
-  $("more-wrong").hidden = all || wrong.length <= FIRST_FACES;
+    ? `▲ ${counted(triangles, "triangle")}  ● ${counted(segments, "segment")}`
+    : "none";
+  const shown = showAll ? wrong : wrong.slice(0, FIRST_FACES);
+  $("wrong").replaceChildren(...shown.map((item) => wrongFaceItem(item, reply)));
+  $("more-wrong").hidden = shown.length === wrong.length;
   $("wrong").querySelector(`[data-face="${focused}"]`)?.focus({ preventScroll: true });
 }
 
 export function drawResults() {
-  let all = false;
-  watch((reply) => reply && drawScores(reply), () => [scene.reply]);
-  watch((reply) => reply && drawWrong(reply, all), () => [scene.reply]);
-  on("more-wrong", "click", () => drawWrong(scene.reply, (all = true)));
-  on("wrong", "click", (event) => {
-    const face = event.target.closest("[data-face]")?.dataset.face;
-    const { n, wrong } = scene.reply;
-    if (face) change({ wedge: (face % n) + 1, layer: "decisions", point: wrong.find((item) => item.face === Number(face)).point });
+  let showAll = false;
+  watch(
+    (reply) => {
+      if (!reply) return;
+      drawScores(reply);
+      drawWrong(reply, showAll);
+    },
+    () => [scene.reply],
+  );
+  on("more-wrong", "click", () => {
+    showAll = true;
+    drawWrong(scene.reply, showAll);
   });
+  on("wrong", "click", (event) => zoomToWrongFace(event.target));
 }

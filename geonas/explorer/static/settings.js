@@ -1,64 +1,101 @@
 // The settings of a search. The server lists them, so a newly registered operator appears by itself.
 
 import { settings } from "./api.js";
-import { $, html } from "./dom.js";
+import { $, html, listed, sentence } from "./dom.js";
+import { setSetting } from "./edits.js";
 import { bindText, wholeNumber } from "./fields.js";
-import { applies, editing } from "./intent.js";
+import { applies, partOf, searchPlacementOf } from "./intent.js";
 import { run } from "./replies.js";
-import { change, intent, watch } from "./store.js";
+import { edit, intent, watch } from "./store.js";
 
-const partOf = (setting, value) => setting.parts.find(({ name }) => name === value.split(":")[0]);
-const choose = ({ name }, value) => editing((now) => ({ search: { ...now.search, [name]: value } }));
-
-function numberIn({ label, least, most, usual }, text) {
-  return text === "" && usual === null ? null : wholeNumber(label, least, most)(text);
+function parseNumber({ label, least, most, usual, whole }, text) {
+  if (text === "" && usual === null) return null;
+  if (whole) return wholeNumber(label, least, most)(text);
+  if (least < Number(text) && Number(text) <= most) return Number(text);
+  throw new Error(`${label} must be a number above ${least}, and at most ${most}.`);
 }
 
-// Reads a setting's value in an address, or gives undefined.
-export const takes = (setting) => (text) => {
-  if (setting.parts) return partOf(setting, text) && text;
-  try {
-    return numberIn(setting, text);
-  } catch {
-    return undefined;
-  }
-};
+function parseParameter(part, text) {
+  if (text === "") return text;
+  if (!part.parameter) throw new Error(`${part.name} takes no parameter.`);
+  if (!Number.isFinite(Number(text))) throw new Error(`${part.parameter.symbol} must be a number.`);
+  return text;
+}
+
+// A setting's value in a text, such as a link's. It throws if there is none.
+export function parseSetting(setting, text) {
+  if (!setting.parts) return parseNumber(setting, text);
+  const part = partOf(setting, text);
+  const names = setting.parts.map(({ name }) => name).filter(Boolean);
+  if (!part) throw new Error(`${setting.label} must be one of ${listed(names)}.`);
+  parseParameter(part, text.slice(part.name.length + 1));
+  return text;
+}
+
+// The server names a setting as the command does, by its field or its flag. After these, a name is plain English.
+const BEFORE_A_NOUN = ["an?", "the", "its", "many", "of", "against", "comma", "\\d+"].join("|");
+const mentionOf = ({ name }) =>
+  new RegExp(`(?<!\\b(?:${BEFORE_A_NOUN}) )(?:--|\\b)${name.replaceAll("_", "[_-]")}\\b`, "g");
+
+// A refusal or a note of the server's, with the settings called as the page calls them.
+export function inPageWords(message) {
+  const anyMention = new RegExp(settings.map((setting) => `(${mentionOf(setting).source})`).join("|"), "g");
+  return message.replace(anyMention, (_, ...groups) => `“${settings[groups.findIndex(Boolean)].label}”`);
+}
+
+// The setting that a refusal names first.
+function blamed(message) {
+  const position = (setting) => message.search(mentionOf(setting));
+  return settings
+    .filter((setting) => position(setting) >= 0)
+    .sort((one, other) => position(one) - position(other))[0];
+}
 
 function numberField(setting, place) {
-  const { name, least, most, empty } = setting;
-  const input = html("input", { id: name, type: "number", min: least, max: most, placeholder: empty ?? "" });
+  const { name, least, most, whole, empty } = setting;
+  const input = html("input", { id: name, type: "number", min: least, max: most, step: whole ? 1 : "any" });
   bindText(input, place, {
     get: (now) => now.search[name],
-    parse: (text) => numberIn(setting, text),
-    edit: (value) => choose(setting, value),
+    parse: (text) => parseNumber(setting, text),
+    set: (now, value) => setSetting(now, name, value),
   });
+  watch(
+    (placement) => (input.placeholder = placement.defaults[name] ?? empty),
+    () => [searchPlacementOf(intent)],
+  );
   return [input];
 }
 
 // A menu of parts, and a field for the chosen one's parameter: `bit-wise` and 2 are `bit-wise:2`.
 function partFields(setting, place) {
-  const options = setting.parts.map(({ name, text }) => html("option", { title: text }, name));
+  const options = setting.parts.map(({ name, text }) =>
+    html("option", { value: name, title: text }, name || setting.empty),
+  );
   const select = html("select", { id: setting.name }, ...options);
   const input = html("input", { id: `${setting.name}-parameter`, type: "number", step: "any" });
   const symbol = html("span");
   const parameter = html("label", { class: "parameter" }, symbol, input);
-  select.addEventListener("change", () => change(choose(setting, select.value), {}));
+  const chosenIn = (now) => partOf(setting, now.search[setting.name]);
+  select.addEventListener("change", () => {
+    const name = select.value;
+    edit((now) => setSetting(now, setting.name, name));
+  });
   bindText(input, place, {
     get: (now) => now.search[setting.name].split(":")[1] ?? "",
-    parse: (text) => {
-      if (text === "" || Number.isFinite(Number(text))) return text;
-      throw new Error(`${symbol.textContent} must be a number.`);
-    },
-    edit: (text) => choose(setting, text ? `${select.value}:${text}` : select.value),
+    parse: (text) => parseParameter(chosenIn(intent), text),
+    set: (now, text) => setSetting(now, setting.name, chosenIn(now).name + (text ? `:${text}` : "")),
   });
-  watch((part) => {
-    select.value = part.name;
-    select.title = part.text;
-    parameter.hidden = !part.parameter;
-    symbol.textContent = part.parameter?.symbol ?? "";
-    input.placeholder = part.parameter?.usual ?? "";
-    input.setAttribute("aria-label", `${symbol.textContent} of the ${setting.label.toLowerCase()}`);
-  }, () => [partOf(setting, intent.search[setting.name])]);
+  watch(
+    (part) => {
+      select.value = part.name;
+      select.title = part.text;
+      parameter.hidden = !part.parameter;
+      symbol.textContent = part.parameter?.symbol ?? "";
+      input.placeholder = part.parameter?.usual ?? "";
+      input.setAttribute("aria-label", `${symbol.textContent} of the ${setting.label.toLowerCase()}`);
+    },
+    () => [chosenIn(intent)],
+  );
   return [select, parameter];
 }
 
@@ -66,15 +103,22 @@ export function bindSettings() {
   for (const setting of settings) {
     const place = html("p", { class: "fault", id: `${setting.name}-fault`, "aria-live": "polite" });
     const refusal = html("p", { class: "fault" });
-    const fields = (setting.parts ? partFields : numberField)(setting, place);
-    $("settings").append(html("label", { for: setting.name }, setting.label), html("div", {}, ...fields), place, refusal);
-    watch((used) => (fields[0].disabled = !used), () => [applies(setting, intent)]);
-    watch((text) => (refusal.textContent = blamed(text) === setting ? text : ""), () => [run.refusal]);
+    const fields = setting.parts ? partFields(setting, place) : numberField(setting, place);
+    const label = html("label", { for: setting.name }, setting.label);
+    const row = html("div", { class: "setting" }, label, html("div", {}, ...fields), place, refusal);
+    $("settings").append(row);
+    watch(
+      (counts) => {
+        row.hidden = !counts;
+        fields[0].disabled = !counts;
+      },
+      () => [applies(setting, intent)],
+    );
+    watch(
+      (message) => {
+        refusal.textContent = message && blamed(message) === setting ? sentence(inPageWords(message)) : "";
+      },
+      () => [run.refusal],
+    );
   }
-}
-
-// The server's messages name the setting at fault first.
-function blamed(text) {
-  const at = ({ name }) => text.search(new RegExp(`\\b${name}\\b`));
-  return text && settings.filter((setting) => at(setting) >= 0).sort((one, other) => at(one) - at(other))[0];
 }

@@ -1,30 +1,42 @@
-// The one store. Controls edit `intent`; requests, the address, downloads and the page all follow it.
+// The one store. Controls change `intent`; requests, the address, downloads and the page all follow it.
 
-import { same } from "./dom.js";
-import { OPENING } from "./intent.js";
+import { pick, same } from "./dom.js";
+import { EditHistory } from "./history.js";
+import { DOCUMENT_FIELDS, OPENING } from "./intent.js";
 
 export let intent = OPENING;
+export let edits = new EditHistory();
 
-// What passes with the moment, and is in no address: the hovered point and block, the brush, a message,
-// the downloads under way, and whether the scene is late.
-export let hand = { point: null, lit: null, brush: 0, notice: null, errands: 0, late: false };
+// What passes with the moment, and is in no address.
+export let hand = {
+  point: null, // the point under the pointer
+  lit: null, // the block or neuron whose region is shown
+  focused: null, // the block whose handle has the focus
+  tool: null, // "paint" or "draw"
+  brush: 1, // the tool's class; 0 draws a new one
+  corners: [], // of the polygon that is being drawn
+  linkedStep: null, // the frame that a link has named along with its counts, until it is shown
+  notice: null, // a message about the latest action
+  downloads: 0, // how many are under way
+};
 
-export let loads = 0; // how often the whole intent was replaced; half-typed text does not outlive that
+// How often the document was replaced as a whole. Half-typed text does not outlive that.
+export let replacements = 0;
 
-const NOTICE_MS = 6000;
+// Views
+
 const views = [];
 let scheduled = false;
-let lastGesture = null;
-let pending = null;
-let record = () => {};
 
 // Runs `view` after every change; or, given `inputs`, only when one of them is no longer the same value.
 export function watch(view, inputs) {
   let seen = null;
   views.push(() => {
-    const now = inputs?.();
-    if (!now || !seen || now.some((value, k) => value !== seen[k])) view(...(now ?? []));
-    seen = now;
+    if (!inputs) return view();
+    const values = inputs();
+    const changed = !seen || values.some((value, k) => value !== seen[k]);
+    seen = values;
+    if (changed) view(...values);
   });
   refresh();
 }
@@ -38,56 +50,121 @@ export function refresh() {
   });
 }
 
-// Fields whose values are new. The others keep theirs, so that views can tell by identity what has changed.
-const news = (fields, old) => Object.fromEntries(Object.entries(fields).filter(([name, value]) => !same(value, old[name])));
+// `old` with the fields whose values are new. The others keep theirs, so that views can tell by identity what has changed.
+function updated(old, fields) {
+  const changed = Object.entries(fields).filter(([name, value]) => !same(value, old[name]));
+  if (!changed.length) return old;
+  refresh();
+  return { ...old, ...Object.fromEntries(changed) };
+}
 
 export function hold(fields) {
-  hand = { ...hand, ...news(fields, hand) };
-  refresh();
+  hand = updated(hand, fields);
 }
+
+// A tool shows the labels in place of the decisions, so it goes when there is another network to see.
+export const putToolAway = () => hold({ tool: null, corners: [] });
+
+// Changes the intent without an edit to undo: for how it is shown, and for what follows from the server's replies.
+export function adjust(fields) {
+  intent = updated(intent, fields);
+}
+
+// Notices
+
+const CONFIRMATION_MS = 6000;
 
 export function say(text) {
-  const notice = { text, at: Date.now() };
-  hold({ notice });
-  setTimeout(() => hand.notice === notice && hold({ notice: null }), NOTICE_MS);
+  hold({ notice: { kind: "confirmation", text, at: Date.now() } });
+  const shown = hand.notice;
+  setTimeout(() => hand.notice === shown && hold({ notice: null }), CONFIRMATION_MS);
 }
-export const warn = (text) => hold({ notice: { text, alert: true } });
 
-// `recorder(before, after, undoable)` hears of each change at once.
-export const recordWith = (recorder) => (record = recorder);
+export const mention = (text) => hold({ notice: { kind: "note", text, at: Date.now() } });
 
-// Applies an edit, or the fields given. Back undoes a change that names a `gesture`, together with those
-// that follow under the same one. An edit may be a promise, which later ones wait for, so that they keep their order.
-export function change(edit, gesture = null, failed = warn) {
-  const attempt = (ready) => {
+// `remedy` is perhaps a button's `label`, and what to `run` when it is pressed.
+export const warn = (text, remedy = null) =>
+  hold({ notice: { kind: "error", text, remedy, at: Date.now() } });
+
+// Taking turns
+
+const turns = []; // the first is running
+
+export const reading = () => turns.length > 0;
+
+// Runs a task once those before it are done. One that returns a promise, as to read a file, makes later ones wait.
+export function inTurn(task) {
+  turns.push(task);
+  if (turns.length === 1) takeTurns();
+}
+
+async function takeTurns() {
+  while (turns.length) {
     try {
-      if (ready instanceof Error) throw ready;
-      apply(typeof ready === "function" ? ready(intent) : ready, gesture);
+      const outcome = turns[0]();
+      refresh();
+      if (outcome instanceof Promise) await outcome;
     } catch (error) {
-      failed(error.message);
+      reportError(error);
     }
-  };
-  if (!pending && !(edit instanceof Promise)) return attempt(edit);
-  const mine = Promise.all([Promise.resolve(edit).catch((error) => error), pending]).then(([ready]) => {
-    attempt(ready);
-    if (pending === mine) pending = null;
-    refresh();
-  });
-  pending = mine;
+    turns.shift();
+  }
   refresh();
 }
-
-function apply({ load, ...fields }, gesture) {
-  const [before, changed] = [intent, news(fields, intent)];
-  if (!load && !Object.keys(changed).length) return;
-  intent = { ...intent, ...changed };
-  record(before, intent, gesture !== null && gesture !== lastGesture);
-  if (load) loads += 1;
-  if (load || gesture) [lastGesture, hand] = [gesture, { ...hand, notice: null }];
-  refresh();
-}
-
-export const reading = () => pending !== null;
 
 // The intent, once everything that the user has done so far is in it.
-export const settled = () => new Promise((resolve) => change((now) => (resolve(now), {})));
+export const settled = () => new Promise((resolve) => inTurn(() => resolve(intent)));
+
+// Edits
+
+const documentOf = (whole) => pick(whole, DOCUMENT_FIELDS);
+let stepRecorded = () => {};
+
+export const onUndoableStep = (listener) => (stepRecorded = listener);
+
+// Makes an edit that can be undone. `fieldsFor(intent)` gives the fields that change, or a promise of them.
+//
+// gesture: see history.js.
+// afresh: whether the edit takes the place of the gesture's earlier ones, as 25 does of the 2 that was typed first.
+// replaces: whether it replaces the document as a whole.
+// failed: is given the error, if there is one.
+export function edit(
+  fieldsFor,
+  { gesture = {}, afresh = false, replaces = false, failed = (error) => warn(error.message) } = {},
+) {
+  hold({ notice: null });
+  inTurn(() => {
+    const start = afresh ? edits.before(gesture, documentOf(intent)) : {};
+    function commit(fields) {
+      const next = updated(intent, { ...start, ...fields });
+      if (edits.record(gesture, documentOf(intent), documentOf(next))) stepRecorded();
+      intent = next;
+      if (replaces) replacements += 1;
+    }
+    try {
+      const fields = fieldsFor({ ...intent, ...start });
+      return fields instanceof Promise ? fields.then(commit).catch(failed) : commit(fields);
+    } catch (error) {
+      return failed(error);
+    }
+  });
+}
+
+// Redoes so many edits, or undoes them if the number is negative. With 0 it only drops half-typed text.
+export function travel(steps) {
+  inTurn(() => {
+    adjust({ ...edits.travel(steps, documentOf(intent)), playing: false });
+    hold({ notice: null });
+    replacements += 1;
+  });
+}
+
+// Begins anew, with an empty history.
+export function startOver(whole, linkedStep = null) {
+  adjust(whole);
+  putToolAway();
+  hold({ notice: null, linkedStep });
+  edits = new EditHistory();
+  replacements += 1;
+  refresh();
+}

@@ -1,0 +1,113 @@
+// The edits. Each takes an intent, and returns the fields that change or throws an error for the user.
+
+import { range } from "./dom.js";
+import {
+  BY_HAND,
+  FREE_PLACEMENT,
+  angleOf,
+  anglesOf,
+  byGroup,
+  cellsOf,
+  fromState,
+  labelsOf,
+  padded,
+  placementOf,
+  plainCells,
+  searchPlacementOf,
+  wedgesOf,
+} from "./intent.js";
+
+// Whatever changes the network or the search's settings ends the search that is being shown.
+const NO_SEARCH = { step: null, playing: false };
+
+// The blocks forget where they were. On shapes nothing but a search can place one, so none is left.
+function unplaced(intent) {
+  const fields = { placement: searchPlacementOf(intent).name, angles: null, weights: null, seats: null };
+  if (!intent.shapes) return fields;
+  return { ...fields, weights: [], cells: padded(range(intent.classes - 1).map(() => [0, 0, 0])) };
+}
+
+// Sets any of `classes`, `r`, `problem` and `shapes`. The blocks stay where they are, if they can.
+export function setProblem(intent, fields) {
+  const next = { ...intent, ...fields };
+  const blocksFit = intent.weights ? next.classes === intent.classes : wedgesOf(next) === wedgesOf(intent);
+  const placement = next.shapes ? FREE_PLACEMENT.name : intent.placement;
+  return { ...NO_SEARCH, ...fields, ...(blocksFit ? { placement } : unplaced(next)) };
+}
+
+export function backToMcc(intent) {
+  if (!intent.shapes) return setProblem(intent, { problem: null });
+  return { ...NO_SEARCH, shapes: null, ...unplaced({ placement: BY_HAND }), cells: padded([]) };
+}
+
+// Shapes with no block yet.
+export function startShapes(intent, { shapes, classes }) {
+  return { ...NO_SEARCH, shapes, classes, problem: null, ...unplaced({ shapes, classes }) };
+}
+
+export const setNetwork = (state) => ({ ...NO_SEARCH, ...fromState(state) });
+
+// Sets the count of one kind of block, in one cell (from 0) or else in all.
+export function setCount(intent, kind, count, only) {
+  const cells = cellsOf(intent).map((cell, k) =>
+    only === undefined || only === k ? cell.with(kind, count) : cell,
+  );
+  return { ...NO_SEARCH, cells: padded(cells, intent.cells) };
+}
+
+export function setArchitecture(intent, cells) {
+  if (intent.shapes)
+    throw new Error("On shapes, blocks get their weights from a search. Press Play, or open a network file.");
+  if (intent.problem && cells.length !== intent.classes - 1) {
+    throw new Error(
+      `Your problem has M = ${intent.classes}, so it takes ${intent.classes - 1} cells, not ${cells.length}.`,
+    );
+  }
+  return { ...NO_SEARCH, ...unplaced(intent), classes: cells.length + 1, cells: padded(cells, intent.cells) };
+}
+
+// A placement that inherits places nothing before its search begins, so the blocks stay.
+export function setPlacement(intent, placement) {
+  if (!placementOf({ placement }).inherits) return { ...NO_SEARCH, ...unplaced({ ...intent, placement }) };
+  return { ...NO_SEARCH, placement, angles: placementOf(intent)?.fitted ? anglesOf(intent) : intent.angles };
+}
+
+export const setSetting = (intent, name, value) => ({
+  ...NO_SEARCH,
+  search: { ...intent.search, [name]: value },
+});
+
+// Turns a block to the direction that `turn(its angle)` gives.
+export function turnBlock(intent, block, turn) {
+  const angle = angleOf(intent, block);
+  if (angle === null) return {};
+  const angles = anglesOf(intent);
+  angles[block.group][block.index] = turn(angle);
+  return { ...NO_SEARCH, angles, placement: placementOf(intent)?.inherits ? intent.placement : BY_HAND };
+}
+
+export function paintFaces(intent, scene, faces, label) {
+  const before = labelsOf(intent, scene);
+  if (!before || label > intent.classes) return {};
+  const labels = before.map((old, face) => (faces.includes(face) ? label : old));
+  if (labels.every((now, face) => now === before[face])) return {};
+  const n = wedgesOf(intent);
+  const problem = {
+    triangles: labels.slice(0, n),
+    segments: labels.slice(n),
+    name: intent.problem?.name ?? "",
+  };
+  return setProblem(intent, { problem });
+}
+
+// Takes the network from a frame of the search.
+export function takeFrame(intent, { architecture, angles, weights }) {
+  const cells = plainCells(architecture);
+  return {
+    cells: padded(cells, intent.cells),
+    placement: searchPlacementOf(intent).name,
+    angles: angles ? byGroup(cells, angles) : null,
+    weights: weights ?? null,
+    seats: null,
+  };
+}

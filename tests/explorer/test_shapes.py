@@ -1,0 +1,215 @@
+"""Problems of shapes, and searches with free weights: choosing, drawing, opening and playing."""
+
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import shapely
+from playwright.sync_api import expect
+
+import geonas
+
+TRIANGLE = [(-0.6, -0.4), (0.7, -0.3), (0.0, 0.7)]
+SQUARE = [(0.0, 0.0), (0.5, 0.0), (0.5, 0.5), (0.0, 0.5)]
+BOW_TIE = [(-0.5, -0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, 0.5)]
+SHORT = 60  # generations, which need no compiling
+
+pytestmark = pytest.mark.slow
+
+
+def evolved(problem, generations=SHORT, **settings):
+    algorithm = geonas.Algorithm(placement="free", max_generations=generations, **settings)
+    return geonas.evolve(problem, algorithm, seed=1, loop="plain")
+
+
+def click_corners(app, corners):
+    for corner in corners:
+        app.page.mouse.click(*app.pixel(corner))
+
+
+def assert_region(region, expected):
+    """Equal up to a pixel or so along the outline."""
+    assert (region ^ expected).area < 0.01 * expected.length
+
+
+def test_an_example_plays_to_the_commands_network_which_the_link_and_the_file_keep(app):
+    house = geonas.example_problem("house")
+    result = evolved(house, train_steps=5, max_blocks=12, selection="aging:2", parents=3)
+    app["preset"].select_option("house")
+    expect(app["class-names"]).to_contain_text("class 2, roof")
+    app["selection"].select_option("aging")
+    numbers = {"train_steps": 5, "max_blocks": 12, "parents": 3, "max_generations": SHORT}
+    for name, value in numbers.items():
+        app[name].fill(str(value))
+    app["speed"].select_option("fastest")
+    app["play"].click()
+    expect(app["progress"]).to_have_text(f"Generation {SHORT}: the budget is spent")
+    expect(app["members"].locator("circle")).to_have_count(3)
+    app.shows(result.accuracy)
+    assert app.address["example"] == "house"
+    app.reopen()
+    path = app.download("network")
+    network = geonas.load_network(path)
+    assert (network.problem, network.free_blocks) == (house, result.network.free_blocks)
+    assert geonas.load_problem(app.download("problem")) == house
+    assert "class 2, roof" in "".join(ElementTree.parse(app.download("svg")).getroot().itertext())
+
+    app.open("#opening")
+    app["file"].set_input_files(path)
+    app.shows(result.accuracy)
+    app["undo"].click()
+    app.shows("0.825821610")
+
+
+def test_the_picture_and_the_trace_of_shapes_agree_with_the_forward_pass(app):
+    app.open(f"#example=house&max_generations={SHORT}&step=999")
+    network = app.network()
+    points = np.random.default_rng(1).uniform(-1, 1, (1500, 2))
+    points = points[np.hypot(*points.T) < 0.999]
+    predicted = network.trace(points).predicted.numpy()
+    labels = network.problem.labels_at(points)
+    classes_drawn = """(paths, points) => points.map(([x, y]) => {
+      const place = new DOMPoint(108 * x, -108 * y);
+      return Number(paths.find((path) => path.isPointInFill(place))?.dataset.class ?? 0);
+    })"""
+
+    def share_unlike(group, expected):
+        drawn = app[group].locator("path").evaluate_all(classes_drawn, points.tolist())
+        return (drawn != expected).mean()
+
+    assert share_unlike("regions", predicted) < 0.003
+    assert share_unlike("errors", np.where(predicted == labels, 0, labels)) < 0.003
+    app["layer"].select_option("labels")
+    assert share_unlike("regions", labels) < 0.003
+
+    app.page.mouse.click(*app.pixel((0.1, 0.3)))
+    app.settle()
+    assert app.point == pytest.approx([0.1, 0.3], abs=0.01)
+    expect(app["point-summary"]).to_contain_text("In class 2, roof.")
+    winner = int(network.trace(np.array(app.point)).predicted[0])
+    expect(app["winner"]).to_contain_text(f"Class {winner} wins")
+
+
+def test_a_new_example_ends_the_drawing_and_shows_no_mistake_along_the_rim(app):
+    app["draw"].click()
+    app["preset"].select_option("triangle")
+    app.settle()
+    expect(app["errors"].locator("path")).to_have_attribute("data-class", "1")
+
+
+def test_polygons_are_drawn_with_a_quick_hand_undone_and_played(app, line):
+    line.hold("draw", "scene")
+    app["draw"].click()
+    click_corners(app, [*TRIANGLE, (-0.8, 0.1)])
+    app.page.keyboard.press("Control+z")
+    click_corners(app, TRIANGLE[:1])
+    line.release()
+    app["new-class"].click()
+    click_corners(app, SQUARE)
+    app.page.keyboard.press("Enter")
+    first, second, _ = geonas.load_problem(app.download("problem")).regions
+    assert_region(first, shapely.Polygon(TRIANGLE) - shapely.Polygon(SQUARE))
+    assert_region(second, shapely.Polygon(SQUARE))
+
+    app["undo"].click()
+    expect(app["classes"]).to_have_value("2")
+    app["max_generations"].fill(str(SHORT))
+    app.page.get_by_label("Paint class 2", exact=True).click()
+    click_corners(app, SQUARE)  # and it is left open
+    app["end"].click()
+    expect(app["progress"]).to_contain_text(f"Generation {SHORT}")
+    problem = geonas.load_problem(app.download("problem"))
+    assert_region(problem.regions[0], shapely.Polygon(TRIANGLE) - shapely.Polygon(SQUARE))
+    app.reopen()
+    app.shows(evolved(problem).accuracy)
+    app["to-mcc"].click()
+    expect(app["verdict"]).to_contain_text("Lemma 3.2")
+
+
+def test_an_outline_that_crosses_itself_keeps_its_corners_and_starts_no_search(app):
+    app["draw"].click()
+    click_corners(app, BOW_TIE)
+    app["play"].click()
+    expect(app["error"]).to_contain_text("crosses itself")
+    expect(app["draft"].locator(".corner")).to_have_count(4)
+    assert not {"step", "shapes"} & set(app.address)
+    app["undo"].click()
+    app["close-polygon"].click()
+    [region, _] = geonas.load_problem(app.download("problem")).regions
+    assert_region(region, shapely.Polygon(BOW_TIE[:3]))
+
+
+def test_wkt_and_geojson_open_and_far_shapes_can_be_fitted(app):
+    app.drop({"two.wkt": f"{shapely.Polygon(SQUARE).wkt}\n{shapely.box(-0.5, -0.5, 0, 0).wkt}"})
+    expect(app["problem-name"]).to_have_text("two")
+    app.shows(1 - 0.5 / np.pi)
+
+    far = shapely.geometry.mapping(shapely.box(100, 50, 102, 52))
+    feature = {"type": "Feature", "properties": {"class": "<b>lake</b>"}, "geometry": far}
+    app.drop({"map.geojson": json.dumps({"type": "FeatureCollection", "features": [feature]})})
+    expect(app["error"]).to_contain_text("map.geojson")
+    expect(app["error"]).not_to_contain_text("--fit")
+    app["remedy"].click()
+    expect(app["class-names"]).to_contain_text("class 1, <b>lake</b>")
+    app.reopen()
+    app.shows(1 - 2 / np.pi)
+
+
+def test_a_long_run_plays_while_its_rest_is_searched_and_then_goes_on(app, line):
+    generations = 400
+    app.open(f"#example=checks&max_generations={generations}&speed=fastest")
+    line.hold("search")
+    app["play"].click()
+    expect(app["curve"]).to_contain_text("generations so far")
+    expect(app["progress"]).to_have_text("Searching…")  # it has played all that has come
+    expect(app["play"]).to_have_text("Pause")
+    assert app["outlines"].locator(".chip").count() > 0
+    line.release()
+    end = f"Generation {generations}: the budget is spent"
+    expect(app["progress"]).to_have_text(end, timeout=400_000)
+    app.shows(evolved(geonas.example_problem("checks"), generations).accuracy)
+
+
+@pytest.mark.parametrize(
+    "address", ["example=house", "r=2&architecture=1,1,1;1,1,1&placement=inherited&train_steps=2"]
+)
+def test_blocks_are_seen_to_move_appear_and_vanish(app, address):
+    app.open(f"#{address}&max_generations=200&speed=fast")
+    app.page.evaluate("""() => {
+      window.motions = new Set();
+      window.animate ??= Element.prototype.animate;
+      Element.prototype.animate = function ([from, to], timing) {
+        if (to.opacity === 0) motions.add("vanish");
+        else motions.add(from.transform.endsWith("scale(0)") ? "appear" : "move");
+        return window.animate.call(this, [from, to], timing);
+      };
+    }""")
+    app["play"].click()
+    app.page.wait_for_function("() => motions.size === 3")
+    app["end"].click()
+    expect(app["ghosts"].locator("*")).to_have_count(0)
+
+
+def test_free_weights_play_on_wedges_too(app):
+    app["placement"].select_option("free")
+    app["max_generations"].fill(str(SHORT))
+    app["end"].click()
+    app.shows(evolved(geonas.Mcc(3, 2)).accuracy)
+    expect(app["blocks"].locator(".block")).to_have_count(0)
+    app["outlines"].locator(".chip").last.hover()
+    expect(app["lit"]).not_to_have_attribute("d", "")
+    app["placement"].select_option("paper")
+    expect(app["verdict"]).to_have_text("The network scores exactly Lemma 3.2.")
+
+
+def test_a_finger_draws_on_a_small_phone(visit):
+    app = visit(360, 640, has_touch=True, is_mobile=True).open()
+    app["draw"].tap()
+    near_the_first = (TRIANGLE[0][0] + 0.07, TRIANGLE[0][1])
+    for corner in [*TRIANGLE, near_the_first]:
+        app.page.touchscreen.tap(*app.pixel(corner))
+    expect(app["score"]).to_have_text("of the disk's area")
+    for name in ("disk", "play", "new-class"):
+        expect(app[name]).to_be_in_viewport(ratio=0.99)
+    assert app.page.evaluate("document.documentElement.scrollWidth") <= 360
