@@ -5,9 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import httpx
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from support import start
 
 import geonas
@@ -35,7 +38,8 @@ def test_an_install_runs_the_demo_and_the_explorer(root, tmp_path, source):
             run(*git, *step)
         target = f"git+{project.as_uri()}"
     offline = ("--no-deps", "--no-index", "--no-build-isolation")
-    run(sys.executable, "-m", "pip", "install", *offline, "--target", site, target)
+    pinned = ("-c", root / "constraints.txt")
+    run(sys.executable, "-m", "pip", "install", *offline, *pinned, "--target", site, target)
     shutil.rmtree(project)
 
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
@@ -50,6 +54,20 @@ def test_an_install_runs_the_demo_and_the_explorer(root, tmp_path, source):
                 assert httpx.get(url + name, trust_env=False, timeout=60).status_code == 200
         finally:
             server.kill()
+
+
+def test_every_requirement_is_pinned_within_its_range(root):
+    lines = (root / "constraints.txt").read_text().splitlines()
+    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = [text for extra in project["optional-dependencies"].values() for text in extra]
+    ranges = {
+        canonicalize_name(requirement.name): requirement.specifier
+        for requirement in map(Requirement, project["dependencies"] + extras)
+        if requirement.name != "geonas"
+    }
+    assert [name for name in ranges if pins[name] not in ranges[name]] == []
+    assert all(version in ranges["torch"] for version in ("2.6.0", "2.10.0", "2.14.1"))
 
 
 def test_the_citation_has_this_version(root):
