@@ -1,8 +1,8 @@
 """Speed, side by side in one run: `python benchmarks/speed.py`. It takes about five minutes.
 
-Name sections to run only those: peers, networks, parts, commands. Every rate is the best of three,
-on one core unless it says otherwise. The mean runtime beside each rate shows which search was run:
-the exact value for the paper's (1+1) is 2009.3.
+Name sections to run only those: peers, networks, parts, inherited, commands. Every rate is the best
+of three or more, on one core unless it says otherwise. The mean runtime beside a rate shows which
+search was run: the exact value for the paper's (1+1) is 2009.3.
 """
 
 import math
@@ -25,6 +25,8 @@ from numpy.typing import ArrayLike
 import geonas
 from geonas import Algorithm, Mcc
 from geonas.search.evaluators.tables.audit import standard_tables
+from geonas.search.evolve import compiled_runs
+from geonas.search.plan import SearchPlan
 
 PROBLEM = Mcc(peers.M, peers.R)
 
@@ -159,6 +161,52 @@ def of_parts() -> Iterator[Ratio]:
             print(f"{name} of 1,000 runs: {min(repeat(work, number=1, repeat=3)):.2f} s")
 
 
+def in_turns(cases: dict[str, tuple[geonas.Problem, int, dict]]) -> dict[str, float]:
+    """The least processor time of an evaluation in each case: a problem, runs and options.
+
+    The cases take turns, so that a slow spell of the machine hits all alike. Only the loop is
+    timed: tables and audits cost n², but once a sweep.
+    """
+    loops = {}
+    for name, (problem, _, options) in cases.items():
+        algorithm = Algorithm(**{"placement": "inherited", **options})
+        loops[name] = compiled_runs(SearchPlan(problem, algorithm), seed=1)
+    never_stop = np.zeros(1, bool)
+    least = dict.fromkeys(cases, math.inf)
+    for _, (name, (_, runs, _)) in product(range(7), cases.items()):
+        start = time.process_time()
+        generations = loops[name].batch(0, runs, never_stop)["generations"].sum()
+        evaluations = generations * loops[name].plan.cost.per_generation
+        least[name] = min(least[name], (time.process_time() - start) / evaluations)
+    for name, seconds in least.items():
+        print(f"{name:<78}{1 / seconds:>14,.0f} evaluations/s")
+    return least
+
+
+def with_inherited_weights() -> Iterator[Ratio]:
+    wide = Mcc(PROBLEM.classes, 8 * PROBLEM.r)
+    tall = Mcc(4 * PROBLEM.classes, PROBLEM.r)
+    crossing = {"population": 4, "crossover": "uniform", "max_generations": 50_000}
+    cost = in_turns(
+        {
+            "paper": (PROBLEM, 2000, {"placement": "paper"}),
+            "inherited": (PROBLEM, 8, {}),
+            "r = 80": (wide, 1, {}),
+            "M = 80": (tall, 1, {"max_generations": 5_000_000}),
+            # Counts start at 500 on average, where an ordinary run ends with about 34.
+            "15 times the blocks": (PROBLEM, 4, {"init_max": 1000, "max_generations": 10**6}),
+            "T = 16": (PROBLEM, 4, {"train_steps": 16}),
+            "(4+4), uniform": (PROBLEM, 1, crossing),
+            "(4+4), uniform, r = 80": (wide, 1, crossing),
+        }
+    )
+    yield "time of inherited / paper, on network", cost["inherited"] / cost["paper"], "<= 2"
+    for name in ("r = 80", "M = 80", "15 times the blocks"):
+        yield f"{name} / inherited", cost[name] / cost["inherited"], "<= 1.5"
+    for name in ("T = 16", "(4+4), uniform", "(4+4), uniform, r = 80"):
+        yield f"{name} / inherited, an evaluation", cost[name] / cost["inherited"], ""
+
+
 def as_commands() -> Iterator[Ratio]:
     """Wall time on all cores with imports, and the peak memory. A first call warms the cache."""
     example = Path(__file__).resolve().parents[1] / "examples" / "self_adjusting.py"
@@ -194,6 +242,7 @@ def main() -> None:
         "peers": against_peers,
         "networks": on_networks,
         "parts": of_parts,
+        "inherited": with_inherited_weights,
     }
     print(f"Generations per second on {PROBLEM}. What is not named is (1+1), one-bit, local.")
     for section in sys.argv[1:] or sections:
