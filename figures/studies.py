@@ -12,19 +12,20 @@ from matplotlib.ticker import NullLocator
 from PIL import Image
 
 import geonas
-from geonas import Algorithm, Problem, Report, Summary
-from geonas.base.intervals import Estimate, mean_estimate
+from geonas import Algorithm, Mcc, Problem, Report, Summary
+from geonas.base.intervals import CONFIDENCE, Estimate, mean_estimate, proportion_interval
 from geonas.files.output import write_csv
-from geonas.plots.charts import series_style, with_intervals
-from geonas.plots.style import MARKERS, render
+from geonas.plots.charts import series_marker, series_style, with_intervals
+from geonas.plots.style import render
 
 SEED = 1
+NORMAL_95 = 1.96  # the standard errors that a 95% interval reaches to each side
 
 
 def sweep(scratch: Path, problem: Problem, runs: int, **options: Any) -> Report:
     """Sweep one setting, with the evaluator that `geonas sweep` would choose."""
-    real = "validation" in options or not problem.has_formula
-    algorithm = Algorithm(evaluator="network" if real else "formula", **options)
+    needs_network = "validation" in options or not problem.has_formula
+    algorithm = Algorithm(evaluator="network" if needs_network else "formula", **options)
     path = scratch / f"budget-{algorithm.max_generations}.sqlite"
     return geonas.sweep(problem, algorithm, path, runs=runs, seed=SEED)
 
@@ -51,6 +52,16 @@ def evaluations(summary: Summary) -> Estimate:
     return Estimate(*map(summary.cost, generations(summary)))
 
 
+def share(hits: int, runs: int) -> Estimate:
+    """A share of runs, with Clopper and Pearson's interval."""
+    return Estimate(hits / runs, *proportion_interval(hits, runs, 1 - CONFIDENCE))
+
+
+def smallest_optimum(problem: Mcc) -> int:
+    """Its blocks: r of each type in each of the M − 1 cells."""
+    return 3 * problem.r * (problem.classes - 1)
+
+
 def write_table(path: Path, header: str, rows: Iterable[Iterable[object]]) -> None:
     """A CSV file whose columns `header` names, with measurements to five digits."""
     write_csv(path, header.split(), (map(_short, row) for row in rows))
@@ -74,7 +85,7 @@ def curve(
     ax: Axes, index: int, points: Iterable[tuple[float, Estimate]], label: str, **style: Any
 ) -> None:
     """A chart's nth series, with its 95% intervals."""
-    look = series_style(index) | {"marker": MARKERS[index], "label": label} | style
+    look = series_style(index) | {"marker": series_marker(index), "label": label} | style
     with_intervals(ax, [(x, *estimate) for x, estimate in points], **look)
 
 
