@@ -4,13 +4,15 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from studies import curve, generations, measure, save, ticks, write_table
+from studies import NORMAL_95, curve, generations, measure, save, ticks, write_table
 
 from geonas import Mcc
 from geonas.base.intervals import Estimate
 from geonas.plots.style import chart, new_figure
 
-SIZES, OUTERS = ("blocks", "neurons"), ("one-bit", "bit-wise")
+SIZES = ("blocks", "neurons")
+OUTERS = ("one-bit", "bit-wise")
+# For each axis and each place on it, the problem and its runs: fewer where they are longer.
 LINES = {
     "M − 1": {
         cells: (Mcc(cells + 1, 4), min(1000, 1920 // cells)) for cells in (2, 4, 8, 16, 32, 64)
@@ -23,16 +25,18 @@ BUDGET = 10**6
 
 def exponent(points: list[tuple[int, Estimate]]) -> Estimate:
     """The slope on logarithmic axes, by weighted least squares. Its interval is sampling error."""
-    x, (value, _, high) = np.log([at for at, _ in points]), np.array([e for _, e in points]).T
-    weights = 1.96 * value / (high - value)
+    x = np.log([at for at, _ in points])
+    value, _, high = np.array([estimate for _, estimate in points]).T
+    weights = NORMAL_95 * value / (high - value)  # 1 / the standard error of ln(value)
     (slope, _), covariance = np.polyfit(x, np.log(value), 1, w=weights, cov="unscaled")
-    reach = 1.96 * np.sqrt(covariance[0, 0])
+    reach = NORMAL_95 * np.sqrt(covariance[0, 0])
     return Estimate(slope, slope - reach, slope + reach)
 
 
 def gsemo(out: Path, scratch: Path) -> None:
     figure = new_figure(10.5, 4)
-    rows, slopes = [], []
+    rows = []
+    slopes = []
     for ax, (along, line) in zip(
         figure.subplots(1, 2, gridspec_kw={"wspace": 0.08}), LINES.items(), strict=True
     ):
@@ -42,7 +46,8 @@ def gsemo(out: Path, scratch: Path) -> None:
                 summary = measure(scratch, problem, runs, selection="gsemo", size=size, outer=outer)
                 points.append((x, generations(summary)))
                 rows.append([size, outer, problem.classes, problem.r, runs, *points[-1][1]])
-            slope, early = exponent(points[-FITTED:]), exponent(points[:FITTED])
+            slope = exponent(points[-FITTED:])
+            early = exponent(points[:FITTED])
             slopes.append([along.split()[0], size, outer, *slope, *early])
             curve(ax, k, points, f"{size}, {outer}: exponent {slope.value:.2f}")
         held = "M = 4" if along == "r" else "r = 4"
@@ -58,7 +63,8 @@ def gsemo(out: Path, scratch: Path) -> None:
 
 def reach(out: Path, scratch: Path) -> None:
     """Which mutations find the whole front within a budget. The last one mutates every cell."""
-    rows, problem = [], Mcc(8, 2)
+    problem = Mcc(8, 2)
+    rows = []
     outers = ("one-bit", "bit-wise", "heavy-tailed", "bit-wise:4", "bit-wise:7")
     for size, outer, inner in product(SIZES, outers, ("local", "global", "heavy-tailed")):
         options = {"size": size, "outer": outer, "inner": inner, "max_generations": BUDGET}

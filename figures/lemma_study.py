@@ -26,7 +26,9 @@ def proofs(out: Path, scratch: Path) -> None:
 
 def weights(out: Path, scratch: Path) -> None:
     """Three cuts through the paper's hidden weights, in steps of 0.01."""
-    problem, wide, narrow = Mcc(24, 10), np.arange(-120, 121) / 100, np.arange(-20, 101) / 100
+    problem = Mcc(24, 10)
+    wide = np.arange(-120, 121) / 100
+    narrow = np.arange(-20, 101) / 100
     maps = [
         map_weights(problem, below=wide, above=wide),
         map_weights(problem, below=narrow, bias=narrow),
@@ -79,7 +81,8 @@ def parity(out: Path, scratch: Path) -> None:
 
 def training(out: Path, scratch: Path) -> None:
     """How often training from random angles reaches the lemma, on uniform counts 0..2r + 1."""
-    trials, rows = 50, []
+    trials = 50
+    rows = []
     for classes, r in ((2, 2), (3, 2), (4, 2), (6, 3)):
         drawn = np.random.default_rng(1).integers(0, 2 * r + 2, (trials, classes - 1, 3))
         for jumps in (False, True):
@@ -120,7 +123,7 @@ def fitted_runtimes(out: Path, scratch: Path) -> None:
     figure = new_figure(7.5, 3.2)
     ax = figure.subplots()
     for y, (placement, *_, paper, _, change, reach) in enumerate(rows):
-        colour = SERIES[placement == "trained"]
+        colour = SERIES[1] if placement == "trained" else SERIES[0]
         ax.errorbar(100 * change / paper, y, xerr=100 * reach / paper, fmt="o", color=colour)
     ax.axvline(0, color=FAINT)
     ax.set_yticks(range(len(rows)), ["{}, M = {}, r = {}".format(*row) for row in rows])

@@ -9,7 +9,8 @@ from geonas import Mcc, exact_runtime
 from geonas.base.intervals import Estimate
 from geonas.plots.style import MUTED, chart, new_figure
 
-PROBLEM, RUNS = Mcc(20, 10), 2000
+PROBLEM = Mcc(20, 10)
+RUNS = 2000
 OFFSPRING = (2, 4, 8, 16, 32, 64)
 SCHEMES: dict[str, dict[str, Any]] = {
     "(λ+λ)": {},
@@ -34,7 +35,8 @@ def populations(out: Path, scratch: Path) -> None:
 
     for k, (label, options) in enumerate(SCHEMES.items()):
         points = [(size, cost(population=size, **options)) for size in OFFSPRING]
-        curve(sizes, k, points, label, **({"linestyle": ":"} if label == "(1,λ)" else {}))
+        dashes = ":" if label == "(1,λ)" else "-"  # it lies on top of (1+λ)
+        curve(sizes, k, points, label, linestyle=dashes)
     cost(outer="bit-wise:13")
     for options in SCHEMES.values():  # the table also asks whether the best rate changes the answer
         for size in OFFSPRING[:4]:

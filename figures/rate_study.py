@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from studies import SEED, curve, generations, measure, save, ticks, write_table
+from studies import NORMAL_95, SEED, curve, generations, measure, save, ticks, write_table
 
 from geonas import Mcc, exact_runtime
 from geonas.base.intervals import Estimate
@@ -14,7 +14,10 @@ RATES = {  # by r
     10: (1, 2, 3, 4, 6, 8, 11, 13, 16, 19, 23, 32),
     30: (2, 3, 4, 6, 8, 11, 16, 23, 32, 45),
 }
+# by M
 RUNS = {5: 4000, 10: 4000, 20: 4000, 40: 1600, 80: 800, 160: 400, 320: 200, 640: 100, 1280: 60}
+SHOWN = (10, 20, 80, 1280)  # the M whose whole curves are drawn
+REDRAWS = 2000
 
 
 def best_rate(means: dict[int, Estimate]) -> tuple[Estimate, Estimate]:
@@ -25,21 +28,25 @@ def best_rate(means: dict[int, Estimate]) -> tuple[Estimate, Estimate]:
     """
     lowest = min(means, key=lambda rate: means[rate].value)
     near = [rate for rate in means if lowest / 2 <= rate <= 2 * lowest]
-    x, (value, _, high) = np.log(near), np.array([means[rate] for rate in near]).T
-    noise = np.random.default_rng(SEED).normal(size=(2001, len(near)))
-    noise[0] = 0
-    samples = np.log(value + noise * (high - value) / 1.96)
+    x = np.log(near)
+    value, _, high = np.array([means[rate] for rate in near]).T
+    noise = np.random.default_rng(SEED).normal(size=(1 + REDRAWS, len(near)))
+    noise[0] = 0  # the first sample is the measurement itself
+    samples = np.log(value + noise * (high - value) / NORMAL_95)
     fine = np.linspace(x[0], x[-1], 400)
-    fitted = np.vander(fine, 3) @ np.polyfit(x, samples.T, 2)
-    rates, times = np.exp(fine[fitted.argmin(0)]), np.exp(fitted.min(0))
-    rate, time = (Estimate(v[0], *np.quantile(v[1:], (0.025, 0.975))) for v in (rates, times))
-    return rate, time
+    parabolas = np.vander(fine, 3) @ np.polyfit(x, samples.T, 2)  # [fine, samples]
+
+    def estimate(by_sample: np.ndarray) -> Estimate:
+        return Estimate(by_sample[0], *np.quantile(by_sample[1:], (0.025, 0.975)))
+
+    return estimate(np.exp(fine[parabolas.argmin(0)])), estimate(np.exp(parabolas.min(0)))
 
 
 def rates(out: Path, scratch: Path) -> None:
     figure = new_figure(12, 3.9)
     sweep, best, gain = figure.subplots(1, 3, gridspec_kw={"wspace": 0.08})
-    rows, optima, shown = [], [], (10, 20, 80, 1280)
+    rows = []
+    optima = []
     for k, (r, tried) in enumerate(RATES.items()):
         found = []
         for classes, runs in RUNS.items():
@@ -57,9 +64,9 @@ def rates(out: Path, scratch: Path) -> None:
             found.append((classes, rate, ratio))
             rows += [[classes, r, c, count, *mean] for c, mean in means.items()]
             optima.append([classes, r, one_bit, *rate, *time, *ratio])
-            if r == 10 and classes in shown:
+            if r == 10 and classes in SHOWN:
                 points = [(c, mean.times(1 / one_bit)) for c, mean in means.items()]
-                curve(sweep, 3 + shown.index(classes), points, f"M = {classes:,}")
+                curve(sweep, 3 + SHOWN.index(classes), points, f"M = {classes:,}")
         curve(best, k, [(classes, rate) for classes, rate, _ in found], f"r = {r}")
         curve(gain, k, [(classes, ratio) for classes, _, ratio in found], f"r = {r}")
 

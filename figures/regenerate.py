@@ -1,33 +1,36 @@
 """Regenerates everything in this folder: `python figures/regenerate.py`.
 
-It takes about 35 minutes on two cores, and needs the `test` extra and Chromium. Name parts to
-redo only those. The NAS-Bench-Macro figure also needs `--macro FILE`; see docs/hitting-times.md.
+It takes most of an hour, and needs the `test` extra and Chromium. Name parts to redo only
+those. The NAS-Bench-Macro figure also needs `--macro FILE`; see docs/hitting-times.md.
 """
 
 import argparse
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import cap_study
+import control_study
 import gallery
 import gsemo_study
 import labelling_study
 import lemma_study
+import oracle_study
 import population_study
 import rate_study
 import runtime_study
 import screenshot
+import shapes_study
+import success_study
 import validation_study
 
 HERE = Path(__file__).parent
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*")
-    parser.add_argument("--macro", type=Path, help="nas-bench-macro_cifar10.json")
-    arguments = parser.parse_args()
-    parts = {
+def studies(macro: Path | None = None) -> dict[str, Callable[[Path, Path], None]]:
+    """Each part by its name. It takes the folder for its results, and one for scratch files."""
+    return {
         "views": gallery.views,
         "explorer": screenshot.explorer,
         "claims": lemma_study.claims,
@@ -38,14 +41,34 @@ def main() -> None:
         "fitted": lemma_study.fitted_runtimes,
         "paper": runtime_study.paper,
         "theorems": runtime_study.theorems,
-        "hitting": partial(runtime_study.hitting, macro=arguments.macro),
+        "hitting": partial(runtime_study.hitting, macro=macro),
         "rates": rate_study.rates,
+        "caps": cap_study.caps,
+        "redraws": cap_study.redraws,
+        "controls": control_study.controls,
         "populations": population_study.populations,
         "validation": validation_study.validation,
+        "success": success_study.success,
+        "oracle": oracle_study.oracle,
+        "oracle-late": oracle_study.last_faces,
+        "oracle-rates": oracle_study.rates,
+        "oracle-high-rates": oracle_study.high_rates,
+        "oracle-training": oracle_study.training,
+        "oracle-stuck": oracle_study.stuck,
+        "shapes": shapes_study.shapes,
+        "growing": shapes_study.growing,
         "gsemo": gsemo_study.gsemo,
         "reach": gsemo_study.reach,
         "shifts": labelling_study.shifts,
     }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(studies()))
+    parser.add_argument("--macro", type=Path, help="nas-bench-macro_cifar10.json")
+    arguments = parser.parse_args()
+    parts = studies(arguments.macro)
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no part {', '.join(unknown)}. The parts are {', '.join(parts)}")
     for name in arguments.parts or parts:
