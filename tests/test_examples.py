@@ -11,8 +11,10 @@ from matplotlib import pyplot
 
 SCRIPTS = {
     "self_adjusting": "self_adjusting(grow=1.5)",
+    "two_spirals": "80 of 80 points right",
+    "distribution_estimation": "UMDA",
     "two_objectives": "of the 31 points",
-    "train_on_points": "after: 0.92 of the disk",
+    "train_on_points": "0.98 of the 1,548 training points\nperfect: 1.00",
     "decision_regions": "accuracy 0.825822",
     "validate_lemma": "paper placement: 0 mismatches in 200",
     "real_network_search": "the same run under the formula: True",
@@ -50,6 +52,7 @@ def test_notebook(root, capsys):
     assert names["result"].agree and "2,009.33" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_readme_commands(root, cli):
     lines = [line for block in fenced(root / "README.md", "sh") for line in block.splitlines()]
     commands = [re.match(r"(?:\./run|geonas) (?!test|explore)([^#]*)", line) for line in lines]
@@ -85,7 +88,7 @@ def test_the_docs_point_at_things_that_exist(root):
         text = page.read_text(encoding="utf-8")
         for target in re.findall(r"\]\((?!http)([^)#]+)", text):
             assert (page.parent / target).exists(), (page.name, target)
-        for module, name in re.findall(r"`(\w+/\w+\.py): (\w+)`", text):
+        for module, name in re.findall(r"`([\w/]+\.py): (\w+)`", text):
             source = (root / "geonas" / module).read_text(encoding="utf-8")
             assert re.search(rf"(def|class) {name}\b|^{name} =", source, re.M), (module, name)
         for name in re.findall(r"`(test_\w+_\w+)`", text):
