@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from geonas.base import limits
 from geonas.base.errors import Refusal
-from geonas.compiling.kernels import Vector, compilable, raising
+from geonas.compiling.kernels import Vector, compilable, raising, subroutine
 from geonas.streams.splitmix import below, uniform
 
 # The largest n of `binomial` and `power_law`, 10¹². They work in floats, which near 2⁵³ cannot tell
@@ -100,7 +100,7 @@ def _poisson_by_inversion(state: Vector, mean: float) -> int:
     return k
 
 
-@compilable
+@subroutine
 def binomial(state: Vector, n: int, p: float) -> int:
     """The successes in `n` trials with chance `p`, neither of which is checked."""
     rare = min(p, 1 - p)
