@@ -2,8 +2,7 @@
 
 import re
 from contextlib import nullcontext, suppress
-from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
+from pathlib import PurePath
 from typing import Any
 
 from geonas.base.errors import InputError
@@ -11,7 +10,7 @@ from geonas.base.notes import collected_notes
 from geonas.explorer.networks import check_architecture, network_fields
 from geonas.explorer.problems import problem_fields
 from geonas.explorer.requests import Upload
-from geonas.files.text import json_fields, located, parse_json, read_text, tidy
+from geonas.files.text import decode_text, json_fields, located, parse_json, tidy
 from geonas.network.file import parse_network
 from geonas.problem.architecture import Architecture
 from geonas.problem.file import parse_problem
@@ -22,14 +21,8 @@ _TELLING_WORDS = re.compile(r"wedge|triangle|segment|sector|block|cell|polygon|l
 
 def read(upload: Upload) -> dict[str, Any]:
     """The parts of a state that an upload gives, with its `kind` and the reader's `notes`."""
-    with (
-        TemporaryDirectory() as folder,
-        collected_notes() as notes,
-        located(upload.name) if upload.name else nullcontext(),
-    ):
-        path = Path(folder, "upload")  # so that it is decoded as any file is
-        path.write_bytes(upload.data)
-        text = read_text(path)
+    with collected_notes() as notes, located(upload.name) if upload.name else nullcontext():
+        text = decode_text(upload.data)
         found = _from_json(text, upload) if _JSON_KEY.search(text) else _from_text(text, upload)
     return {**found, "notes": list(dict.fromkeys(notes))}
 
