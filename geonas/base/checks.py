@@ -56,6 +56,11 @@ def squeeze(text: str) -> str:
     return re.sub(r"[\s_\-‐‑–]", "", text).casefold()
 
 
+def printable(text: str) -> str:
+    """A user's text with a space in place of each line break or other unprintable character."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def choice(name: str, value: object, options: Sequence[Name]) -> Name:
     """One of `options`, however it is spelled.
 

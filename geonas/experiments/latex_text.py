@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from geonas.base.checks import printable
 from geonas.base.notes import note
 
 UNICODE_COMMAND = r"\unicodetext"
@@ -70,7 +71,7 @@ def least_width(text: str) -> float:
 
 def _words(text: str) -> list[str]:
     letters = unicodedata.normalize("NFC", text)
-    return "".join(letter if letter.isprintable() else " " for letter in letters).split()
+    return printable(letters).split()
 
 
 def _pieces(word: str) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len
 
+from geonas.base.checks import printable
 from geonas.experiments.names import Naming
 from geonas.experiments.ranks import RankTest
 from geonas.experiments.statistics import Ratio, Summary
@@ -42,7 +43,7 @@ class Table(NamedTuple):
         """Aligned text. `spell` may change a cell before its width is measured."""
         aligned = []
         for column in self.columns:
-            cells = [spell(_printable(cell)) for cell in (column.heading, *column.cells)]
+            cells = [spell(printable(cell)) for cell in (column.heading, *column.cells)]
             width = max(map(cell_len, cells))  # a Chinese character takes two places
             aligned.append([_padded(cell, width, column.is_text) for cell in cells])
         rows = ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
@@ -55,7 +56,7 @@ class Table(NamedTuple):
             elements = []
             for column, cell in zip(self.columns, cells, strict=True):
                 style = ' style="text-align: left"' if column.is_text else ""
-                elements.append(f"<{tag}{style}>{html.escape(_printable(cell))}</{tag}>")
+                elements.append(f"<{tag}{style}>{html.escape(printable(cell))}</{tag}>")
             return f"<tr>{''.join(elements)}</tr>"
 
         head = row("th", [column.heading for column in self.columns])
@@ -87,17 +88,13 @@ class Overview(NamedTuple):
         lines = []
         for table in self.tables:
             lines += [*table.lines(spell), ""]
-        return lines + [_printable(remark) for remark in self.remarks]
+        return lines + [printable(remark) for remark in self.remarks]
 
     def html(self) -> str:
         """One element, in which users' names are text."""
         parts = [table.html() for table in self.tables]
-        parts += [f"<p>{html.escape(_printable(remark))}</p>" for remark in self.remarks]
+        parts += [f"<p>{html.escape(printable(remark))}</p>" for remark in self.remarks]
         return "\n".join([f'<div class="{_NO_MATHJAX}">', *parts, "</div>"])
-
-
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _padded(cell: str, width: int, is_text: bool) -> str:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
+from geonas.base.checks import printable
 from geonas.plots.fonts import ensure_letters
 
 _MARGIN = 0.2  # inches beside a legend that is under a figure
@@ -33,7 +34,7 @@ class _Size(NamedTuple):
 
 def legend_label(name: str) -> str:
     """A user's name as an artist's label. matplotlib would hide one that begins with "_"."""
-    label = "".join(letter if letter.isprintable() else " " for letter in name)
+    label = printable(name)
     return f" {label}" if label.startswith("_") else label
 
 

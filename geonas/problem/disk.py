@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from geonas.base import limits
 from geonas.base.arrays import Bools, Floats, Ints
-from geonas.base.checks import expect, whole
+from geonas.base.checks import expect, printable, whole
 from geonas.base.errors import InputError, quote
 
 if TYPE_CHECKING:
@@ -129,7 +129,7 @@ class Problem:
 
     def _short_name(self, kind: str) -> str:
         """The name on one short line, or else `kind` with the start of the digest."""
-        name = "".join(letter if letter.isprintable() else " " for letter in self.name[:41]).strip()
+        name = printable(self.name[:41]).strip()
         if len(name) > 40:
             return name[:39] + "…"
         return name or f"{kind} {self.digest[:6]}"
