@@ -5,7 +5,6 @@ to be compiled. The page plays that while it waits for the rest. A run that outl
 is made again by the compiled loop, and then replayed for the networks at chosen generations.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,7 @@ from geonas.explorer.networks import fits_the_page
 from geonas.explorer.request_queue import stop_if_abandoned
 from geonas.search.asktell import Search
 from geonas.search.evolve import compiled_runs, evolve
-from geonas.search.frames import Frame, replay_frames
+from geonas.search.frames import Frame, replay_frames, thinned
 from geonas.search.plan import SearchPlan
 from geonas.search.result import ArchiveResult, NoisyResult, SearchResult
 from geonas.search.scores import accuracy_of
@@ -295,17 +294,3 @@ def _record_marks(plan: SearchPlan, seed: int, recording: Recording, marks: list
             recording.stop = "blocks"
             return
         recording.add(Moment(frame))
-
-
-def thinned(accuracies: Sequence[float], most: int) -> list[int]:
-    """The indices of up to `most` of a run's accuracies, with the first and the last.
-
-    Half are spread evenly over the list, and half over the distance that the accuracy travels.
-    So neither the few large gains of the beginning nor the many small ones of the end are lost.
-    """
-    if len(accuracies) <= most:
-        return list(range(len(accuracies)))
-    travelled = np.abs(np.diff(accuracies, prepend=accuracies[0])).cumsum()
-    position = np.linspace(0, 1, len(accuracies)) + travelled / (travelled[-1] or 1)
-    wanted = np.linspace(0, position[-1], most)
-    return sorted(set(np.searchsorted(position, wanted).tolist()))

@@ -25,7 +25,7 @@ from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.problem.front import pareto_front
 from geonas.search.algorithm import Algorithm
-from geonas.search.frames import Frame, replay_frames
+from geonas.search.frames import Frame, replay_frames, thinned
 from geonas.search.plan import SearchPlan
 from geonas.search.result import ArchiveResult, Improvement, NoisyResult, SearchResult
 
@@ -115,7 +115,8 @@ def animate_search(
     """
     check_picture(path, [".gif"])
     inherits = SearchPlan(problem, algorithm, result.start).placement.inherits
-    steps = _steps_to_show(result)
+    shown = thinned([step.accuracy for step in result.history], _MOST_FRAMES)
+    steps = [result.history[index] for index in shown]
     frames = replay_frames(
         problem,
         algorithm,
@@ -175,21 +176,6 @@ def _draw_frame(ax: Axes, frame: Frame, *, inherits: bool, rim: bool) -> None:
     draw_decisions(ax, measure_polygons(network), title, rim)
     if inherits:
         _outline_blocks(ax, network, rim)
-
-
-def _steps_to_show(result: SearchResult) -> list[Improvement]:
-    """All improvements, or as many as there is room for.
-
-    They are spread by their number and by the accuracy gained alike, as training makes a few large
-    gains and thousands too small to see.
-    """
-    history = result.history
-    if len(history) <= _MOST_FRAMES:
-        return list(history)
-    gained = np.array([step.accuracy - history[0].accuracy for step in history])
-    way = np.linspace(0, 1, len(history)) + gained / (gained[-1] or 1)
-    chosen = np.searchsorted(way, np.linspace(0, way[-1], _MOST_FRAMES))
-    return [history[step] for step in np.unique(chosen.clip(max=len(history) - 1))]
 
 
 def _check_replay(steps: list[Improvement], frames: list[Frame]) -> None:

@@ -1,8 +1,10 @@
 """Making a run again, to look at its networks on the way: the frames of an animation."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from geonas.base.arrays import Bools
 from geonas.problem.architecture import Architecture, ArchitectureLike
@@ -164,3 +166,17 @@ class _NoisyFrames:
     def __call__(self, generation: int, architecture: Architecture, seen: float) -> Frame:
         evolved = self._plan.evolved(Individual(architecture), self._true_fitness(architecture))
         return Frame(generation, evolved, seen)
+
+
+def thinned(accuracies: Sequence[float], most: int) -> list[int]:
+    """The indices of up to `most` of a run's accuracies, with the first and the last.
+
+    Half are spread evenly over the list, and half over the distance that the accuracy travels.
+    So neither the few large gains of the beginning nor the many small ones of the end are lost.
+    """
+    if len(accuracies) <= most:
+        return list(range(len(accuracies)))
+    travelled = np.abs(np.diff(accuracies, prepend=accuracies[0])).cumsum()
+    position = np.linspace(0, 1, len(accuracies)) + travelled / (travelled[-1] or 1)
+    wanted = np.linspace(0, position[-1], most)
+    return sorted(set(np.searchsorted(position, wanted).tolist()))

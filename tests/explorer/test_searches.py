@@ -9,6 +9,7 @@ from geonas.explorer import recording, searches
 from geonas.explorer.networks import network_of
 from geonas.explorer.requests import Run, State
 from geonas.search.evaluators.validation import RESAMPLES
+from geonas.search.frames import thinned
 
 
 def search(classes, r, seed=1, **settings):
@@ -125,12 +126,12 @@ def test_a_run_that_outlasts_the_plain_loop_is_thinned_and_plays_to_its_end(monk
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=60), st.integers(2, 20))
 def test_thinning_keeps_the_ends_and_the_order(accuracies, most):
-    kept = recording.thinned(accuracies, most)
+    kept = thinned(accuracies, most)
     assert len(kept) <= most and kept == sorted(set(kept))
     assert (kept[0], kept[-1]) == (0, len(accuracies) - 1)
 
 
 def test_thinning_keeps_the_few_large_gains_among_many_small_ones():
     accuracies = [0.2, 0.4, 0.6, 0.8, *(0.8 + k * 1e-6 for k in range(5000))]
-    kept = recording.thinned(accuracies, 20)
+    kept = thinned(accuracies, 20)
     assert kept[:4] == [0, 1, 2, 3] and len(kept) > 12
