@@ -177,3 +177,8 @@ def by_setting(groups: Iterable[Group]) -> dict[Setting, list[Group]]:
     for group in groups:
         found.setdefault(group.setting, []).append(group)
     return found
+
+
+def stretches(indices: Ints) -> list[Ints]:
+    """Rising run indices, cut wherever they are not consecutive."""
+    return np.split(indices, np.flatnonzero(np.diff(indices) != 1) + 1)

@@ -17,7 +17,7 @@ import numpy as np
 from geonas.base.arrays import Ints
 from geonas.base.errors import InputError
 from geonas.base.notes import note
-from geonas.experiments.groups import Group, Runs
+from geonas.experiments.groups import Group, Runs, stretches
 from geonas.experiments.ioh_folder import Function, IohFolder, Origin, Scenario
 from geonas.experiments.replays import replay
 from geonas.experiments.setting import Setting
@@ -93,7 +93,8 @@ def _add_runs(folder: IohFolder, runs: Runs, plan: SearchPlan) -> None:
         entries += _write_runs(file, runs, plan)
     if earlier is not None and earlier is not scenario:  # the algorithm was renamed
         folder.remove(earlier)
-    origin = Origin(_digest(runs.setting), runs.seed, _stretches(all_indices))
+    spans = [[int(part[0]), int(part[-1]) + 1] for part in stretches(all_indices)]
+    origin = Origin(_digest(runs.setting), runs.seed, spans)
     folder.put(scenario, entries, origin)
 
 
@@ -168,12 +169,6 @@ def _is_among(some: list[Any], others: list[Any]) -> bool:
     """Whether one list is the other with items left out."""
     remaining = iter(others)
     return all(item in remaining for item in some)
-
-
-def _stretches(indices: Ints) -> list[list[int]]:
-    """The first index and the end of each stretch of consecutive ones."""
-    parts = np.split(indices, np.flatnonzero(np.diff(indices) != 1) + 1)
-    return [[int(part[0]), int(part[-1]) + 1] for part in parts]
 
 
 def _copy_runs(source: Path, file: TextIO, count: int) -> None:

@@ -10,7 +10,7 @@ from geonas.base.arrays import Floats, Ints
 from geonas.base.errors import InputError
 from geonas.base.notes import collected_notes, note
 from geonas.base.workers import as_finished, count_workers, thread_pool
-from geonas.experiments.groups import Runs
+from geonas.experiments.groups import Runs, stretches
 from geonas.experiments.setting import Setting, plan_of
 from geonas.experiments.tasks import searches
 from geonas.search.algorithm import Algorithm
@@ -102,8 +102,11 @@ def _compiled(compiled: "CompiledRuns", runs: Runs, marks: Sequence[int]) -> Ite
     numbers_per_run = plan.check_history() + 1 + len(marks)
     even_share = math.ceil(len(runs.indices) / workers)
     size = max(1, min(_NUMBERS_PER_CHUNK // numbers_per_run, even_share))
-    stretches = np.split(runs.indices, np.flatnonzero(np.diff(runs.indices) != 1) + 1)
-    parts = [stretch[k : k + size] for stretch in stretches for k in range(0, len(stretch), size)]
+    parts = [
+        stretch[k : k + size]
+        for stretch in stretches(runs.indices)
+        for k in range(0, len(stretch), size)
+    ]
 
     with thread_pool(workers) as (pool, stop):
 
