@@ -21,6 +21,7 @@ from geonas.explorer.requests import (
 from geonas.problem.disk import Problem
 from geonas.problem.file import parse_problem, problem_data
 from geonas.problem.mcc import Mcc, check_problem
+from geonas.problem.regions import polygon_parts
 from geonas.problem.shapes import Shapes
 
 _AROUND_THE_DISK = shapely.box(-1, -1, 1, 1)
@@ -93,7 +94,7 @@ def draw(stroke: Stroke) -> dict[str, Any]:
         raise InputError(f"the outline crosses itself or encloses nothing. {_REDRAW}")
     if polygon.distance(shapely.Point(0, 0)) >= 1:
         raise InputError(f"the polygon lies outside the disk. {_REDRAW}")
-    drawn = _area_of(polygon & _AROUND_THE_DISK)
+    drawn = polygon_parts(polygon & _AROUND_THE_DISK)
     before = None if stroke.shapes is None else _read_shapes(stroke.shapes)
     regions = list(before.regions[:-1]) if before else []
     names = list(before.class_names) if before else [""]
@@ -105,15 +106,9 @@ def draw(stroke: Stroke) -> dict[str, Any]:
     if label > len(names):
         raise InputError(f"label must be at most {len(names)}, not {label}")
     regions = [
-        _area_of(region | drawn if number == label else region - drawn)
+        polygon_parts(region | drawn if number == label else region - drawn)
         for number, region in enumerate(regions, 1)
     ]
     name = before.name if before else ""
     after = Shapes(regions, name=name, class_names=names, classes=len(names))
     return {**problem_fields(after), "classes": after.classes}
-
-
-def _area_of(geometry: shapely.Geometry) -> shapely.MultiPolygon:
-    """A geometry without the lines and points that are left where polygons only touch."""
-    parts = shapely.get_parts(geometry)
-    return shapely.MultiPolygon([part for part in parts if part.area > 0])
