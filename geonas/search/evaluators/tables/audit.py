@@ -27,8 +27,8 @@ from geonas.search.useful_counts import filling_counts, plainest_optimum
 
 # How many random networks the tables are held against, up to a problem of _FULL_AUDIT_UP_TO wedges.
 # Beyond that there are fewer, as a forward pass on the probes costs the square of the wedges.
-_AUDITS = 4
-_EDIT_AUDITS = 64
+AUDITS = 4
+EDIT_AUDITS = 64
 _FULL_AUDIT_UP_TO = 300
 
 _BLOCKS_PER_WEDGE = 10  # in the largest claim that is built whole; three fill every seat
@@ -75,14 +75,14 @@ def standard_tables(problem: Problem) -> Tables:
         raise CheckFailed(
             f"blocks on {problem} fire far from their wedges. Use the evaluator forward"
         )
-    for failure in _disagreements(problem, None, tables, _random_claims(problem, _AUDITS)):
+    for failure in _disagreements(problem, None, tables, _random_claims(problem, AUDITS)):
         raise failure
     return tables
 
 
 def edited_tables(problem: Problem, edit: Edit) -> Tables | None:
     """The audited tables of an edited network, or None if tables cannot express the edit."""
-    claims = _random_claims(problem, _EDIT_AUDITS)
+    claims = _random_claims(problem, EDIT_AUDITS)
     random_networks = (paper_network(claim, problem) for claim in claims)
     tried = chain([full_network(problem)], networks_of_all_sizes(problem), random_networks)
     if uniform_effect(edit, tried) is None or _seatless_blocks_count(problem, edit):
@@ -114,15 +114,20 @@ def _seatless_blocks_count(problem: Problem, edit: Edit) -> bool:
     return not all(torch.equal(one(probes), other(probes)) for one, other in cells)
 
 
+def affordable_audits(problem: Problem, audits: int) -> int:
+    """So many audits, or on a large problem fewer, but at least one."""
+    affordable = round(audits * (_FULL_AUDIT_UP_TO / problem.n) ** 2)
+    return max(1, min(audits, affordable))
+
+
 def _random_claims(problem: Problem, audits: int) -> list[Architecture]:
     """Random architectures, in turn with about enough blocks, with few and with many."""
-    affordable = round(audits * (_FULL_AUDIT_UP_TO / problem.n) ** 2)
     rng = np.random.default_rng(0)
     enough = filling_counts(problem)[:, None]
     most_counts = (enough, enough // 3, 4 * enough)
     return [
         unchecked(rng.integers(0, 1 + most_counts[index % 3], (len(enough), 3)).tolist())
-        for index in range(max(1, min(audits, affordable)))
+        for index in range(affordable_audits(problem, audits))
     ]
 
 

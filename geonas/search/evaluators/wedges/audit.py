@@ -15,14 +15,11 @@ from geonas.placements.inherited import Inherited
 from geonas.problem.architecture import abbreviate
 from geonas.problem.disk import Problem, Score
 from geonas.search.evaluators.base import Edit
+from geonas.search.evaluators.tables.audit import AUDITS, EDIT_AUDITS, affordable_audits
 from geonas.search.evaluators.tables.edits import apply_edit, networks_of_all_sizes, uniform_effect
 from geonas.search.evaluators.wedges.scorer import WedgeTables, wedge_scorer
 from geonas.search.evaluators.wedges.tabulate import tabulate
 from geonas.search.scores import unpack
-
-_AUDITS = 4  # random networks, or fewer where they are large
-_EDIT_AUDITS = 64
-_FULL_AUDIT_UP_TO = 300  # wedges
 
 
 def edited_network(problem: Problem, edit: Edit | None, blocks: Sequence[WeightedBlock]) -> Network:
@@ -59,7 +56,7 @@ def standard_tables(problem: Problem) -> WedgeTables:
         raise CheckFailed(
             f"the hidden values on {problem} cannot be ranked. Use the evaluator forward"
         )
-    for failure in _disagreements(problem, None, tables, _AUDITS):
+    for failure in _disagreements(problem, None, tables, AUDITS):
         raise failure
     return tables
 
@@ -70,7 +67,7 @@ def edited_tables(problem: Problem, edit: Edit) -> WedgeTables | None:
     if effect is None or effect.changes_blocks:
         return None
     tables = tabulate(problem, edited_network(problem, edit, []))
-    if tables is None or any(_disagreements(problem, edit, tables, _EDIT_AUDITS)):
+    if tables is None or any(_disagreements(problem, edit, tables, EDIT_AUDITS)):
         return None
     return tables
 
@@ -81,8 +78,7 @@ def _disagreements(
     """Compare random networks face by face."""
     (scorer,) = plain(wedge_scorer(problem, tables))
     rng = np.random.default_rng(0)
-    affordable = round(audits * (_FULL_AUDIT_UP_TO / problem.n) ** 2)
-    for _ in range(max(1, min(audits, affordable))):
+    for _ in range(affordable_audits(problem, audits)):
         blocks = _random_blocks(problem, rng)
         scorer.clear()
         for slot, (cell, kind, weights) in enumerate(blocks):
