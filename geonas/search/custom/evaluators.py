@@ -60,9 +60,8 @@ class NoisyEvaluator:
             raise InputError(f"truth must take (architecture), not be {quote(truth)}")
         self.function = function
         self.rescore = bool(rescore)
-        if (
-            truth is not None
-        ):  # stored digests cover an instance's attributes, so add none by default
+        # Stored digests cover an instance's attributes, so none is added by default.
+        if truth is not None:
             self.truth = truth
 
     @property
