@@ -18,13 +18,12 @@ from geonas.search.asktell import Search
 from geonas.search.engine.plain import drive
 from geonas.search.evolve import compiled_runs
 from geonas.search.plan import SearchPlan
-from geonas.search.scores import pack
+from geonas.search.scores import TOLERANCE, pack
 
 if TYPE_CHECKING:
     from geonas.search.engine.compiled import CompiledRuns
 
 _NUMBERS_PER_CHUNK = 2**18  # improvements and marks
-_ROUNDING = 1e-9  # far above what a running total of areas gathers
 
 
 class Replayed(NamedTuple):
@@ -73,8 +72,10 @@ def replay(runs: Runs, plan: SearchPlan, marks: Sequence[int] = ()) -> Iterator[
         rows = slice(done, done + len(chunk.generations))
         _check(runs._replace(indices=runs.indices[rows], records=runs.records[rows]), chunk, plan)
         if plan.regime.sees_true_scores:
-            # A running total of areas has rounding in it, which the record's accuracy has not.
-            chunk.accuracies[chunk.improvements.cumsum() - 1] = runs.records["accuracy"][rows]
+            # As in a result's history, a run's improvements lead up to its final accuracy.
+            final = runs.records["accuracy"][rows]
+            np.minimum(chunk.accuracies, final.repeat(chunk.improvements), out=chunk.accuracies)
+            chunk.accuracies[chunk.improvements.cumsum() - 1] = final
         done = rows.stop
         yield chunk
 
@@ -85,13 +86,13 @@ def _check(stored: Runs, chunk: Replayed, plan: SearchPlan) -> None:
     accuracies = chunk.accuracies[chunk.improvements.cumsum() - 1]
     differs = generations != chunk.generations
     if plan.regime.sees_true_scores:
-        differs |= np.abs(accuracies - stored.records["accuracy"]) > _ROUNDING
+        differs |= np.abs(accuracies - stored.records["accuracy"]) > TOLERANCE
     if differs.any():
         k = int(differs.argmax())
         raise InputError(
             f"run {stored.indices[k]} of {stored.setting.label} on {plan.problem} replays to "
-            f"{chunk.generations[k]} generations and the accuracy {accuracies[k]:.9f}, but the "
-            f"file has {generations[k]} and {stored.records['accuracy'][k]:.9f}. Sweep it again "
+            f"{chunk.generations[k]} generations and the accuracy {accuracies[k]:.12f}, but the "
+            f"file has {generations[k]} and {stored.records['accuracy'][k]:.12f}. Sweep it again "
             "into a new file"
         )
 

@@ -16,11 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base.errors import InputError
+from geonas.base.notes import note
 from geonas.experiments.database import check_exists, connected
 from geonas.experiments.setting import Setting
 from geonas.files.output import RESULT_FILE_ID
 from geonas.files.text import PathLike, located
 from geonas.problem.file import problem_data, problem_from
+from geonas.search.scores import TOLERANCE
 
 FORMAT = 3
 
@@ -126,6 +128,22 @@ def _setting_from(row: Sequence[Any], remarks: Remarks) -> Setting:
     )
 
 
+def _records_from(data: bytes, setting: Setting) -> NDArray[np.void]:
+    """A batch's records. A success that geonas 1.2 stored short of its target counts as none."""
+    records = np.frombuffer(data, setting.record)
+    if setting.target is None:
+        return records
+    is_false = records["reached_optimum"] & (records["accuracy"] < setting.target - TOLERANCE)
+    if is_false.any():
+        note(
+            f"some runs of {setting.label} on {setting.problem} were stored as successes below "
+            "their target, and count as cut off. Sweep them again into a new file"
+        )
+        records = records.copy()
+        records["reached_optimum"][is_false] = False
+    return records
+
+
 def _known_keys(text: str, known: Sequence[str]) -> dict[str, Any]:
     values: dict[str, Any] = json.loads(text)
     if unknown := set(values) - set(known):
@@ -205,7 +223,7 @@ class Store:
                 and len(data) / setting.record.itemsize == count
                 and self._checksum(number, first_run, count, data) == crc
             )
-            yield Batch(rowid, first_run, np.frombuffer(data, setting.record) if is_sound else None)
+            yield Batch(rowid, first_run, _records_from(data, setting) if is_sound else None)
 
     def batches(self, setting: Setting) -> Iterator[tuple[int, NDArray[np.void]]]:
         """The first run and the records of each of a setting's batches, in order."""

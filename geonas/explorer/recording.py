@@ -145,7 +145,8 @@ class FrameRecorder:
         leader = search.population.leader
         seen = [accuracy_of(plan.problem, fitness) for fitness in search.fitnesses]
         individual = search.run_evaluator().individual(leader.architecture, leader.row)
-        evolved = plan.evolved(individual, self._true_fitness)
+        fitness = search.true_fitness(leader) if self._truth is None else self._true_fitness
+        evolved = plan.evolved(individual, fitness)
         frame = Frame(search.generations, evolved, None if self._truth is None else max(seen))
         if plan.parts.selection.archives:
             archive = list(zip(self._archive_sizes(), seen, strict=True))

@@ -109,6 +109,8 @@ class Search:
 
     @property
     def fitnesses(self) -> list[Any]:
+        if self.plan.placement.inherits:
+            return list(map(self.true_fitness, self.population.members))
         fitnesses: list[Any] = self.population.fitnesses
         return fitnesses
 
@@ -126,6 +128,8 @@ class Search:
 
     @property
     def best_fitness(self) -> Any:
+        if self.plan.placement.inherits and self.parents:
+            return self.true_fitness(self.population.best_so_far)
         return self.population.best_fitness
 
     @best_fitness.setter
@@ -198,10 +202,12 @@ class Search:
 
     def individual(self, member: Scored) -> tuple[Individual, Fitness]:
         """A member of the population as a whole individual, and the fitness to report for it."""
-        evaluator = self.run_evaluator()
-        architecture, row, fitness = member
-        whole_individual = evaluator.individual(architecture, row)
-        return whole_individual, evaluator.final_fitness(architecture, row, fitness)
+        whole_individual = self.run_evaluator().individual(member.architecture, member.row)
+        return whole_individual, self.true_fitness(member)
+
+    def true_fitness(self, member: Scored) -> Fitness:
+        """The fitness to report for a member of the population, whatever its selection saw."""
+        return self.run_evaluator().true_fitness(*member)
 
     def _next_candidates(self) -> list[Candidate]:
         """The candidates that wait for their fitnesses. They are made if none do."""
@@ -228,9 +234,17 @@ class Search:
             self.generations += 1
         else:
             population.begin(self._candidates, fitnesses, carried)
-        if before is None or population.best_fitness > before:
-            self.history[self.generations] = population.best_fitness
+        if before is None or self._has_improved(before):
+            self.history[self.generations] = self.best_fitness
         self._candidates = []
+
+    def _has_improved(self, before: Any) -> bool:
+        """Whether the last generation, before which the best had this fitness, is one to record."""
+        if not self.plan.placement.inherits:
+            return bool(self.best_fitness > before)
+        scale = self.plan.scale
+        recorded = scale.raw(next(reversed(self.history.values())))
+        return scale.raw(self.best_fitness) >= scale.next_above(recorded)  # type: ignore[arg-type]
 
     def _refuse_inherited_weights(self) -> None:
         if self.plan.placement.inherits:

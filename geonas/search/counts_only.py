@@ -68,6 +68,9 @@ class CountsOnly(NamedTuple):
             self.scorer.put(cell, a, b, c)
         return int(self.scorer.total[0])
 
+    def true_score(self, row: int, score: int) -> int:
+        return score
+
     def weighted_blocks(self, row: int) -> None:
         return None
 

@@ -101,7 +101,13 @@ class Individuals(RowStore, Protocol):
         """Drop the offspring on trial. `x.genes` are the parent's again, and `score` is too."""
 
     def rescore(self, row: int, genes: Vector) -> Any:
-        """The score of the individual in `row`, from scratch, free of accumulated rounding."""
+        """The true score of the individual in `row`, for a caller that has no score of it."""
+
+    def true_score(self, row: int, score: Any) -> Any:
+        """The score to report for the individual in `row`, which was given `score`.
+
+        The two differ under free weights, by the sum of the tiny changes that counted as ties.
+        """
 
     def weighted_blocks(self, row: int) -> tuple[WeightedBlock, ...] | None:
         """The blocks of the individual in `row`, or None if it has only counts. Never compiled."""

@@ -291,7 +291,9 @@ class SearchPlan:
         if not isinstance(self.placement, InheritingPlacement):
             return None
         evaluator = self.parts.evaluator
-        return InheritanceMaker(self.problem, self.placement, evaluator, self.train_steps)
+        return InheritanceMaker(
+            self.problem, self.placement, evaluator, self.train_steps, self.scale
+        )
 
     def count_scorer(self) -> CountScorer | None:
         """The evaluator's kernel for individuals that are only counts, if it has one."""
@@ -306,7 +308,7 @@ class SearchPlan:
         """What scores candidates in the plain loop."""
         if self.inheritance is not None:
             rows = len(self.population().genes)
-            return InheritingRunEvaluator(self.inheritance, rows, self.scale)
+            return InheritingRunEvaluator(self.inheritance, rows)
         return self.parts.evaluator.run_evaluator(
             self.problem, self.placement, self.regime.sampling
         )

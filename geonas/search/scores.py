@@ -8,13 +8,21 @@ import math
 from bisect import bisect_left
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
 from geonas.compiling.kernels import compilable
 from geonas.problem.disk import Problem, Score
 
 Fitness: TypeAlias = Score | float
 """An exact pair, or an accuracy. Higher is better."""
+
+TIE = 1e-13
+"""The change of accuracy up to which two networks with free weights tie.
+
+Cutting a polygon along a line may misplace about 1e-15 of the disk, and an evaluation makes some
+tens of cuts.
+"""
+
+TOLERANCE = 1e-11
+"""How far a reported accuracy may lie from that of the network's polygons: a hundred ties."""
 
 
 def pack(problem: Problem, score: tuple[int, int]) -> int:
@@ -100,7 +108,7 @@ class FloatScale(NamedTuple):
         return score
 
     def next_above(self, score: float) -> float:
-        return float(np.nextafter(score, math.inf))
+        return score + TIE
 
     def fitness(self, score: float) -> float:
         return float(score)

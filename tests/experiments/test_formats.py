@@ -79,6 +79,15 @@ def test_format_3_holds_shapes_and_replays_free_weights(data):
     check_replays(result)
 
 
+def test_successes_that_were_stored_short_of_their_target_count_as_cut_off(data):
+    """Of the file's five successes, three are below 0.9999999999."""
+    with pytest.warns(Note, match="stored as successes below their target"):
+        result = report(data / "results-3-drifted.sqlite")
+        (runs,) = result.runs
+    assert (result.settings[0].runs, result.settings[0].successes) == (8, 2)
+    assert (runs.records["reached_optimum"] == (runs.records["accuracy"] >= 0.9999999999)).all()
+
+
 @pytest.mark.parametrize(("suffix", "settings"), [("", 12), ("-shapes", 2)])
 def test_format_2_of_the_sweep_file_asks_for_the_stored_settings(data, cli, suffix, settings):
     results = data / f"results-3{suffix}.sqlite"

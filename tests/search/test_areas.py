@@ -123,11 +123,10 @@ def test_a_block_along_the_borders_of_another_ties():
         weights += neuron(angle, x0 * math.cos(angle) + y0 * math.sin(angle))
     scorer = new_scorer(roof)
     scorer.add(0, 0, 2, weights, True)
-    assert scorer.score() == 1
+    assert scorer.score() == pytest.approx(1, abs=TIE)
     scorer.assume(0.5)
     scorer.add(1, 0, 2, [weight * (1 + 4e-15) for weight in weights], True)
-    assert scorer.settle(scorer.score(), 0.5) == 0.5
-    assert scorer.settle(0.5 + 1e-12, 0.5) > 0.5
+    assert scorer.score() == pytest.approx(0.5, abs=TIE)
 
 
 @pytest.mark.parametrize("classes", [2, 3, 6])

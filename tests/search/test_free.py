@@ -3,6 +3,7 @@
 import hashlib
 import math
 import struct
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from geonas.placements.base import WeightedBlock
 from geonas.placements.free import Free
 from geonas.search.evaluators import inheriting
 from geonas.search.evaluators.areas import scorer
+from geonas.search.frames import replay_frames
 from geonas.streams.rng import Rng
 from tests.support import records
 
@@ -229,3 +231,79 @@ def test_a_long_run_keeps_few_blocks_and_exact_areas():
     result = short_run(square, 50_000, "compiled", target=1)
     assert result.accuracy > 1 - 1e-6
     assert result.architecture.blocks < 40
+
+
+def coarse_ties(monkeypatch):
+    """Ties so wide that a few generations gather a drift. The plain loop alone sees the change."""
+    monkeypatch.setattr(scorer, "TIE", 1e-4)
+
+
+@pytest.mark.parametrize("options", [{}, {"population": 3, "crossover": "uniform"}])
+def test_ties_do_not_add_up_in_any_accuracy_that_is_reported(monkeypatch, options):
+    coarse_ties(monkeypatch)
+    measured = {}
+    drifts = []
+
+    def observe(search):
+        measured[search.generations] = measure_polygons(search.network).accuracy
+        assert search.best_fitness == pytest.approx(measured[search.generations], abs=1e-13)
+        assert search.best_fitness in search.fitnesses
+        drifts.append(abs(search.best_fitness - search.population.best_fitness))
+
+    result = evolve(HOUSE, Algorithm(max_generations=25, **options), seed=1, observe=observe)
+    assert max(drifts) > 1e-6
+    assert result.accuracy == pytest.approx(measured[25], abs=1e-13)
+    for step in result.history[:-1]:
+        assert step.accuracy == pytest.approx(measured[step.generation], abs=1e-13)
+        assert step.accuracy < result.accuracy
+
+
+def test_a_drift_fails_the_audit(monkeypatch):
+    coarse_ties(monkeypatch)
+    monkeypatch.setattr(scorer.AreaScorer, "is_incremental", False)  # forgets what ties hide
+    with pytest.raises(CheckFailed, match="polygons give"):
+        short_run(generations=25)
+
+
+@pytest.mark.slow
+def test_a_run_for_a_perfect_triangle_has_a_true_history_and_no_false_success():
+    algorithm = Algorithm(target=1)
+    result = evolve(TRIANGLE, algorithm, seed=1)
+    assert result.stop_reason == "budget"
+    assert 1 - measure_polygons(result.network).accuracy > 1e-11
+    assert all(a.accuracy < b.accuracy for a, b in pairwise(result.history))
+    steps = [*result.history[::50], result.history[-1]]
+    frames = replay_frames(TRIANGLE, algorithm, [step.generation for step in steps], seed=1)
+    for step, frame in zip(steps, frames, strict=True):
+        assert step.accuracy == pytest.approx(measure_polygons(frame.network()).accuracy, abs=1e-12)
+
+
+@pytest.mark.slow
+def test_a_sweep_succeeds_exactly_where_it_meets_its_target():
+    (runs,) = geonas.sweep(TRIANGLE, Algorithm(target=0.9999999999), runs=8, seed=1).runs
+    reached = runs.records["reached_optimum"]
+    assert reached.any()
+    assert (reached == (runs.records["accuracy"] >= 0.9999999999)).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "options", "stored"),
+    [
+        (
+            "star",
+            {"max_blocks": 3, "max_generations": 20_000},
+            [(20_000, 0.9932239274901674, 3), (20_000, 0.9937471350891056, 3)],
+        ),
+        (
+            "house",
+            {"population": 3, "crossover": "uniform"},
+            [(826, 0.9990008074515284, 12), (1277, 0.9990045906790288, 13)],
+        ),
+    ],
+    ids=["stalled", "crossed"],
+)
+def test_runs_that_geonas_1_2_stored_replay(name, options, stored):
+    runs = records(example_problem(name), 2, evaluator="network", **options)
+    made = runs[["generations", "accuracy", "blocks"]].tolist()
+    assert made == [pytest.approx(record, abs=1e-13) for record in stored]

@@ -43,6 +43,9 @@ def worth(cell, kind, weights):
 class StrictScorer:
     """Holds its caller to the contract, and forgets its score after an unscored change."""
 
+    tie = 0
+    is_incremental = True
+
     def __init__(self, slots):
         self.slots = slots
         self.asked = 0
@@ -73,9 +76,6 @@ class StrictScorer:
     def score(self):
         self.asked += 1
         return self.total
-
-    def settle(self, score, earlier):
-        return score
 
 
 class Model:
@@ -129,7 +129,7 @@ def kernel(room, train_steps, rows=4):
         weights_per_block=2, weight_type=np.float64, block_law=lambda _: Dice(7)
     )
     problem = SimpleNamespace(classes=CELLS + 1)
-    sizes = {"rows": rows, "room": room, "train_steps": train_steps}
+    sizes = {"rows": rows, "room": room, "train_steps": train_steps, "perfect": 10**6}
     return plain(new_individuals(placement, problem, StrictScorer, **sizes))[0]
 
 
@@ -179,12 +179,12 @@ def test_a_population_follows_the_model(word, train_steps):
         assert individuals.create(row, genes) == score_of(rows[row])
     for _ in range(25):
         row, parent, mate = chance.sample(range(4), 3)
-        action = chance.choice(["copy", "rescore", "mutate", "cross", "cross"])
+        action = chance.choice(["copy", "read", "mutate", "cross", "cross"])
         if action == "copy":
             individuals.copy(parent, row)
             rows[row] = rows[parent]
-        elif action == "rescore":
-            assert individuals.rescore(row, list(map(len, rows[row]))) == score_of(rows[row])
+        elif action == "read":
+            assert individuals.true_score(row, None) == max(0, score_of(rows[row]))
         else:
             from_mate = [chance.randrange(2) for _ in range(CELLS)]
             if action == "mutate":

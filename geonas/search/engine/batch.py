@@ -71,7 +71,7 @@ def run_batch(
             log.current_score[0] = score
             if first_phase == NEVER and score >= batch.first_phase:
                 first_phase = generation
-            if entries == first_entry or score > recorded:
+            if entries == first_entry or score >= batch.scale.next_above(recorded):
                 if entries < len(log.history_scores):
                     log.history_generations[entries] = generation
                     log.history_scores[entries] = score
@@ -91,7 +91,7 @@ def run_batch(
                 until = min(until, log.marks[mark])
             enough = batch.first_phase if first_phase == NEVER else batch.unreachable
             if len(log.history_scores):
-                enough = batch.scale.next_above(score)
+                enough = batch.scale.next_above(recorded)
             generation, score = loop.advance(breeder, individuals, generation, until, enough)
 
         columns.generations[run] = generation
@@ -106,7 +106,8 @@ def run_batch(
 def _record_mark(
     loop: Loop, individuals: Individuals, batch: Batch, log: Log, run: int, mark: int, which: int
 ) -> None:
-    row, log.marked_scores[mark] = loop.read(which, batch.genes)
+    row, score = loop.read(which, batch.genes)
+    log.marked_scores[mark] = individuals.true_score(row, score)
     log.marked_blocks[run, mark] = count_blocks(batch.genes)
     if len(log.marked_genes):
         copy(batch.genes, log.marked_genes[mark])

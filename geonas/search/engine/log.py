@@ -51,7 +51,7 @@ class Log(NamedTuple):
         marks: rising generations at which each run is looked at. `Batch.marked` says at what.
         marked_blocks: [runs, marks]: the blocks of the individual shown.
         marked_genes: [marks, genes]: its genes in the last run, if snapshots are asked for.
-        marked_scores: [marks]: its score in the last run, as the selection saw it.
+        marked_scores: [marks]: its score in the last run; under noise, as the selection saw it.
         outcomes: [the first few runs, genes]: the genes that each ends on.
         current_generation: one number, which tells another thread how far the present run is.
         current_score: the same for its best true score.

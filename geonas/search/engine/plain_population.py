@@ -76,6 +76,11 @@ class PlainPopulation:
         return Scored(self.parents[parent], self._parent_rows[parent], self.fitnesses[parent])
 
     @property
+    def members(self) -> list[Scored]:
+        """The parents, each with its row and its fitness."""
+        return list(map(Scored, self.parents, self._parent_rows, self.fitnesses))
+
+    @property
     def _parent_rows(self) -> list[int]:
         rows: list[int] = self._population.rows[self._population.offspring :]
         return rows

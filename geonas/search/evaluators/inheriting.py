@@ -35,6 +35,7 @@ class InheritanceMaker(NamedTuple):
     placement: InheritingPlacement
     evaluator: Evaluator
     train_steps: int
+    scale: Scale
 
     @property
     def compiles(self) -> bool:
@@ -49,7 +50,13 @@ class InheritanceMaker(NamedTuple):
         limits.INHERITED_WEIGHTS.check(weights, "Use a smaller population, or set max_blocks")
         new_scorer = partial(self.evaluator.block_scorer, problem, placement)
         return new_individuals(
-            placement, problem, new_scorer, rows=rows, room=room, train_steps=self.train_steps
+            placement,
+            problem,
+            new_scorer,
+            rows=rows,
+            room=room,
+            train_steps=self.train_steps,
+            perfect=self.scale.perfect(),
         )
 
 
@@ -58,10 +65,10 @@ class InheritingRunEvaluator(RunEvaluator):
 
     has_run_state = True
 
-    def __init__(self, maker: InheritanceMaker, rows: int, scale: Scale) -> None:
+    def __init__(self, maker: InheritanceMaker, rows: int) -> None:
         self._maker = maker
         self._rows = rows
-        self._scale = scale
+        self._scale = maker.scale
         self._growth = 1
         (self._individuals,) = plain(maker.kernel(rows, self._growth))
 
@@ -81,8 +88,8 @@ class InheritingRunEvaluator(RunEvaluator):
     def individual(self, architecture: Architecture, row: int) -> Individual:
         return Individual(architecture, self._individuals.weighted_blocks(row))
 
-    def final_fitness(self, architecture: Architecture, row: int, seen: Fitness) -> Fitness:
-        return self._with_room(lambda kernel: kernel.rescore(row, list(chain(*architecture))))
+    def true_fitness(self, architecture: Architecture, row: int, seen: Fitness) -> Fitness:
+        return self._scale.fitness(self._individuals.true_score(row, seen))
 
     def _with_room(self, score: Callable[[Any], Any]) -> Fitness:
         """The fitness that `score` gives. If it lacks room, it begins again with twice as much."""

@@ -13,7 +13,7 @@ from geonas.problem.disk import Problem
 from geonas.search.evaluators.base import Evaluate, Evaluator
 from geonas.search.inheritance.measured import MeasuringScorer
 from geonas.search.inheritance.scorer import BlockScorer
-from geonas.search.scores import Fitness
+from geonas.search.scores import TIE, Fitness
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
@@ -55,9 +55,7 @@ class Measured(Evaluator):
         build = partial(placement.network, problem)
         if placement.on_bisectors:
             return MeasuringScorer(problem, lambda blocks: self.measure(build(blocks)))
-        return MeasuringScorer(
-            problem, lambda blocks: self.measure_split(build(blocks)), rounding=10.0**-_DIGITS
-        )
+        return MeasuringScorer(problem, lambda blocks: self.measure_split(build(blocks)), tie=TIE)
 
 
 def remembering(problem: Problem, evaluate: Evaluate) -> Evaluate:

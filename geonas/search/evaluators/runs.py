@@ -67,7 +67,7 @@ class RunEvaluator:
         """The whole individual that has this architecture and this row."""
         return Individual(architecture)
 
-    def final_fitness(self, architecture: Architecture, row: int, seen: Fitness) -> Fitness:
+    def true_fitness(self, architecture: Architecture, row: int, seen: Fitness) -> Fitness:
         """The fitness to report for an individual, which the search saw as `seen`."""
         return seen
 
@@ -116,7 +116,7 @@ class NoisyRunEvaluator(RunEvaluator, ABC):
     def observe(self, architecture: Architecture, truth: Fitness) -> Fitness:
         """The noisy fitness of the architecture to which `evaluate` has just given `truth`."""
 
-    def final_fitness(self, architecture: Architecture, row: int, seen: Fitness) -> Fitness:
+    def true_fitness(self, architecture: Architecture, row: int, seen: Fitness) -> Fitness:
         return self.evaluate(architecture)
 
 

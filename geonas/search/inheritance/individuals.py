@@ -4,6 +4,10 @@ An offspring has its parent's blocks, or its mate's in the cells that crossover 
 fell, uniformly drawn blocks go, and where it rose, new ones come. Then it is trained: each step
 changes one uniformly drawn block, and is undone if the score falls.
 
+A change that is too small to tell from rounding is a tie, and leaves the score exactly as it was,
+so that selection sees no difference. Such changes add up. So each individual also has a *true
+score*, which counts them all, and only that is ever reported.
+
 A *group* is one cell's blocks of one type. Its index, 3 · cell + kind, is that of its count among
 the genes.
 
@@ -45,6 +49,8 @@ class InheritingIndividuals(NamedTuple):
         rng: a stream of its own, so that mutation draws as it does under any placement.
         word_before: one number, the stream's state when the work on `working_row` began.
         train_steps: T.
+        perfect: the score of a perfect network.
+        true_on_trial: one number, the true score of the offspring that awaits `keep` or `undo`.
         changed_cells: scratch, with room for every cell.
     """
 
@@ -56,6 +62,8 @@ class InheritingIndividuals(NamedTuple):
     rng: Rng
     word_before: Vector
     train_steps: int
+    perfect: Any
+    true_on_trial: Vector
     changed_cells: Vector
 
     def restart(self, word: int) -> None:
@@ -68,7 +76,9 @@ class InheritingIndividuals(NamedTuple):
         self.network.clear()
         for cell in range(len(genes) // KIND_COUNT):
             self.resize(cell, genes)
-        return self.network.scorer.score()
+        score = self.network.scorer.score()
+        self.store.true_scores[row] = score
+        return score
 
     def develop(self, row: int, x: Offspring, lineage: Lineage) -> Any:
         genes = x.genes
@@ -81,7 +91,9 @@ class InheritingIndividuals(NamedTuple):
                 for group in range(KIND_COUNT * cell, KIND_COUNT * (cell + 1)):
                     self.network.load(self.store, lineage.mate, group, SCORED)
             self.resize(cell, genes)
-        return self.train(lineage.parent_score)
+        true_scores = self.store.true_scores
+        score, true_scores[row] = self.train(lineage.parent_score, true_scores[lineage.parent])
+        return score
 
     def develop_in_place(self, row: int, x: Offspring, score: Any) -> Any:
         changed = x.status[CHANGED]
@@ -92,10 +104,11 @@ class InheritingIndividuals(NamedTuple):
         self.network.scorer.assume(score)
         for entry in range(changed):
             self.resize(self.changed_cells[entry] & NONNEGATIVE, x.genes)
-        return self.train(score)
+        offspring_score, self.true_on_trial[0] = self.train(score, self.store.true_scores[row])
+        return offspring_score
 
     def keep(self, row: int) -> None:
-        pass
+        self.store.true_scores[row] = self.true_on_trial[0]
 
     def undo(self, row: int, x: Offspring, score: Any) -> None:
         self.journal.undo(self.network)
@@ -108,11 +121,11 @@ class InheritingIndividuals(NamedTuple):
         self.store.copy_row(source, self.store, target)
 
     def rescore(self, row: int, genes: Vector) -> Any:
-        self.switch_to(row)
-        self.network.clear()
-        for group in range(len(genes)):
-            self.network.load(self.store, row, group, SCORED)
-        return self.network.scorer.score()
+        return self.true_score(row, None)
+
+    def true_score(self, row: int, score: Any) -> Any:
+        within_bounds = min(max(self.store.true_scores[row], 0), self.perfect)
+        return self.unless_tied(within_bounds, self.perfect)
 
     def weighted_blocks(self, row: int) -> tuple[WeightedBlock, ...]:
         self.save()
@@ -166,28 +179,40 @@ class InheritingIndividuals(NamedTuple):
             network.add(group, position, SCORED)
             self.journal.note(network, ADDED, group, position)
 
-    def train(self, parent_score: Any) -> Any:
-        """Score the working network and train it. Returns its score after the last step."""
+    def train(self, parent_score: Any, parent_true_score: Any) -> tuple[Any, Any]:
+        """Score the working network and train it. Returns its last score, and the true one."""
         network = self.network
         scorer = network.scorer
-        score = scorer.settle(scorer.score(), parent_score)
+        score, true_score = self.evaluate(parent_score, parent_true_score)
         if self.train_steps == 0 or network.tree.total() == 0:
-            return score
+            return score, true_score
         for _ in range(self.train_steps):
             scorer.assume(score)
             group, position = network.tree.find(below(self.rng.state, network.tree.total()))
             network.read(network.slot_of(group, position), network.proposed)
             self.law.perturb(group % KIND_COUNT, network.proposed, self.rng)
             network.move(group, position, SCORED)
-            trial = scorer.settle(scorer.score(), score)
+            trial, true_trial = self.evaluate(score, true_score)
             if trial >= score:
                 score = trial
+                true_score = true_trial
                 self.journal.note(network, MOVED, group, position)
             else:  # restore the old weights, which `move` left in `current`
                 network.copy_block(network.current, 0, network.proposed, 0)
                 network.move(group, position, UNSCORED)
         scorer.assume(score)
-        return scorer.settle(score, parent_score)
+        return self.unless_tied(score, parent_score), true_score
+
+    def evaluate(self, earlier: Any, earlier_true_score: Any) -> tuple[Any, Any]:
+        """The working network's score and its true score, given those before its last changes."""
+        scorer = self.network.scorer
+        score = scorer.score()
+        true_score = earlier_true_score + (score - earlier) if scorer.is_incremental else score
+        return self.unless_tied(score, earlier), true_score
+
+    def unless_tied(self, score: Any, other: Any) -> Any:
+        """A score, or in its place another with which it ties."""
+        return other if abs(score - other) <= self.network.scorer.tie else score
 
 
 @compilable
@@ -222,6 +247,7 @@ def new_individuals(
     rows: int,
     room: int,
     train_steps: int,
+    perfect: float,
 ) -> InheritingIndividuals:
     """The kernel for one run at a time.
 
@@ -232,6 +258,7 @@ def new_individuals(
         rows: the individuals to keep.
         room: the most blocks of one type in one cell. No run depends on it.
         train_steps: T.
+        perfect: the score of a perfect network, an int or a float as all scores are.
     """
     cells = problem.classes - 1
     groups = KIND_COUNT * cells
@@ -243,12 +270,14 @@ def new_individuals(
             new_scorer(slots), groups, room, width, weight_type, ranked=train_steps > 0
         ),
         working_row=np.array([NO_ROW]),
-        store=new_store(rows, groups, room, width, weight_type),
+        store=new_store(rows, groups, room, width, weight_type, score_type=type(perfect)),
         journal=new_journal(slots + train_steps, width, weight_type),
         law=placement.block_law(problem),
         rng=Rng(np.zeros(1, np.uint64)),
         word_before=np.zeros(1, np.uint64),
         train_steps=train_steps,
+        perfect=perfect,
+        true_on_trial=np.array([perfect]),
         changed_cells=zeros(cells),
     )
 

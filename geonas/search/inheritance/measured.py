@@ -15,18 +15,20 @@ class MeasuringScorer:
     Args:
         problem: what is searched.
         measure: the fitness of the network that has some blocks, which come sorted.
-        rounding: the greatest difference between two accuracies that counts as a tie.
+        tie: the greatest difference between two scores that counts as none.
     """
+
+    is_incremental = False
 
     def __init__(
         self,
         problem: Problem,
         measure: Callable[[Sequence[WeightedBlock]], Fitness],
-        rounding: float = 0.0,
+        tie: float = 0,
     ) -> None:
         self._problem = problem
         self._measure = measure
-        self._rounding = rounding
+        self.tie = tie
         self._blocks: dict[int, WeightedBlock] = {}
 
     def clear(self) -> None:
@@ -47,6 +49,3 @@ class MeasuringScorer:
     def score(self) -> float:
         fitness = self._measure(sorted(self._blocks.values()))
         return pack(self._problem, fitness) if isinstance(fitness, Score) else fitness
-
-    def settle(self, score: Any, earlier: Any) -> Any:
-        return earlier if abs(score - earlier) <= self._rounding else score

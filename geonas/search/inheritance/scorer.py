@@ -17,6 +17,14 @@ class BlockScorer(Protocol):
     out the score, since `assume` gives it before it is next needed.
     """
 
+    @property
+    def tie(self) -> Any:
+        """The greatest difference between two scores that counts as none."""
+
+    @property
+    def is_incremental(self) -> bool:
+        """Whether a score is the assumed one plus the gains since, and not measured afresh."""
+
     def clear(self) -> None:
         """Hold the network with no blocks, with its score."""
 
@@ -30,10 +38,7 @@ class BlockScorer(Protocol):
         """Give the block in a slot new weights."""
 
     def assume(self, score: Any) -> None:
-        """Take the score of the network held, after unscored changes or after `settle`."""
+        """Take the score of the network held, after unscored changes or after a tie."""
 
     def score(self) -> Any:
         """The score of the network held. It is asked for once in each evaluation."""
-
-    def settle(self, score: Any, earlier: Any) -> Any:
-        """`earlier` if the two differ by rounding alone, so that ties are exact; else `score`."""

@@ -27,6 +27,7 @@ class BlockStore(NamedTuple):
         versions: [rows, groups]. Two groups with one version have the same blocks in the same
             order. Relatives share most of their groups, which then need no copying.
         last_version: one number, the highest version given out.
+        true_scores: [rows]: see `Individuals.true_score`.
         room: the most blocks in a group.
         width: the weights of a block.
     """
@@ -35,6 +36,7 @@ class BlockStore(NamedTuple):
     counts: Vector
     versions: Vector
     last_version: Vector
+    true_scores: Vector
     room: int
     width: int
 
@@ -50,6 +52,7 @@ class BlockStore(NamedTuple):
 
     def copy_row(self, row: int, target: "BlockStore", target_row: int) -> None:
         """Copy a row into a row of `target`, which is this store or one with more room."""
+        target.true_scores[target_row] = self.true_scores[row]
         for group in range(len(self.counts[row])):
             if target.versions[target_row][group] != self.versions[row][group]:
                 target.versions[target_row][group] = self.versions[row][group]
@@ -60,13 +63,16 @@ class BlockStore(NamedTuple):
                     target.weights[target_start + k] = self.weights[source_start + k]
 
 
-def new_store(rows: int, groups: int, room: int, width: int, weight_type: type) -> BlockStore:
+def new_store(
+    rows: int, groups: int, room: int, width: int, weight_type: type, score_type: type
+) -> BlockStore:
     """A store in which every group of every row is empty."""
     return BlockStore(
         weights=np.zeros(rows * groups * room * width, weight_type),
         counts=zeros(rows, groups),
         versions=zeros(rows, groups),
         last_version=zeros(1),
+        true_scores=np.zeros(rows, score_type),
         room=room,
         width=width,
     )

@@ -136,8 +136,7 @@ class Regime:
 
     def has_met_goal(self, search: "Search") -> bool:
         """Whether a run in the plain loop is over, whatever its budget."""
-        has_improved = search.generations in search.history
-        return has_improved and self.plan.goal.is_met(search.best_fitness)
+        return self.plan.goal.is_met(search.best_fitness)
 
     def best_so_far(self, search: "Search") -> tuple[Individual, Fitness]:
         """The individual with the best true fitness so far, and that fitness."""
@@ -154,8 +153,12 @@ class Regime:
     # The result
 
     def reported_history(self, outcome: Outcome) -> Sequence[tuple[int, Fitness]]:
-        """The improvements. The last gets the final fitness, which has no accumulated rounding."""
-        *earlier, (generation, _) = outcome.history
+        """The improvements, of which the last has the final fitness.
+
+        Under free weights, ties after the last improvements may have given back a few 1e-13.
+        """
+        earlier = [step for step in outcome.history[:-1] if step[1] < outcome.fitness]  # type: ignore[operator]
+        generation, _ = outcome.history[len(earlier)]
         return [*earlier, (generation, outcome.fitness)]
 
     def further_fields(self, outcome: Outcome) -> dict[str, Any]:

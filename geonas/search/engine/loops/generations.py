@@ -42,14 +42,14 @@ class Generations(NamedTuple):
             true_score = individuals.create(row, population.genes[row])
             population.scores[parent] = tracker.observe(population, individuals, row, true_score)
         tracker.update_best(population, individuals, population.best_parent())
-        return tracker.best[0]
+        return self.best_true_score(individuals)
 
     def advance(
         self, breeder: Breeder, individuals: Individuals, generation: int, until: int, enough: Any
     ) -> tuple[int, Any]:
         population, tracker, scores = self.population, self.tracker, self.population.scores
         enough = min(enough, self.goal)
-        while tracker.best[0] < enough and generation < until:
+        while self.best_true_score(individuals) < enough and generation < until:
             generation += 1
             breeder.begin_generation(generation)
             tracker.begin_generation(generation)
@@ -71,7 +71,18 @@ class Generations(NamedTuple):
             population.replace_parents(individuals)
             if tracker.keeps_copy:
                 tracker.update_best(population, individuals, population.best_parent())
-        return generation, tracker.best[0]
+        return generation, self.best_true_score(individuals)
+
+    def best_true_score(self, individuals: Individuals) -> Any:
+        """The true score of the best individual so far."""
+        return individuals.true_score(self.best_row(), self.tracker.best[0])
+
+    def best_row(self) -> int:
+        """The row of the best individual so far."""
+        population = self.population
+        if self.tracker.keeps_copy:
+            return population.spare_row
+        return int(population.rows[population.best_parent()])
 
     def rescore_parents(self, individuals: Individuals) -> None:
         """Score the parents again, on the points of this generation."""
@@ -88,10 +99,8 @@ class Generations(NamedTuple):
     def read(self, which: int, genes: Vector) -> tuple[int, Any]:
         population, tracker = self.population, self.tracker
         leader = population.best_parent()
-        row = population.rows[leader]
         wants_best = which == BEST or (which != LEADER and tracker.ends_on_best(self.goal))
-        if wants_best and tracker.keeps_copy:
-            row = population.spare_row
+        row = self.best_row() if wants_best else population.rows[leader]
         copy(population.genes[row], genes)
         return row, tracker.best[0] if wants_best else population.scores[leader]
 

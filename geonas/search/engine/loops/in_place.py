@@ -50,7 +50,7 @@ class InPlace(NamedTuple):
         self.selection.restart()
         breeder.initialise(self.genes, start)
         self.score[0] = individuals.create(_ROW, self.genes)
-        return self.score[0]
+        return individuals.true_score(_ROW, self.score[0])
 
     def advance(
         self, breeder: Breeder, individuals: Individuals, generation: int, until: int, enough: Any
@@ -58,7 +58,7 @@ class InPlace(NamedTuple):
         score = self.score[0]
         enough = min(enough, self.goal)
         blocks = count_blocks(self.genes) if breeder.is_capped else 0
-        while score < enough and generation < until:
+        while individuals.true_score(_ROW, score) < enough and generation < until:
             generation += 1
             breeder.begin_generation(generation)
             x = breeder.mutate(self.genes)
@@ -77,7 +77,7 @@ class InPlace(NamedTuple):
                 revert(x)
                 individuals.undo(_ROW, x, score)
         self.score[0] = score
-        return generation, score
+        return generation, individuals.true_score(_ROW, score)
 
     def is_over(self, score: Any) -> bool:
         return bool(score >= self.goal)

@@ -11,9 +11,7 @@ from geonas.problem.architecture import abbreviate
 from geonas.problem.disk import Problem
 from geonas.search.evaluators.base import Edit
 from geonas.search.evaluators.tables.edits import call_edit
-
-TOLERANCE = 1e-11
-"""How far the two accuracies may differ: a hundred ties, for networks of thousands of pieces."""
+from geonas.search.scores import TOLERANCE
 
 
 def edited_network(

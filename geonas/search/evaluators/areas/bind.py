@@ -13,11 +13,12 @@ from geonas.search.evaluators.areas.audit import edited_network, forward_accurac
 from geonas.search.evaluators.areas.decision import decision_of
 from geonas.search.evaluators.areas.labels import LabelTree
 from geonas.search.evaluators.areas.partition import label_tree
-from geonas.search.evaluators.areas.scorer import TIE, new_scorer
+from geonas.search.evaluators.areas.scorer import new_scorer
 from geonas.search.evaluators.base import Edit
 from geonas.search.evaluators.tables.edits import uniform_effect
 from geonas.search.inheritance.measured import MeasuringScorer
 from geonas.search.inheritance.scorer import BlockScorer
+from geonas.search.scores import TIE
 from geonas.streams.rng import Rng
 
 _CROWD = 3000  # blocks in the largest network that an edit is tried on
@@ -35,7 +36,7 @@ def area_scorer(
             def measure(blocks: Sequence[WeightedBlock]) -> float:
                 return forward_accuracy(edited_network(problem, placement, edit, blocks))
 
-            return MeasuringScorer(problem, measure, rounding=TIE)
+            return MeasuringScorer(problem, measure, tie=TIE)
     network = edited_network(problem, placement, edit, [])
     check_measurable(network)
     hidden = network.hidden

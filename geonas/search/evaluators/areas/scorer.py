@@ -28,13 +28,7 @@ from geonas.search.evaluators.areas.convex import (
 from geonas.search.evaluators.areas.decision import Decision, classes_without_and_with
 from geonas.search.evaluators.areas.labels import LabelTree, area_difference
 from geonas.search.individuals import OutOfRoom
-
-TIE = 1e-13
-"""The change of accuracy up to which two networks tie.
-
-A cut misplaces a strip that is at most `ON_LINE` wide, or about 1e-15 of the disk, and an
-evaluation makes some tens of cuts.
-"""
+from geonas.search.scores import TIE
 
 _NO_CLASS = 0
 _NO_NEURON = -1
@@ -104,6 +98,14 @@ class AreaScorer(NamedTuple):
     corners: Corners
     fragments: WaitingFragments
 
+    @property
+    def tie(self) -> float:
+        return TIE
+
+    @property
+    def is_incremental(self) -> bool:
+        return True
+
     def clear(self) -> None:
         self.blocks.boxes.clear()
         everywhere = self.decision.if_none
@@ -130,11 +132,7 @@ class AreaScorer(NamedTuple):
         self.accuracy[0] = score
 
     def score(self) -> float:
-        accuracy: float = self.accuracy[0]
-        return 1.0 if accuracy >= 1 - TIE else max(accuracy, 0.0)
-
-    def settle(self, score: float, earlier: float) -> float:
-        return earlier if abs(score - earlier) <= TIE else score
+        return float(self.accuracy[0])
 
 
 def new_scorer(labels: LabelTree, decision: Decision, slots: int) -> AreaScorer:

@@ -19,6 +19,9 @@ _CHUNK = 2**20  # values in the widest layer
 class ForwardScorer:
     """A `BlockScorer` for the plain loop that runs the torch modules for every score."""
 
+    tie = 0
+    is_incremental = False
+
     def __init__(self, problem: Problem) -> None:
         cells = problem.classes - 1
         self._problem = problem
@@ -45,9 +48,6 @@ class ForwardScorer:
 
     def assume(self, score: Any) -> None:
         pass
-
-    def settle(self, score: int, earlier: int) -> int:
-        return score
 
     @torch.inference_mode()
     def score(self) -> int:

@@ -129,8 +129,13 @@ class WedgeScorer(NamedTuple):
     def score(self) -> int:
         return int(self.total[0])
 
-    def settle(self, score: int, earlier: int) -> int:
-        return score
+    @property
+    def tie(self) -> int:
+        return 0
+
+    @property
+    def is_incremental(self) -> bool:
+        return True
 
     def change_cover(self, cell: int, kind: int, wedge: int, change: int, scored: bool) -> None:
         """Add a block (`change` 1) or remove one (−1). The cell is the OR of its blocks."""
