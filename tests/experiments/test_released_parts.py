@@ -83,8 +83,10 @@ ALGORITHMS = {
     "a partial": replace(BASE, mutation=partial(each_cell, rate=0.75)),
     "an object": replace(BASE, mutation=Cooling(0.9)),
     "an evaluator": replace(BASE, evaluator=within_budget),
-    "a noisy evaluator": replace(BASE, evaluator=NoisyEvaluator(blurred)),
-    "one that does not rescore": replace(BASE, evaluator=NoisyEvaluator(blurred, rescore=False)),
+    "a noisy evaluator": replace(BASE, evaluator=NoisyEvaluator(blurred, truth="network")),
+    "one that does not rescore": replace(
+        BASE, evaluator=NoisyEvaluator(blurred, rescore=False, truth="network")
+    ),
     "a compiled part": replace(BASE, mutation=burst(k=3)),
     "an edited network": replace(BASE, evaluator=NetworkEvaluator(halve_weights)),
 }

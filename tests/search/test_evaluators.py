@@ -76,15 +76,17 @@ def test_a_noisy_evaluators_truth_ends_the_run_and_is_reported():
     assert all(
         step.accuracy * 30 == pytest.approx(round(step.accuracy * 30)) for step in result.history
     )
-    by_default = evolve(Mcc(3, 3), Algorithm(evaluator=NoisyEvaluator(blurred)), seed=1)
-    assert by_default.accuracy == lemma(by_default.architecture, 3).accuracy
+    by_network = evolve(
+        Mcc(3, 3), Algorithm(evaluator=NoisyEvaluator(blurred, truth="network")), seed=1
+    )
+    assert by_network.accuracy == lemma(by_network.architecture, 3).accuracy
 
 
 @pytest.mark.parametrize(
     ("evaluator", "named"),
     [
         (lambda x, size: 0.5, r"\(architecture, problem\)"),
-        (NoisyEvaluator(lambda x: 0.5), r"\(architecture, rng\)"),
+        (NoisyEvaluator(lambda x: 0.5, truth="network"), r"\(architecture, rng\)"),
         (NoisyEvaluator(lambda x, rng: 0.5, truth=lambda: 1), "truth <lambda> must take"),
         (NoisyEvaluator(lambda x, rng: 0.5, truth=lambda x: 7), "at most 1"),
     ],
@@ -119,3 +121,19 @@ def interrupted_at_second_cell():
 
     with mock.patch.object(runs, "compress", first_cell_only), pytest.raises(KeyboardInterrupt):
         yield
+
+
+def test_noise_needs_its_truth_so_that_no_optimum_is_one_that_the_function_rejects():
+    def small_only(architecture, problem):
+        return lemma(architecture, problem).accuracy if architecture.blocks <= 8 else 0.0
+
+    def blurred(architecture, rng, problem):
+        return small_only(architecture, problem) + rng.gauss(0, 0.001)
+
+    for options in ({}, {"truth": None}, {"truth": "formula"}):
+        with pytest.raises(InputError, match='truth="network"'):
+            NoisyEvaluator(blurred, **options)
+    noisy = NoisyEvaluator(blurred, truth=small_only)
+    result = evolve(Mcc(3, 2), Algorithm(evaluator=noisy, max_generations=500), seed=1)
+    assert not result.reached_optimum
+    assert result.accuracy == small_only(result.architecture, Mcc(3, 2))

@@ -111,7 +111,8 @@ def blurred(architecture, rng):
 
 @pytest.mark.parametrize("rescore", [True, False])
 def test_a_noisy_evaluator_runs_to_the_true_optimum_and_replays(tmp_path, rescore):
-    algorithm = Algorithm(evaluator=NoisyEvaluator(blurred, rescore=rescore), max_generations=300)
+    noisy = NoisyEvaluator(blurred, rescore=rescore, truth="network")
+    algorithm = Algorithm(evaluator=noisy, max_generations=300)
     (runs,) = geonas.sweep(Mcc(3, 2), algorithm, tmp_path / "r", runs=8, seed=1, workers=1).runs
     for run, record in enumerate(runs.records):
         result = evolve(Mcc(3, 2), algorithm, seed=1, run=run)

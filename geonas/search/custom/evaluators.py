@@ -34,34 +34,39 @@ class NoisyEvaluator:
         function: `function(architecture, rng)`, which returns any finite number, above 1 too, or
             a `Score`. `rng` is the run's noise stream, a `random.Random` apart from the mutations'.
         rescore: whether the parents are scored again in each generation.
-        truth: `truth(architecture)` is the fitness that ends a run and that its result reports: a
-            `Score`, or an accuracy of which 1 is the optimum. By default it is the fitness of the
-            network under the paper placement.
+        truth: required. What `function` is a noisy view of, which ends a run and is what its
+            result reports. Either `truth(architecture)`, which gives a `Score`, or an accuracy of
+            which 1 is the optimum; or "network", for the network under the paper placement.
 
     >>> from geonas import Algorithm, Mcc, evolve, lemma
     >>> def blurred(architecture, rng, problem):
     ...     return lemma(architecture, problem).accuracy + rng.gauss(0, 0.01)
-    >>> evolve(Mcc(3, 2), Algorithm(evaluator=NoisyEvaluator(blurred)), seed=1).accuracy
+    >>> noisy = NoisyEvaluator(blurred, truth="network")
+    >>> evolve(Mcc(3, 2), Algorithm(evaluator=noisy), seed=1).accuracy
     1.0
     """
 
-    truth: Callable[..., Fitness] | None = None
+    truth: Callable[..., Fitness] | str = "network"
 
     def __init__(
         self,
         function: Callable[..., Fitness],
         *,
         rescore: bool = True,
-        truth: Callable[..., Fitness] | None = None,
+        truth: Callable[..., Fitness] | str | None = None,
     ) -> None:
         if not callable(function):
             raise InputError(f"function must take (architecture, rng), not be {quote(function)}")
-        if not (truth is None or callable(truth)):
-            raise InputError(f"truth must take (architecture), not be {quote(truth)}")
+        if not (callable(truth) or truth == "network"):
+            raise InputError(
+                f"truth must say what {name_of(function)} is a noisy view of, not be "
+                f"{quote(truth)}. Give truth=f, where f(architecture) is the fitness without "
+                'noise, or truth="network" if that is the accuracy of the network'
+            )
         self.function = function
         self.rescore = bool(rescore)
-        # Stored digests cover an instance's attributes, so none is added by default.
-        if truth is not None:
+        # Stored digests cover an instance's attributes, and "network" is not among those.
+        if callable(truth):
             self.truth = truth
 
     @property
@@ -69,7 +74,7 @@ class NoisyEvaluator:
         words = [name_of(self.function)]
         if not self.rescore:
             words.append("unrescored")
-        if self.truth is not None:
+        if callable(self.truth):
             words.append(f"truth={name_of(self.truth)}")
         return " ".join(words)
 
@@ -100,7 +105,7 @@ class CustomNoisyEvaluator(CustomPart, Evaluator):
         self, problem: Problem, placement: Placement, sampling: Sampling | None
     ) -> NoisyRunEvaluator:
         given = self.source.truth
-        truth = _paper_fitness(problem) if given is None else _exact(given, problem, "truth")
+        truth = _exact(given, problem, "truth") if callable(given) else _paper_fitness(problem)
         function = _given_problem(self.source.function, problem, positional=2)
         if function is None:
             raise InputError(
