@@ -23,6 +23,7 @@ from geonas.measure.subdivision import (
     without_overlaps,
 )
 from geonas.network.classifier import Network, check_measurable, problem_of
+from geonas.network.hooks import check_hooks
 from geonas.network.layers import to_numpy
 from geonas.network.readable import check_readable
 from geonas.problem.disk import TAU, Problem, Score, no_faces
@@ -208,11 +209,12 @@ def _label_fan(problem: Problem) -> Fan:
 
 
 def measure_polygons(network: Network) -> Polygons:
-    """Measure a network exactly from its weights. No point is forwarded, and no hook runs.
+    """Measure a network exactly from its weights.
 
     Args:
         network: on any problem, with any finite angles, biases and hidden weights. Another module
-            in place of `hidden` is run on the patterns of cells. One in any other place is refused.
+            in place of `hidden` is run on the patterns of cells. One in any other place is refused,
+            and so is a forward hook that changes an output. Hooks are run to find that out.
 
     Returns:
         Its accuracy, confusion matrix and regions.
@@ -252,6 +254,14 @@ def _distinct_blocks(cell: Any) -> frozenset[bytes]:
 
 def measure_together(networks: Sequence[Network]) -> list[Polygons]:
     """Measure networks for one problem on the same pieces, so that they can be compared."""
+    measured = measure_weights(networks)
+    for network in networks:
+        check_hooks(network, "polygons", "measure_samples runs any hook")
+    return measured
+
+
+def measure_weights(networks: Sequence[Network]) -> list[Polygons]:
+    """As `measure_together`, but blind to hooks: for a caller that runs the forward pass too."""
     problem, *others = map(problem_of, networks)
     if any(other != problem for other in others):
         raise InputError("the networks to compare must have the same problem")

@@ -12,6 +12,7 @@ from geonas.base.errors import InputError, quote
 from geonas.files.output import write_text
 from geonas.files.text import PathLike, json_fields, located, parse_json, read_text, tidy
 from geonas.network.classifier import Network, check_measurable
+from geonas.network.hooks import check_hooks
 from geonas.network.layers import Blocks, HiddenLayer, to_numpy
 from geonas.network.placement import KINDS, Block, FreeBlock, check_size, neuron_layout
 from geonas.network.readable import check_readable, runs_as
@@ -39,6 +40,7 @@ def network_text(network: Network) -> str:
     problem = check_measurable(network)
     instead = "Save its state_dict() instead"
     check_readable(network, "a network file", instead)
+    check_hooks(network, "a network file", "No file holds a hook")
     if not runs_as(network.hidden, HiddenLayer):
         raise InputError(f"a network file cannot hold another module as network.hidden. {instead}")
     hidden = _hidden_if_edited(network)
@@ -82,7 +84,8 @@ def save_network(network: Network, path: PathLike) -> None:
     """Write a network file. If that fails, an existing file stays as it was.
 
     Args:
-        network: with any weights, but with no module of your own.
+        network: with any weights, but with no module of your own, and no hook that changes an
+            output.
         path: the file, which also gets the network's problem.
     """
     write_text(path, network_text(network))

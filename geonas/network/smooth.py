@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from geonas.base.checks import positive
 from geonas.base.errors import InputError
 from geonas.network.classifier import Network, problem_of
+from geonas.network.hooks import check_hooks
 from geonas.network.inputs import as_points
 from geonas.network.layers import HiddenLayer, to_numpy
 from geonas.network.placement import EVOLVE_INSTEAD, KINDS, Block, neuron_layout
@@ -48,7 +49,8 @@ class SmoothNetwork(nn.Module):
         super().__init__()
         self.problem = need_faces(problem_of(network), "a SmoothNetwork", EVOLVE_INSTEAD)
         self.temperature = temperature
-        check_readable(network, "a SmoothNetwork", "It copies the blocks and the hidden layer only")
+        for check in (check_readable, check_hooks):
+            check(network, "a SmoothNetwork", "It copies the blocks and the hidden layer only")
         if not network.is_regular():
             raise InputError(
                 "network has free or edited biases or angle differences, which a SmoothNetwork "

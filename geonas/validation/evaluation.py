@@ -8,10 +8,11 @@ import torch
 from geonas.base.checks import seed_or_draw
 from geonas.base.workers import Progress
 from geonas.measure.piece_probes import probe_pieces
-from geonas.measure.polygons import UNSPLIT_ANGLE, Polygons, measure_polygons, splits_faces
+from geonas.measure.polygons import UNSPLIT_ANGLE, Polygons, measure_weights, splits_faces
 from geonas.measure.probes import Probes, measure_probes
 from geonas.measure.samples import Samples, check_count, measure_samples, sample_count
 from geonas.network.classifier import Network, problem_of
+from geonas.network.hooks import check_hooks
 from geonas.placements.base import PLACEMENTS
 from geonas.problem.architecture import Architecture
 from geonas.problem.formula import Lemma, lemma
@@ -104,14 +105,17 @@ def evaluate(
     problem = problem_of(network)
     seed = seed_or_draw(seed)
     drawn = sample_count(problem, check_count(samples), stratified)
-    polygons = measure_polygons(network)  # first, as it is quick and may refuse
+    (polygons,) = measure_weights([network])  # first, as it is quick and may refuse
     total = drawn + (len(polygons.areas) if network.is_free else 2 * problem.n)
 
     def after(done: int) -> Progress | None:
         return None if progress is None else lambda more, _: progress(done + more, total)
 
     sampled = measure_samples(network, samples, stratified=stratified, seed=seed, progress=after(0))
-    return compare(network, polygons, sampled, after(drawn))
+    result = compare(network, polygons, sampled, after(drawn))
+    if result.consistent:  # the samples may have missed what a hook changes
+        check_hooks(network, "evaluate", "measure_samples runs any hook")
+    return result
 
 
 def compare(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from geonas.base.errors import CheckFailed
 from geonas.measure.piece_probes import probe_pieces
-from geonas.measure.polygons import measure_polygons
+from geonas.measure.polygons import measure_polygons, measure_weights
 from geonas.network.classifier import Network
 from geonas.placements.base import InheritingPlacement, WeightedBlock
 from geonas.problem.architecture import abbreviate
@@ -29,7 +29,8 @@ def edited_network(
 
 def forward_accuracy(network: Network) -> float:
     """The accuracy by a forward pass through the middle of each of the polygons' pieces."""
-    return probe_pieces(network, measure_polygons(network))
+    (polygons,) = measure_weights([network])
+    return probe_pieces(network, polygons)
 
 
 def check_accuracy(
@@ -41,7 +42,7 @@ def check_accuracy(
 ) -> None:
     """Raise `CheckFailed` unless the real network with these blocks has this accuracy.
 
-    An edit may have added hooks, which the polygons do not see, so it gets a forward pass.
+    An edit may have added hooks, which the polygons would refuse, so it gets a forward pass.
     """
     network = edited_network(problem, placement, edit, blocks)
     real = measure_polygons(network).accuracy if edit is None else forward_accuracy(network)
