@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.experiments.groups import Group, Runs, stretches
 from geonas.experiments.ioh_folder import Function, IohFolder, Origin, Scenario
+from geonas.experiments.ioh_rows import RowWriter, read_runs
 from geonas.experiments.replays import replay
 from geonas.experiments.setting import Setting
 from geonas.files.output import make_folder, replacing
@@ -26,8 +27,6 @@ from geonas.files.text import PathLike
 from geonas.problem.disk import Problem
 from geonas.search.ioh_functions import LAST_ID, function_id, function_name, hides_a_segment
 from geonas.search.plan import SearchPlan
-
-_HEADER = "evaluations raw_y\n"  # before each run's rows
 
 
 def export(groups: Iterable[tuple[Group, SearchPlan]], root: PathLike) -> None:
@@ -78,7 +77,7 @@ def _add_runs(folder: IohFolder, runs: Runs, plan: SearchPlan) -> None:
     kept = None if np.isin(exported, runs.indices).all() else earlier
     entries = []
     if kept is not None:
-        entries = folder.entries(kept)
+        entries = _listed_runs(folder, kept, plan)
         is_new = ~np.isin(runs.indices, exported)
         runs = runs._replace(indices=runs.indices[is_new], records=runs.records[is_new])
 
@@ -88,14 +87,24 @@ def _add_runs(folder: IohFolder, runs: Runs, plan: SearchPlan) -> None:
         scenario = folder.place_for(name, function)
     make_folder(scenario.data_path.parent)
     with replacing(scenario.data_path) as scratch, scratch.open("w", encoding="ascii") as file:
+        writer = RowWriter(file)
         if kept is not None:
-            _copy_runs(kept.data_path, file, len(entries))
-        entries += _write_runs(file, runs, plan)
+            for rows in read_runs(kept.data_path, len(entries), plan.parents):
+                writer.write_run(rows)
+        entries += _write_runs(writer, runs, plan)
     if earlier is not None and earlier is not scenario:  # the algorithm was renamed
         folder.remove(earlier)
     spans = [[int(part[0]), int(part[-1]) + 1] for part in stretches(all_indices)]
     origin = Origin(_digest(runs.setting), runs.seed, spans)
     folder.put(scenario, entries, origin)
+
+
+def _listed_runs(folder: IohFolder, scenario: Scenario, plan: SearchPlan) -> list[Any]:
+    """A scenario's index entries. An initial best, which geonas 1.2 had at 1, is put at μ."""
+    return [
+        entry | {"best": entry["best"] | {"evals": max(entry["best"]["evals"], plan.parents)}}
+        for entry in folder.entries(scenario)
+    ]
 
 
 def _function_of(problem: Problem, folder: IohFolder) -> Function:
@@ -152,9 +161,9 @@ def _recognise(
     Any other that may share runs with these is refused.
     """
     with Path(os.devnull).open("w", encoding="ascii") as nowhere:
-        entries = _write_runs(nowhere, runs, plan)
+        entries = _write_runs(RowWriter(nowhere), runs, plan)
     for scenario in unknown:
-        listed = folder.entries(scenario)
+        listed = _listed_runs(folder, scenario, plan)
         if listed == entries[: len(listed)]:
             return scenario, runs.indices[: len(listed)]
         if listed[:1] == entries[:1] or _is_among(listed, entries) or _is_among(entries, listed):
@@ -171,39 +180,26 @@ def _is_among(some: list[Any], others: list[Any]) -> bool:
     return all(item in remaining for item in some)
 
 
-def _copy_runs(source: Path, file: TextIO, count: int) -> None:
-    """Copy the rows of the first `count` runs of a data file."""
-    begun = 0
-    with source.open(encoding="ascii", errors="ignore") as rows:
-        for row in rows:
-            begun += row == _HEADER
-            if begun > count:
-                return
-            file.write(row)
-    if begun < count:
-        raise InputError(f"cannot add to {source}: it has lost runs. Export to another folder")
-
-
-def _write_runs(file: TextIO, runs: Runs, plan: SearchPlan) -> list[dict[str, Any]]:
+def _write_runs(writer: RowWriter, runs: Runs, plan: SearchPlan) -> list[dict[str, Any]]:
     """Write a row for each improvement and for each run's end. Returns the runs' index entries."""
     if not len(runs.indices):
         return []
     entries = []
     final_accuracies = iter(runs.records["accuracy"].tolist())
     for chunk in replay(runs, plan):
-        # Readers start a new run at each row with 1 evaluation, so the start stands there.
-        spent = np.where(chunk.at > 0, runs.setting.cost(chunk.at), 1).tolist()
+        spent = runs.setting.cost(chunk.at).tolist()
         # Each distinct accuracy is formatted once, which is most of the work otherwise.
         distinct, which = np.unique(chunk.accuracies, return_inverse=True)
-        texts = np.array([f" {value!r}\n" for value in distinct.tolist()], object)[which].tolist()
+        texts = np.array(list(map(repr, distinct.tolist())), object)[which].tolist()
         ends = chunk.improvements.cumsum().tolist()
         totals = runs.setting.cost(chunk.generations).tolist()
         first = 0
         for end, total, counts in zip(ends, totals, chunk.outcomes.tolist(), strict=True):
             last = end - 1
-            file.write(_HEADER + "".join(f"{spent[k]}{texts[k]}" for k in range(first, end)))
+            rows = list(zip(spent[first:end], texts[first:end], strict=True))
             if spent[last] < total:
-                file.write(f"{total}{texts[last]}")
+                rows.append((total, texts[last]))
+            writer.write_run(rows)
             best_accuracy = float(chunk.accuracies[last])
             ended_on_best = next(final_accuracies) == best_accuracy  # a noisy search may not
             best = {"evals": spent[last], "y": best_accuracy, "x": counts if ended_on_best else []}

@@ -154,3 +154,51 @@ def test_own_code_is_exported_if_it_is_at_hand_and_else_left_out(tmp_path):
     with pytest.warns(Note, match="add_one.* is left out"):
         report(tmp_path / "r").write_ioh(tmp_path / "c")
     assert [len(pooled(tmp_path / name)) for name in "abc"] == [2, 2, 1]
+
+
+def as_iohinspector_loads(folder):
+    """Each run's rows, by the rules of iohinspector 0.0.8 under its defaults."""
+    (path,) = folder.rglob("*.dat")
+    runs = []
+    previous = None
+    for line in path.read_text().splitlines():
+        if line.startswith("evaluations"):
+            continue
+        evaluations, accuracy = map(float, line.split())
+        if evaluations == 1:
+            runs.append([])
+        if accuracy != previous:
+            runs[-1].append((int(evaluations), accuracy))
+        previous = accuracy
+    return runs
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"population": 10}, {"population": 2, "parents": 3}, {"max_generations": 1}]
+)
+def test_a_reader_finds_every_run_and_improvement_at_our_evaluations(tmp_path, options):
+    algorithm = replace(FORMULA, **options)
+    sweep(Mcc(2, 2), algorithm, runs=60, seed=1).write_ioh(tmp_path)
+    loaded = as_iohinspector_loads(tmp_path)
+    assert len(loaded) == 60
+    started_at_optimum = 0
+    for run, rows in enumerate(loaded):
+        result = geonas.evolve(Mcc(2, 2), algorithm, seed=1, run=run)
+        started_at_optimum += result.generations == 0
+        assert all(accuracy > 0 for _, accuracy in rows)  # for the logarithmic targets
+        for generation, accuracy, _ in result.history:
+            first_hit = min(evaluations for evaluations, y in rows if y >= accuracy)
+            later = (result.generations - generation) * algorithm.population
+            assert first_hit == result.evaluations - later
+    assert started_at_optimum > 1
+
+
+def test_the_runs_that_an_export_of_1_2_understated_are_mended_when_more_come(root, tmp_path):
+    """The folder has the first six of these runs."""
+    result = sweep(Mcc(2, 2), replace(FORMULA, population=10), runs=10, seed=1)
+    old = shutil.copytree(root / "tests" / "data" / "ioh-1-population", tmp_path / "old")
+    export_some(result, [6, 7, 8, 9], old)
+    result.write_ioh(tmp_path / "new")
+    for pattern in ("*.dat", "*.json"):
+        (mended,), (fresh,) = old.rglob(pattern), (tmp_path / "new").rglob(pattern)
+        assert mended.read_text() == fresh.read_text()
