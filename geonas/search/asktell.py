@@ -1,9 +1,11 @@
 """One run of ENAS in the plain loop, a generation at a time."""
 
 from collections.abc import Sequence
+from dataclasses import fields, is_dataclass
 from itertools import chain
-from operator import ne
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from geonas.base import limits
 from geonas.base.checks import expect, seed_or_draw, whole
@@ -177,10 +179,10 @@ class Search:
         values = list(fitnesses)
         if not self._candidates:
             raise InputError("tell needs an ask before it")
-        has_nan = any(map(ne, values, values))
-        if len(values) != len(self._candidates) or has_nan:
+        if len(values) != len(self._candidates) or _has_nan(values):
             raise InputError(
-                f"fitnesses must be {len(self._candidates)} values, none NaN, not {quote(values)}"
+                f"fitnesses must be {len(self._candidates)} values, none NaN and none with a NaN "
+                f"in it, not {quote(values)}"
             )
         self._accept_edits()
         self._candidates_scored(values, self._evaluator or NothingCarried())
@@ -222,6 +224,8 @@ class Search:
 
     def _accept_edits(self) -> None:
         """Take over any change that the caller has made to the parents since `ask`."""
+        if _has_nan(self.population.fitnesses):
+            raise InputError(f"a parent's fitness has been set to NaN, in {quote(self.fitnesses)}")
         if self.population.parents:
             self.population.load_parents()
 
@@ -253,3 +257,13 @@ class Search:
                 f"{self.plan.placement.name} a fitness depends on inherited weights too. Use "
                 "Search.step, or evolve with observe"
             )
+
+
+def _has_nan(fitness: Any) -> bool:
+    """Whether a fitness is NaN, or is compared by parts of which one is. Nothing could beat it."""
+    if isinstance(fitness, tuple | list):
+        return any(map(_has_nan, fitness))
+    if is_dataclass(fitness):
+        return _has_nan([getattr(fitness, part.name) for part in fields(fitness) if part.compare])
+    differs = fitness != fitness
+    return differs if isinstance(differs, bool) else bool(np.asarray(differs).any())

@@ -1,10 +1,11 @@
 """The paper's search. Reference means are exact, or from an independent simulator with an error."""
 
+import math
 import pickle
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise, product
 
@@ -227,3 +228,33 @@ def test_threads_may_share_an_objective():
         sys.setswitchinterval(interval)
     assert found == [lemma(vector.reshape(-1, 3), 10).accuracy for vector in vectors]
     assert (objective([10] * 69), objective.evaluations) == (1, 201)
+
+
+@dataclass(order=True)
+class Pair:
+    accuracy: float
+    size: int
+
+
+@pytest.mark.parametrize(
+    "shaped",
+    [
+        lambda v: v,
+        lambda v: (v, 0),
+        lambda v: [1, (0, np.float32(v))],
+        lambda v: np.array([v]),
+        lambda v: Pair(v, 0),
+    ],
+)
+def test_a_nan_in_a_fitness_is_refused_and_the_search_goes_on(shaped):
+    search = Search(Mcc(3, 2), seed=1)
+    for value in (0.25, 0.5):
+        (asked,) = search.ask()
+        with pytest.raises(InputError, match="NaN"):
+            search.tell([shaped(math.nan)])
+        search.tell([shaped(value)])
+        assert search.best == asked and search.best_fitness == shaped(value)
+    search.ask()
+    search.fitnesses = [shaped(math.nan)]
+    with pytest.raises(InputError, match="NaN"):
+        search.tell([shaped(1.0)])
