@@ -10,6 +10,7 @@ import geonas
 from geonas.base import limits
 from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError, quote
+from geonas.base.notes import note
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import interval, number, progress_bar, show, table, wrote
@@ -69,6 +70,9 @@ def hitting_time(
     minimise: Annotated[
         bool, option("--minimise", "--minimize", text="With --table: lower is better.")
     ] = False,
+    maximise: Annotated[
+        bool, option("--maximise", "--maximize", text="With --table: higher is better.")
+    ] = False,
     target: Annotated[
         str | None, option(text="The optimum to hit, as the table spells it.", value="GENOTYPE")
     ] = None,
@@ -96,14 +100,18 @@ def hitting_time(
     bit_counts = [None] if bits is None else parse_list("bits", bits)
     gene_counts = [None] if genes is None else parse_list("genes", genes)
     limits.SETTINGS.check(len(mutations) * len(populations) * len(bit_counts) * len(gene_counts))
-    if file is None and (key is not None or column is not None or minimise):
-        raise InputError("--key, --column and --minimise go with --table FILE")
+    if file is None and (key is not None or column is not None or minimise or maximise):
+        raise InputError("--key, --column, --minimise and --maximise go with --table FILE")
+    if minimise and maximise:
+        raise InputError("give --minimise or --maximise, not both")
+    has_direction = minimise or maximise
     encodings: list[Encoding] = []
     if file is None or (bits, genes, values) != (None, None, None):
         encodings = [_encoding(n1, n2, values) for n1, n2 in product(bit_counts, gene_counts)]
     tables: list[FitnessTable] = []
     if file is not None:
-        read = partial(geonas.read_table, file, column=column, key=key, minimise=minimise)
+        read = partial(geonas.read_table, file, column=column, key=key)
+        read = partial(read, minimise=minimise if has_direction else None)
         tables = [read(encoding=encoding) for encoding in encodings] or [read()]
     spaces: Sequence[Encoding | FitnessTable] = tables or encodings
     seed = seed_or_draw(seed)
@@ -129,10 +137,16 @@ def hitting_time(
     lines = table(_HEADER, map(_row, results), left=())
     lines += dict.fromkeys(note for result in results for note in result.notes)
     if tables:
-        lines.append(_direction(tables[0]))
+        direction = _direction(tables[0])
+        if not has_direction:
+            direction += " If lower is better, add --minimise."
+            if as_json:
+                note(direction)
+        lines.append(direction)
         if results[0].target is not None:
             lines.append(f"Target {results[0].target}")
-    data = results[0] if len(results) == 1 else {"results": results, "seed": seed}
+    several = {"results": results, "minimise": minimise, "seed": seed}
+    data = results[0] if len(results) == 1 else several
     show(as_json, data, [*lines, f"Seed {seed}", *wrote(plot)])
 
 
@@ -154,7 +168,4 @@ def _direction(fitness: "FitnessTable") -> str:
     """The line that says which way the search goes."""
     if fitness.minimise:
         return f"Minimising {fitness.column}, whose lowest is {fitness.accuracies.min():g}."
-    return (
-        f"Maximising {fitness.column}, whose highest is {fitness.accuracies.max():g}. "
-        "If lower is better, add --minimise."
-    )
+    return f"Maximising {fitness.column}, whose highest is {fitness.accuracies.max():g}."

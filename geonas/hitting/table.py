@@ -1,6 +1,7 @@
 """A user's table of genotypes and their accuracies, such as a tabular NAS benchmark."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from itertools import product
 
@@ -16,6 +17,9 @@ from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike, parse_geno
 from geonas.hitting.entries import Entries, Entry, FieldNames
 from geonas.hitting.json_entries import is_json, read_json_entries
 from geonas.hitting.spelling import spelling_of
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # as in val_loss, valLoss or TEST-ERROR
+_LOWER_IS_BETTER = {"loss", "losses", "error", "errors", "err"}
 
 
 class FitnessTable:
@@ -155,7 +159,7 @@ def read_table(
     encoding: Encoding | None = None,
     column: str | None = None,
     key: str | None = None,
-    minimise: bool = False,
+    minimise: bool | None = None,
 ) -> FitnessTable:
     """Read a fitness table, such as a NAS benchmark as it is published.
 
@@ -164,7 +168,8 @@ def read_table(
         encoding: The genotypes' shape, if it is not the one that they suggest.
         column: The name of the accuracy, if it is not a usual one.
         key: The name of the genotype, if it is not a usual one.
-        minimise: Whether lower is better, as for a loss.
+        minimise: Whether lower is better. By default it is not, but for a column that is called a
+            loss or an error you must say.
 
     Returns:
         The table, which has every genotype exactly once.
@@ -177,5 +182,11 @@ def read_table(
         read_entries = read_json_entries if is_json(text) else read_csv_entries
         table = FitnessTable.__new__(FitnessTable)
         with naming_other_formats(text):
-            table._load(read_entries(text, FieldNames(key, column)), encoding, minimise)
+            content = read_entries(text, FieldNames(key, column))
+            table._load(content, encoding, False if minimise is None else minimise)
+        if minimise is None and _LOWER_IS_BETTER & set(map(str.lower, _WORD.findall(table.column))):
+            raise InputError(
+                f"say whether {quote(table.column)} is to be low or high: add --minimise or "
+                "--maximise (in Python, minimise=True or False)"
+            )
         return table

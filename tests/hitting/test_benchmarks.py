@@ -158,7 +158,10 @@ def test_a_loss_is_minimised_as_its_negative_is_maximised(cli):
     assert down == cli(f"{line} gain --json").json | {"minimise": True}
     assert down["target"] == names[ACCURACIES.index(0)]
     assert "Minimising loss, whose lowest is 0." in cli(f"{line} loss --minimise").out
-    assert "Maximising loss, whose highest is 0.8125. If lower" in cli(f"{line} loss").out
+    assert "Maximising loss, whose highest is 0.8125.\n" in cli(f"{line} loss --maximise").out
+    assert "Maximising gain" in cli(f"{line} gain --json").err
+    assert cli(f"{line} loss --minimise --population 1,2 --json").json["minimise"] is True
+    assert "not both" in cli(f"{line} loss --minimise --maximise").err
     assert "go with --table" in cli("hitting-time --bits 3 --mutation 1 --minimise").err
 
 
@@ -194,3 +197,14 @@ def test_nas_bench_201_at_its_own_size(cli):
     assert (tied["genes"], tied["L"], tied["target"]) == (6, 4, None)
     assert f"{names[7]} or {names[9000]}" in tied["notes"][0]
     assert f"Target {names[9000]}" in cli(f"{line} --target '{names[9000]}'").out
+
+
+@pytest.mark.parametrize("column", ["loss", "Error", "val_loss", "valLoss", "TEST-ERR", "c10.loss"])
+def test_a_loss_or_an_error_needs_its_direction(cli, tmp_path, column):
+    (tmp_path / "f.csv").write_text(f"arch,{column},gloss\n0,0.5,1\n1,0.25,2\n")
+    line = "hitting-time --table f.csv --mutation 1 --runs 2 --json --column"
+    refused = cli(f"{line} {column}")
+    assert refused.code == 2 and "--minimise or --maximise" in refused.err
+    assert cli(f"{line} {column} --minimise").json["target"] == "1"
+    assert cli(f"{line} {column} --maximise").json["target"] == "0"
+    assert cli(f"{line} gloss").json["minimise"] is False
