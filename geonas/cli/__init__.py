@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from geonas.base.errors import CheckFailed, InputError
 from geonas.cli.streams import guarded_streams, printing_notes
+from geonas.files.ledger import guarding_inputs
 
 _CHECK_FAILED = 1
 _CANNOT_RUN = 2  # bad input, or a failure outside geonas
@@ -14,7 +15,7 @@ _INTERRUPTED = 130  # as shells report SIGINT
 
 def main() -> None:
     """Run a command. Exits 0, or 1 if a check failed, 2 if it could not run, and 130 on Ctrl-C."""
-    with guarded_streams(), printing_notes():
+    with guarded_streams(), printing_notes(), guarding_inputs():
         try:
             _run()
         except InputError as error:

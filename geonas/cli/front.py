@@ -8,7 +8,7 @@ from geonas.cli import options as o
 from geonas.cli.options import option
 from geonas.cli.output import progress_bar, table, wrote
 from geonas.cli.source import Fit, read_problem
-from geonas.files.output import check_outputs, check_picture
+from geonas.files.output import check_picture
 
 if TYPE_CHECKING:
     from geonas.problem.front import Front
@@ -34,7 +34,7 @@ def front(
 
     named = read_problem(classes, r, problem, fit)
     if plot is not None:
-        check_outputs(check_picture(plot), inputs=[problem or ""])
+        check_picture(plot)
     with progress_bar("Computing the front"):
         result = pareto_front(named, size)
         if plot is not None:

@@ -14,7 +14,7 @@ from geonas.base.notes import note
 from geonas.cli import options as o
 from geonas.cli.options import given, option
 from geonas.cli.output import interval, number, progress_bar, show, table, wrote
-from geonas.files.output import check_outputs, check_picture
+from geonas.files.output import check_picture
 
 if TYPE_CHECKING:
     from geonas.hitting.encoding import Encoding
@@ -94,7 +94,7 @@ def hitting_time(
     from geonas.experiments.grid import parse_list
 
     if plot is not None:
-        check_outputs(check_picture(plot), inputs=[file or ""])
+        check_picture(plot)
     mutations = parse_list("mutation", mutation)
     populations = parse_list("population", population)
     bit_counts = [None] if bits is None else parse_list("bits", bits)

@@ -125,7 +125,7 @@ def evaluate(
     )
     if samples is not None:
         limits.SAMPLES.check(whole("samples", samples, 1))
-    check_outputs(save, inputs=[arch or "", problem or ""])
+    check_outputs(save)
     with progress_bar("Evaluating") as progress:
         built, facts = source.build()
         result = geonas.evaluate(

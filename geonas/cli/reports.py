@@ -92,7 +92,7 @@ def report(
         check_picture(plot)
     asked = {"fixed_budget": fixed_budget, "drift": drift, "sizes": sizes}
     traced = {name: check_picture(path, _TABLE_OR_PICTURE) for name, path in asked.items() if path}
-    check_outputs(csv, summary, latex, plot, *traced.values(), inputs=files)
+    check_outputs(csv, summary, latex, plot, *traced.values())
 
     result = geonas.report(*files)
     with progress_bar("Writing") as progress:

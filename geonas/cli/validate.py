@@ -75,7 +75,7 @@ def validate(
         raise InputError("--hidden goes with --all")
     if plot is not None:
         check_picture(plot)
-    check_outputs(csv, plot, inputs=[] if problem_file is None else [problem_file])
+    check_outputs(csv, plot)
     options = given(max_count=max_count, random=random, placement=placement, seed=seed)
     with progress_bar("Validating") as progress:
         result = geonas.validate(problem, workers=workers, progress=progress, **options)

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from geonas.base.errors import InputError
+from geonas.files.ledger import is_same_file, real_path, record
 from geonas.files.text import PathLike
 
 RESULT_FILE_ID = int.from_bytes(b"geon")  # SQLite's application_id in a result file
@@ -32,11 +33,12 @@ def _writing(path: PathLike) -> Iterator[None]:
 
 
 def check_writable(path: PathLike) -> Path:
-    """Refuse, before any long work, a path that cannot be written.
+    """Refuse, before any long work, a path that cannot be written or is the command's input.
 
     This is for a file that is added to. For one that is replaced, see `check_outputs`.
     """
     target = Path(path)
+    record("output", target)
     with _writing(path):
         if target.is_dir():
             raise InputError(f"cannot write {path}: it is a folder. Name a file in it")
@@ -45,13 +47,8 @@ def check_writable(path: PathLike) -> Path:
         with suppress(FileNotFoundError):
             if not stat.S_ISREG(target.stat().st_mode) or not os.access(target, os.W_OK):
                 raise InputError(f"cannot write {path}: it is read-only, or no ordinary file")
-        tempfile.TemporaryFile(dir=_real(target).parent).close()
+        tempfile.TemporaryFile(dir=real_path(target).parent).close()
     return target
-
-
-def _real(path: Path) -> Path:
-    """Where a path's links lead. Unlike `Path.resolve`, it does not raise on a loop of links."""
-    return Path(os.path.realpath(path))
 
 
 def _check_replaceable(path: PathLike) -> Path:
@@ -69,22 +66,15 @@ def _check_replaceable(path: PathLike) -> Path:
     return target
 
 
-def check_outputs(*paths: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
-    """As `check_writable`, and let no output replace a result file, an input or each other."""
-    taken = [Path(path) for path in inputs]
+def check_outputs(*paths: PathLike | None) -> None:
+    """As `check_writable`, and let no output replace a result file or another output."""
+    taken: list[Path] = []
     for path in map(_check_replaceable, filter(None, paths)):
-        if any(_same_file(path, other) for other in taken):
+        if any(is_same_file(path, other) for other in taken):
             raise InputError(
                 f"cannot write {path}: this command already uses it. Choose another name"
             )
         taken.append(path)
-
-
-def _same_file(one: Path, other: Path) -> bool:
-    try:
-        return one.samefile(other)
-    except OSError:  # one of them is yet to be written
-        return _real(one) == _real(other)
 
 
 def make_folder(path: PathLike) -> Path:
@@ -98,7 +88,7 @@ def make_folder(path: PathLike) -> Path:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Give a scratch file beside `path`, which takes its place only when the block succeeds."""
-    target = _real(_check_replaceable(path))
+    target = real_path(_check_replaceable(path))
     scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
     try:
         with _writing(path):

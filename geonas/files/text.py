@@ -14,6 +14,7 @@ from geonas.base import limits
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import noting_at
 from geonas.files.formats import refuse_binary
+from geonas.files.ledger import record
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -66,6 +67,7 @@ def decode_text(data: bytes) -> str:
 def _read_bytes(path: PathLike, limit: limits.Limit) -> bytes:
     try:
         with Path(path).open("rb") as file:
+            record("input", Path(path))
             limit.check(os.fstat(file.fileno()).st_size)
             data = file.read(limit.most + 1)  # a pipe has no size
     except OSError as error:

@@ -247,3 +247,46 @@ def test_a_read_only_install_still_compiles(root, tmp_path):
     ) as process:
         assert "8.5291" in process.stdout.read(), process.stderr.read()
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.mark.parametrize("link", [None, "symlink_to", "hardlink_to"])
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("in.wkt", "search --problem in.wkt --max-generations 1 --save {}"),
+        ("a.txt", "search -M 3 -r 2 --start a.txt --save {}"),
+        ("a.txt", "evaluate a.txt -r 2 --save {}"),
+        ("n.json", "evaluate --network n.json --save {}"),
+        ("n.svg", "plot --network n.svg -o {}"),
+        ("n.svg", "plot a.txt -r 2 --compare n.svg -o {}"),
+        ("points.png", "plot a.txt -r 2 --points points.png -o {}"),
+        ("labels.csv", "validate --problem labels.csv --random 1 --csv {}"),
+        ("sweep.toml", "sweep sweep.toml -o {}"),
+    ],
+)
+def test_no_output_replaces_an_input(cli, root, tmp_path, name, line, link):
+    network = (root / "examples" / "figure2b.json").read_text()
+    inputs = {
+        "in.wkt": "POLYGON((0 0, 0.5 0, 0 0.5, 0 0))",
+        "a.txt": "0,3,0;1,3,0",
+        "n.json": network,
+        "n.svg": network,
+        "points.png": "x,y\n0.1,0.2\n",
+        "labels.csv": (root / "tests" / "data" / "problem-1.csv").read_text(),
+        "sweep.toml": "classes = 2\nr = 2\nruns = 1\n",
+    }
+    for file, text in inputs.items():
+        (tmp_path / file).write_text(text)
+    output = tmp_path / (f"link-{name}" if link else name)
+    if link:
+        getattr(output, link)(tmp_path / name)
+    outcome = cli(line.format(output))
+    assert outcome.code == 2 and "already uses it as an input" in outcome.err
+    assert output.read_text() == (tmp_path / name).read_text() == inputs[name]
+
+
+def test_a_program_may_save_a_file_that_it_has_loaded(example, tmp_path):
+    geonas.save_network(example, tmp_path / "n.json")
+    saved = (tmp_path / "n.json").read_text()
+    geonas.save_network(geonas.load_network(tmp_path / "n.json"), tmp_path / "n.json")
+    assert (tmp_path / "n.json").read_text() == saved
