@@ -158,9 +158,14 @@ def interruptibly(work: Callable[[], Result]) -> Result:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    while not wait([future], timeout=_POLL_SECONDS).done:
-        pass
+    wait_for(future)
     return future.result()
+
+
+def wait_for(future: Future[Any], meanwhile: Callable[[], None] = lambda: None) -> None:
+    """Wait in such a way that Ctrl-C is heard, and call `meanwhile` five times a second."""
+    while not wait([future], timeout=_POLL_SECONDS).done:
+        meanwhile()
 
 
 @contextmanager

@@ -128,11 +128,11 @@ def evaluate(
     check_outputs(save)
     with progress_bar("Evaluating") as progress:
         built, facts = source.build()
+        if save is not None:  # a fitting may have been long, and a measurement may yet fail
+            geonas.save_network(built, save)
         result = geonas.evaluate(
             built, samples=samples, stratified=not uniform, seed=source.seed, progress=progress
         )
-    if save is not None:
-        geonas.save_network(built, save)
     lines = evaluation_lines(result)
     if network is None and (left_out := source.counts.blocks - result.architecture.blocks):
         lines.append(f"Blocks left out, as their class has no face of their shape: {left_out}.")

@@ -10,7 +10,8 @@ import typer
 
 import geonas
 from geonas.base import limits
-from geonas.base.errors import InputError
+from geonas.base.errors import CheckFailed, InputError
+from geonas.base.notes import note
 from geonas.cli import options as o
 from geonas.cli.networks import evaluation_data, evaluation_lines
 from geonas.cli.options import given, option
@@ -37,6 +38,8 @@ def _search_line(result: "SearchResult", target: float | None = None) -> str:
     if isinstance(result, geonas.ArchiveResult):
         outcome = "Found the whole exact front" if result.reached_optimum else "Spent the budget"
         gains = ""
+    if result.stop_reason == "interrupted":
+        outcome = "The best so far, not audited,"
     return (
         f"{outcome} after {result.generations:,} generations ({result.evaluations:,} evaluations"
         f"{gains}). Seed {result.seed}, run {result.run}"
@@ -100,6 +103,18 @@ def _further_lines(result: "SearchResult") -> list[str]:
     ]
 
 
+def _search_lines(result: "SearchResult", target: float | None) -> list[str]:
+    rows = [
+        ("start", f"{result.history[0].accuracy:.12f}", abbreviate(result.start)),
+        ("end", f"{result.accuracy:.12f}", abbreviate(result.architecture, 100)),
+    ]
+    return [
+        _search_line(result, target),
+        *table(("", "accuracy", "architecture"), rows, left=(0, 2)),
+        *_further_lines(result),
+    ]
+
+
 @contextmanager
 def _run_status() -> Iterator[Callable[[int, float], object] | None]:
     """A line on stderr that follows a run, if that is a terminal. No run knows its own length."""
@@ -155,7 +170,7 @@ def search(
     """
     from geonas.network.placement import check_size
     from geonas.search.custom.operators import sized
-    from geonas.search.plan import SearchPlan
+    from geonas.search.evolve import check_result, run_search
 
     problem = read_problem(classes, r, problem_file, fit)
     algorithm = geonas.Algorithm(
@@ -167,7 +182,8 @@ def search(
         **given(init_max=init_max, max_generations=max_generations),
     )
     first = None if start is None else sized(problem.classes, "start", read_architecture(start))
-    plan = SearchPlan(problem, algorithm, first)
+    search = geonas.Search(problem, algorithm, seed=seed, run=run, start=first)
+    plan = search.plan
     if placement is not None and plan.placement.spelled != algorithm.placement:
         need_faces(problem, f"the placement {algorithm.placement}", "Leave out --placement")
     if rim and animate is None:
@@ -177,27 +193,39 @@ def search(
         limits.PLOT_CLASSES.check(problem.classes)
     if save is not None:
         check_size(problem)
-    with _run_status() as progress:
-        result = geonas.evolve(
-            problem, algorithm, seed=seed, run=run, start=first, progress=progress
-        )
-    with progress_bar("Writing"):
-        if save is not None:
-            geonas.save_network(result.network, save)
-        if plot is not None:
-            from geonas.plots.runs import result_figure
+    try:
+        with _run_status() as progress:
+            result = run_search(search, progress=progress)
+    except KeyboardInterrupt:
+        data = {"stop_reason": "interrupted", "seed": search.seed, "run": run}
+        show(as_json, data, [f"Nothing was scored yet. Seed {search.seed}, run {run}"])
+        raise
 
-            geonas.plots.save_figure(result_figure(problem, algorithm, result), plot)
-        if animate is not None:
-            geonas.plots.animate_search(problem, algorithm, result, animate, start=first, rim=rim)
-    rows = [
-        ("start", f"{result.history[0].accuracy:.12f}", abbreviate(result.start)),
-        ("end", f"{result.accuracy:.12f}", abbreviate(result.architecture, 100)),
-    ]
-    lines = [
-        _search_line(result, plan.target),
-        *table(("", "accuracy", "architecture"), rows, left=(0, 2)),
-        *_further_lines(result),
-        *wrote(save, plot, animate),
-    ]
-    show(as_json, _search_data(result), lines)
+    written: list[Path] = []
+    has_failed_audit = False
+    try:
+        with progress_bar("Writing"):
+            if save is not None:
+                geonas.save_network(result.network, save)
+                written.append(save)
+            if result.stop_reason == "interrupted":
+                raise KeyboardInterrupt
+            check_result(plan, result)
+            if plot is not None:
+                from geonas.plots.runs import result_figure
+
+                geonas.plots.save_figure(result_figure(problem, algorithm, result), plot)
+                written.append(plot)
+            if animate is not None:
+                draw = geonas.plots.animate_search
+                draw(problem, algorithm, result, animate, start=first, rim=rim)
+                written.append(animate)
+    except CheckFailed:
+        has_failed_audit = True
+        note(". ".join([f"the run has seed {search.seed}", *wrote(*written)]))
+        raise
+    finally:  # whatever else has failed, the run is not lost
+        if not has_failed_audit:
+            show(
+                as_json, _search_data(result), _search_lines(result, plan.target) + wrote(*written)
+            )

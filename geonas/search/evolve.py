@@ -12,7 +12,8 @@ from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
-from geonas.search.engine.plain import PlainRun, drive
+from geonas.search.engine.plain import PlainRun
+from geonas.search.outcome import build_result
 from geonas.search.plan import SearchPlan
 from geonas.search.result import SearchResult
 from geonas.search.scores import accuracy_of
@@ -60,6 +61,7 @@ def evolve(
 
     Raises:
         CheckFailed: if the compiled evaluator and the real network disagree.
+        KeyboardInterrupt: on Ctrl-C. Once the run has begun, its `result` is the best so far.
 
     >>> from geonas import Mcc
     >>> result = evolve(Mcc(classes=4, r=3), Algorithm(inner="global"), seed=1)
@@ -67,27 +69,51 @@ def evolve(
     (1.0, 'optimum')
     """
     search = Search(problem, algorithm, seed=seed, run=run, start=start)
+    result = run_search(search, observe=observe, loop=loop, progress=progress)
+    if result.stop_reason == "interrupted":
+        interrupt = KeyboardInterrupt()  # no subclass, which would not end Python as Ctrl-C does
+        interrupt.result = result  # type: ignore[attr-defined]
+        interrupt.add_note(
+            f"Seed {result.seed}, run {result.run}. This exception's .result is the best so far."
+        )
+        raise interrupt
+    check_result(search.plan, result)
+    return result
+
+
+def run_search(
+    search: Search,
+    *,
+    observe: Callable[[Search], object] | None = None,
+    loop: str = "auto",
+    progress: Callable[[int, float], object] | None = None,
+) -> SearchResult:
+    """As `evolve`, but for `check_result`. After Ctrl-C it returns the best so far, if any."""
     plan = search.plan
     loop = choice("loop", loop, ("auto", "plain", "compiled"))
     plan.check_history()
-    observer = observe if progress is None else _reporting(progress, observe)
-    if loop == "plain" or (loop == "auto" and (observe is not None or not plan.compiles)):
-        result = drive(search, observer)
-    elif loop == "auto" and not is_worth_compiling(plan):
-        result = _plain_unless_long(search, observer, progress)
-    elif observe is None and (compiled := compiled_runs(plan, search.seed)) is not None:
-        result = compiled.replay(search.run, progress)
-    elif loop == "auto":  # the evaluator has turned out to have no tables
-        result = drive(search, observer)
-    else:
-        raise InputError(
-            "loop 'compiled' needs built-in or decorated operators, the evaluator formula or "
-            "network with tables, a placement other than best and trained, and no observer"
-        )
-    audit(plan, result)
-    if has_imperfect_optimum(plan, result):
-        note(IMPERFECT_OPTIMUM)
-    return result
+    plain = PlainRun(search, observe if progress is None else _reporting(progress, observe))
+    try:
+        compiled = None
+        if loop != "plain" and observe is None:
+            is_short = loop == "auto" and plan.compiles and not is_worth_compiling(plan)
+            if is_short:
+                compiled = _compiled_if_long(plain, search)
+            else:
+                compiled = compiled_runs(plan, search.seed)
+        if compiled is not None:
+            return compiled.replay(search.run, progress)
+        if loop == "compiled":
+            raise InputError(
+                "loop 'compiled' needs built-in or decorated operators, the evaluator formula or "
+                "network with tables, a placement other than best and trained, and no observer"
+            )
+        plain.advance()
+        return plain.result()
+    except KeyboardInterrupt:
+        if plain.checkpoint is None:
+            raise
+        return build_result(plan, plain.checkpoint)
 
 
 def is_worth_compiling(plan: SearchPlan, generations: int = 0) -> bool:
@@ -104,24 +130,16 @@ def _plain_evaluations_a_second(plan: SearchPlan) -> float:
     return _WORTH_COMPILING / (plan.problem.classes * slowdown)
 
 
-def _plain_unless_long(
-    search: Search,
-    observer: Callable[[Search], object] | None,
-    progress: Callable[[int, float], object] | None,
-) -> SearchResult:
-    """A run that is expected to be short. If it is not, the compiled loop makes it again."""
+def _compiled_if_long(plain: PlainRun, search: Search) -> "CompiledRuns | None":
+    """Begin a run that is expected to be short. If it is not, compile it to be made again."""
     plan = search.plan
-    run = PlainRun(search, observer)
     evaluations = _PLAIN_SECONDS * _plain_evaluations_a_second(plan)
-    if not run.advance(until=math.ceil(evaluations / plan.cost.per_generation)):
-        try:
-            compiled = compiled_runs(plan, search.seed)
-        except InputError:  # a user's part that does not compile, and need not
-            compiled = None
-        if compiled is not None:
-            return compiled.replay(search.run, progress)
-        run.advance()
-    return run.result()
+    if plain.advance(until=math.ceil(evaluations / plan.cost.per_generation)):
+        return None
+    try:
+        return compiled_runs(plan, search.seed)
+    except InputError:  # a user's part that does not compile, and need not
+        return None
 
 
 def compiled_runs(plan: SearchPlan, seed: int) -> "CompiledRuns | None":
@@ -134,6 +152,13 @@ def compiled_runs(plan: SearchPlan, seed: int) -> "CompiledRuns | None":
         return CompiledRuns(plan, seed, scorer=None) if plan.inheritance.compiles else None
     scorer = plan.count_scorer()
     return None if scorer is None else CompiledRuns(plan, seed, scorer)
+
+
+def check_result(plan: SearchPlan, result: SearchResult) -> None:
+    """Audit a single run's result, and note if its optimum is only the evaluator's."""
+    audit(plan, result)
+    if has_imperfect_optimum(plan, result):
+        note(IMPERFECT_OPTIMUM)
 
 
 def audit(plan: SearchPlan, result: SearchResult) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Score
 from geonas.search.individuals import Individual
-from geonas.search.result import Improvement, SearchResult
+from geonas.search.result import Improvement, SearchResult, StopReason
 from geonas.search.scores import Fitness, accuracy_of
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class Outcome:
         fitness: that individual's.
         generations: how many it made.
         met_goal: whether it ended at its goal, and not at its budget.
+        interrupted: whether Ctrl-C ended it. Then `end` is the best so far.
         history: the generation and the fitness of each improvement.
         validated: under noise, the first generation with a perfect noisy fitness, and the fitness
             of that individual; or None.
@@ -40,6 +41,7 @@ class Outcome:
     fitness: Fitness
     generations: int
     met_goal: bool
+    interrupted: bool
     history: Sequence[tuple[int, Fitness]]
     validated: tuple[int, Fitness] | None = None
     archive: Sequence[tuple[Architecture, Fitness]] = ()
@@ -63,7 +65,7 @@ def build_result(plan: "SearchPlan", outcome: Outcome) -> SearchResult:
         accuracy=accuracy_of(problem, outcome.fitness),
         generations=outcome.generations,
         evaluations=plan.cost.evaluations(outcome.generations),
-        stop_reason=plan.goal.stop_reason if outcome.met_goal else "budget",
+        stop_reason=_stop_reason(plan, outcome),
         seed=outcome.seed,
         run=outcome.run,
         start=outcome.start,
@@ -71,3 +73,9 @@ def build_result(plan: "SearchPlan", outcome: Outcome) -> SearchResult:
         **regime.further_fields(outcome),
     )
     return result.ending_on(plan.evolved(outcome.end, outcome.fitness))
+
+
+def _stop_reason(plan: "SearchPlan", outcome: Outcome) -> StopReason:
+    if outcome.interrupted:
+        return "interrupted"
+    return plan.goal.stop_reason if outcome.met_goal else "budget"

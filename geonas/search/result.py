@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 from geonas.base.errors import InputError
 from geonas.problem.architecture import Architecture
@@ -11,6 +11,8 @@ from geonas.search.evolved import Evolved
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
+
+StopReason: TypeAlias = Literal["optimum", "target", "budget", "interrupted"]
 
 
 class Improvement(NamedTuple):
@@ -53,7 +55,7 @@ class SearchResult:
         generations: until the first that created an optimum or met the target, or the budget.
         evaluations: μ, then λ(1 + T) for each generation, where T is the training steps, and μ
             more if parents are scored again.
-        stop_reason: "optimum", "target" or "budget".
+        stop_reason: "optimum", "target" or "budget"; or "interrupted" after Ctrl-C.
         seed: with `run`, what replays it.
         run: its index in a sweep.
         start: the best of the initial population.
@@ -64,7 +66,7 @@ class SearchResult:
     accuracy: float
     generations: int
     evaluations: int
-    stop_reason: Literal["optimum", "target", "budget"]
+    stop_reason: StopReason
     seed: int
     run: int
     start: Architecture
@@ -73,7 +75,7 @@ class SearchResult:
     @property
     def reached_optimum(self) -> bool:
         """Whether the run ended at its goal, and not at its budget."""
-        return self.stop_reason != "budget"
+        return self.stop_reason in ("optimum", "target")
 
     @cached_property
     def network(self) -> "Network":

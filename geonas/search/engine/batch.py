@@ -6,7 +6,7 @@ from geonas.base.arrays import Bools
 from geonas.compiling.kernels import Vector, compilable, copy
 from geonas.search.engine.breeding import Breeder
 from geonas.search.engine.log import NEVER, Log
-from geonas.search.engine.loops.base import LEADER, OUTCOME, Loop
+from geonas.search.engine.loops.base import BEST, LEADER, OUTCOME, Loop
 from geonas.search.individuals import Individuals
 from geonas.search.offspring import count_blocks
 from geonas.streams.splitmix import run_state
@@ -49,7 +49,7 @@ class Batch(NamedTuple):
 def run_batch(
     loop: Loop, breeder: Breeder, individuals: Individuals, batch: Batch, log: Log, stop: Bools
 ) -> None:
-    """Make a run for each entry of `log.runs`. Setting `stop[0]` abandons them."""
+    """Make a run for each entry of `log.runs`. Setting `stop[0]` ends the present one early."""
     columns = log.runs
     entries = 0  # of the history, over all runs
     for run in range(len(columns.generations)):
@@ -65,8 +65,6 @@ def run_batch(
         mark = 0
         # The loop runs by itself, and comes back here only when there is something to record.
         while True:
-            if stop[0]:
-                return
             log.current_generation[0] = generation
             log.current_score[0] = score
             if first_phase == NEVER and score >= batch.first_phase:
@@ -78,7 +76,7 @@ def run_batch(
                 entries += 1
                 recorded = score
 
-            has_ended = loop.is_over(score) or generation >= batch.budget
+            has_ended = loop.is_over(score) or generation >= batch.budget or stop[0]
             while mark < len(log.marks) and (has_ended or log.marks[mark] <= generation):
                 which = OUTCOME if has_ended and batch.marked == LEADER else batch.marked
                 _record_mark(loop, individuals, batch, log, run, mark, which)
@@ -98,8 +96,10 @@ def run_batch(
         columns.first_phase[run] = first_phase
         columns.reached_optimum[run] = loop.is_over(score)
         loop.describe(columns, run)
-        _record_outcome(loop, individuals, batch, log, run)
+        _record_outcome(loop, individuals, batch, log, run, BEST if stop[0] else OUTCOME)
         columns.improvements[run] = entries - first_entry  # last, as it shows the run to be whole
+        if stop[0]:
+            return
 
 
 @compilable
@@ -115,8 +115,10 @@ def _record_mark(
 
 
 @compilable
-def _record_outcome(loop: Loop, individuals: Individuals, batch: Batch, log: Log, run: int) -> None:
-    row, _ = loop.read(OUTCOME, batch.genes)
+def _record_outcome(
+    loop: Loop, individuals: Individuals, batch: Batch, log: Log, run: int, which: int
+) -> None:
+    row, _ = loop.read(which, batch.genes)
     log.runs.score[run] = individuals.rescore(row, batch.genes)
     log.runs.blocks[run] = count_blocks(batch.genes)
     if run < len(log.outcomes):

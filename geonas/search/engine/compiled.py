@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from geonas.base import limits
 from geonas.base.arrays import Bools, Floats
 from geonas.base.errors import InputError
-from geonas.base.workers import as_finished, thread_pool
+from geonas.base.workers import thread_pool, wait_for
 from geonas.compiling import jit
 from geonas.compiling.kernels import zeros
 from geonas.search.asktell import Search
@@ -198,7 +198,7 @@ class CompiledRuns:
         return Individual(from_genes(genes.tolist()), blocks)
 
     def replay(self, run: int, progress: RunProgress | None = None) -> SearchResult:
-        """One run, exactly as the plain loop would return it. It stops on Ctrl-C."""
+        """One run, exactly as the plain loop would return it. Ctrl-C makes it return early."""
         logs: list[Log] = []
 
         def report() -> None:
@@ -206,8 +206,13 @@ class CompiledRuns:
                 accuracy = self.plan.scale.accuracy(logs[-1].current_score[0].item())
                 progress(int(logs[-1].current_generation[0]), accuracy)
 
-        budget = self._batch.budget
-        return in_background(lambda stop: self._one_run(run, budget, stop, logs.append), report)
+        with thread_pool(1) as (pool, stop):
+            running = pool.submit(self._one_run, run, self._batch.budget, stop, logs.append)
+            try:
+                wait_for(running, meanwhile=report)
+            except KeyboardInterrupt:
+                stop[0] = True
+            return running.result()
 
     def _one_run(
         self, run: int, budget: int, stop: Bools, on_log: Callable[[Log], object] = id
@@ -220,23 +225,27 @@ class CompiledRuns:
             log = self.log(1, history=needed)
             on_log(log)
             kernels = self.fill(log, run, stop, budget=budget, kept_outcomes=1)
-            if stop[0]:
-                raise InterruptedError
             needed = int(log.runs.improvements[0])
-            if needed <= len(log.history_scores):
+            if needed <= len(log.history_scores) or stop[0]:
                 break
 
         generations = log.history_generations[:needed].tolist()
         fitnesses = [plan.scale.fitness(score) for score in log.history_scores[:needed].tolist()]
+        history = list(zip(generations, fitnesses, strict=True))
+        length = int(log.runs.generations[0])
+        fitness = plan.scale.fitness(log.runs.score[0])
+        if len(history) < needed:  # Ctrl-C left no time to make the run again with more room
+            history.append((length, fitness))
         outcome = Outcome(
             seed=self._seed,
             run=run,
             start=from_genes(at_start.outcomes[0].tolist()),
             end=self.individual(kernels, log.outcomes[0], kept=0),
-            fitness=plan.scale.fitness(log.runs.score[0]),
-            generations=int(log.runs.generations[0]),
+            fitness=fitness,
+            generations=length,
             met_goal=bool(log.runs.reached_optimum[0]),
-            history=list(zip(generations, fitnesses, strict=True)),
+            interrupted=bool(stop[0]),
+            history=history,
             **plan.regime.compiled_details(kernels.loop, log),
         )
         return build_result(plan, outcome)
@@ -245,8 +254,9 @@ class CompiledRuns:
 def in_background(work: Callable[[Bools], Result], meanwhile: Callable[[], None]) -> Result:
     """Run `work(stop)` on a side thread, so that this one hears Ctrl-C, which then sets `stop`."""
     with thread_pool(1) as (pool, stop):
-        (result,) = as_finished(pool, work, [stop], in_flight=1, idle=meanwhile)
-    return result
+        running = pool.submit(work, stop)
+        wait_for(running, meanwhile)
+        return running.result()
 
 
 def _work_per_evaluation(plan: SearchPlan) -> int:
