@@ -1,6 +1,7 @@
 """The explorer's routes, and the checks that every request passes first."""
 
 import asyncio
+import mimetypes
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -26,6 +27,13 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
+}
+# Windows' registry often calls these text/plain, which a browser refuses for a module.
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
 }
 
 
@@ -131,5 +139,7 @@ def create_app(stopping: asyncio.Event) -> FastAPI:
         return await reading.run(request, uploads.read, upload)
 
     app.get("/api/setup")(menus.setup)
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

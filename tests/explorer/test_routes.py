@@ -2,7 +2,9 @@ import asyncio
 import base64
 import json
 import math
+import mimetypes
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -158,3 +160,23 @@ def test_work_that_nobody_waits_for_is_dropped():
 
     assert [type(end) for end in asyncio.run(leave())] == [HTTPException] * 2
     assert started == [0]
+
+
+def test_the_pages_files_have_their_types_whatever_the_system_says(root, monkeypatch):
+    from geonas.explorer.app import create_app
+
+    files = list((root / "geonas" / "explorer" / "static").iterdir())
+    mimetypes.init()
+    for file in files:
+        monkeypatch.setitem(mimetypes.types_map, file.suffix, "text/plain")
+    assert mimetypes.guess_type("main.js") == ("text/plain", None)
+
+    async def served_types():
+        transport = httpx.ASGITransport(create_app(asyncio.Event()))
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
+            replies = [await client.get(f"/{file.name}") for file in files]
+        return {reply.headers["content-type"].split(";")[0] for reply in replies}
+
+    with ThreadPoolExecutor(1) as pool:  # Playwright may have an event loop on this thread
+        served = pool.submit(asyncio.run, served_types()).result()
+    assert served == {"text/css", "text/html", "text/javascript", "image/svg+xml"}
