@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -13,8 +12,9 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
+from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -49,6 +49,8 @@ class _ProcessPool(Executor):
 
     def __init__(self, workers: int) -> None:
         self._workers = workers
+        # Nothing is ever sent. The system closes the sending end when this process dies.
+        self._lifeline, self._own_end = Pipe(duplex=False)
         self._start()
 
     def _start(self) -> None:
@@ -57,7 +59,7 @@ class _ProcessPool(Executor):
         self._pool = ProcessPoolExecutor(
             self._workers,
             initializer=_exit_with_parent,
-            initargs=(os.getpid(),),
+            initargs=(self._lifeline,),
             env={"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
         )
 
@@ -82,12 +84,12 @@ def process_pool(workers: int) -> Executor:
     return _ProcessPool(workers)
 
 
-def _exit_with_parent(parent: int) -> None:
-    """In a new worker: end the process once `parent` is gone, as after a kill."""
+def _exit_with_parent(lifeline: Connection) -> None:
+    """In a new worker: end the process once the parent's end of a pipe closes, as after a kill."""
 
     def watch() -> None:
-        while os.name != "posix" or os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
