@@ -161,5 +161,5 @@ class Objective:
         return {name: value for name, value in vars(self).items() if name not in made}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"size": "blocks"} | state)
+        vars(self).update(state)
         self._prepare()
