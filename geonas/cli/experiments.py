@@ -71,7 +71,7 @@ def sweep(
     The algorithm's options take comma-separated lists, but for --init-max and --max-generations.
     The evaluator is formula by default, or network where that cannot serve. The same command
     resumes, and a wider one adds only what is missing. With a larger --max-generations, the runs
-    that were cut off are made again.
+    that were cut off are made again; without one, the budget is the file's own.
 
     Example: geonas sweep -M 2:24:2 -r 10 --outer one-bit,bit-wise --runs 1000 -o runs.sqlite
     """

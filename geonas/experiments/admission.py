@@ -2,7 +2,8 @@
 
 A grid may grow in any direction. But a setting that differs from a stored one only in its start,
 its budget or its version of a user's code is taken for a slip, unless the same call asks for the
-stored one too. The exception is a larger budget, which takes the smaller one's place.
+stored one too. The exception is a larger budget, which takes the smaller one's place. A budget
+that is left out is the file's own.
 """
 
 import math
@@ -10,7 +11,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from geonas.base.errors import InputError
-from geonas.base.notes import note
+from geonas.base.notes import collected_notes, note
 from geonas.experiments.recheck import recheck
 from geonas.experiments.setting import Setting, describe, has_only_memoised
 from geonas.experiments.writer import Writer
@@ -19,9 +20,12 @@ from geonas.search.plan import SearchPlan
 Grid = dict[Setting, SearchPlan]
 
 
-def admit(results: Writer, wanted: Grid, sweep_id: str) -> Grid:
-    """Register a grid, under the file's own settings. A refusal leaves the file as it was."""
-    grid = _with_stored_digests(results, wanted)
+def admit(results: Writer, wanted: Grid, runs: int, sweep_id: str) -> Grid:
+    """Register a grid, under the file's own settings. A refusal leaves the file as it was.
+
+    So does a grid that a file of an older format holds already, with so many `runs`.
+    """
+    grid = _with_stored_budgets(results, _with_stored_digests(results, wanted))
     replaced = _replaced_settings(results, list(grid))
     imperfect = []
     for setting, plan in grid.items():
@@ -30,7 +34,8 @@ def admit(results: Writer, wanted: Grid, sweep_id: str) -> Grid:
                 has_imperfect_optimum = recheck(results, stored, plan, sweep_id)
                 if has_imperfect_optimum:
                     imperfect.append(setting)
-    results.register(list(grid), replaced)
+    if not (results.is_outdated and results.has_all(grid, runs)):
+        results.register(list(grid), replaced)
     for setting in imperfect:
         results.remark(setting, imperfect_optimum=True)
     _note_raises(replaced)
@@ -45,9 +50,46 @@ def _note_raises(replaced: dict[Setting, list[Setting]]) -> None:
     }
     for former, budget in sorted(budgets, key=str):
         note(
-            f"the budget is raised from {former} to {budget or 'no limit'}: the runs that were cut "
+            f"the budget is raised from {former} to {budget}: the runs that were cut "
             "off are made again, and take the place of the old ones"
         )
+
+
+def _with_stored_budgets(results: Writer, wanted: Grid) -> Grid:
+    """Give the file's own budget to each setting whose algorithm names none.
+
+    A stored setting keeps its budget. A new one gets the budget that was chosen for all the
+    stored ones, if there is such. One that is also asked for with a budget keeps its default.
+    """
+    filled = results.filled_settings()
+    chosen = {stored.chosen_budget for stored in filled}
+    common = chosen.pop() if len(chosen) == 1 else None
+    twins = defaultdict(list)
+    for stored in filled:
+        twins[_without_budget(stored)].append(stored)
+    given_a_budget = {
+        _without_budget(setting)
+        for setting, plan in wanted.items()
+        if plan.algorithm.max_generations is not None
+    }
+    grid: Grid = {}
+    adopted = set()
+    for setting, plan in wanted.items():
+        budget = setting.max_generations
+        alike = twins[_without_budget(setting)]
+        if _without_budget(setting) not in given_a_budget and setting not in alike:
+            if alike:
+                budget = max(alike, key=_budget).max_generations
+            elif common is not None:
+                budget = common
+        if budget != setting.max_generations:
+            adopted.add(budget)
+            with collected_notes():  # the first plan gave them
+                plan = SearchPlan(plan.problem, replace(plan.algorithm, max_generations=budget))
+        grid[replace(setting, max_generations=budget)] = plan
+    for budget in adopted:
+        note(f"the budget is the file's own, max_generations = {budget}")
+    return grid
 
 
 def _with_stored_digests(results: Writer, wanted: Grid) -> Grid:

@@ -182,6 +182,11 @@ class Setting:
         return None if is_default else self.max_generations
 
     @property
+    def chosen_budget(self) -> int | None:
+        """The budget, or None if it is one that some algorithm has by default."""
+        return None if self.own_budget in (DEFAULT_BUDGET, FRONT_BUDGET) else self.own_budget
+
+    @property
     def _has_usual_budget(self) -> bool:
         """Whether the budget is none, or the one that the built-in parts come with."""
         if self.own_budget is None:

@@ -47,7 +47,7 @@ def sweep(
 
     An algorithm that the file holds with a smaller `max_generations` has its budget raised: the
     runs that were cut off are made again, and the smaller budget is dropped at the end. To keep
-    both budgets, ask for both.
+    both budgets, ask for both. An algorithm with no `max_generations` gets the file's own.
 
     Args:
         problems: one `Mcc`, `Problem` or `Shapes`, or several.
@@ -75,7 +75,7 @@ def sweep(
         cluster = None if scheduler is None else stack.enter_context(cluster_pool(scheduler))
         results = stack.enter_context(writing(path, seed))
         with located(path or "the sweep"):
-            grid = admit(results, grid, sweep_id)
+            grid = admit(results, grid, runs, sweep_id)
         missing = [
             Task(setting, plan.algorithm, results.seed, gap, sweep_id)
             for setting, plan in grid.items()

@@ -59,6 +59,21 @@ class Writer(Store):
         filled = {number for (number,) in self._db.execute("SELECT DISTINCT setting FROM batches")}
         return [setting for setting, number in self.settings.items() if number in filled]
 
+    def has_all(self, wanted: Iterable[Setting], runs: int) -> bool:
+        """Whether these settings are stored under their names, each with so many sound runs."""
+        return all(
+            setting in self.settings
+            and setting.name in (None, self.remarks(setting).name)
+            and not self.missing(setting, runs)
+            and all(batch.records is not None for batch in self._scan(setting))
+            for setting in wanted
+        )
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the file has an older format, to which nothing is written before `register`."""
+        return self._format < FORMAT
+
     def register(
         self, wanted: list[Setting], replaced: Mapping[Setting, list[Setting]] | None = None
     ) -> None:
@@ -69,6 +84,7 @@ class Writer(Store):
             replaced: for some of them, the stored settings with smaller budgets that they replace.
         """
         # Format 1 gets new checksums throughout, which must not vouch for a damaged batch.
+        former = self._format
         checked = self.settings if self._format == 1 else self.settings.keys() & wanted
         try:
             with self._db:
@@ -84,6 +100,10 @@ class Writer(Store):
                 self._write_pending()
         finally:
             self._forget_pending()
+        if former < FORMAT:
+            note(
+                f"its format is raised from {former} to {FORMAT}, which older versions cannot open"
+            )
         if dropped:
             note(f"damaged batches were dropped ({dropped}); those asked for are made again")
 
@@ -205,7 +225,7 @@ class Writer(Store):
 
     def try_commit(self, milliseconds: int) -> bool:
         """Write what is pending, and return False if the file stays busy for so long."""
-        if not (self._pending_batches or self._pending_remarks):
+        if self.is_outdated or not (self._pending_batches or self._pending_remarks):
             return True
         ((usual_timeout,),) = self._db.execute("PRAGMA busy_timeout")
         self._db.execute(f"PRAGMA busy_timeout = {milliseconds}")

@@ -42,12 +42,12 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(tasks, "_MOST_RUNS", 8)
 
 
-@pytest.mark.parametrize("larger", [30, None])
+@pytest.mark.parametrize("larger", [30, 10**12])
 @pytest.mark.parametrize(("runs_before", "runs_after"), [(30, 30), (13, 30), (30, 5)])
 def test_the_file_equals_one_that_had_the_larger_budget(tmp_path, larger, runs_before, runs_after):
     other = budget(20, outer="bit-wise")
     run(tmp_path / "raised", [budget(20, name="mine"), other], runs_before)
-    with pytest.warns(Note, match=f"raised from 20 to {larger or 'no limit'}"):
+    with pytest.warns(Note, match=f"raised from 20 to {larger}"):
         (summary,) = run(tmp_path / "raised", budget(larger), runs_after).settings
     assert (summary.label, summary.runs) == ("mine", runs_after)
     run(tmp_path / "fresh", budget(larger, name="mine"), 30)
@@ -121,3 +121,33 @@ def test_a_users_code_is_checked_before_its_finished_runs_are_reused(tmp_path, m
     for name in ("r", "fresh"):
         run(tmp_path / name, replace(small, max_generations=40))
     assert tables(tmp_path / "r") == tables(tmp_path / "fresh")
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "--selection comma --population 2", "--placement inherited --evaluator polygons"],
+)
+def test_a_budget_that_is_left_out_is_the_files_own(cli, tmp_path, options):
+    line = f"sweep -M 3 -r 2 --runs 3 --seed 1 --workers 1 --json {options} -o"
+    first = cli(f"{line} r --max-generations 5").json
+    stored = tables(tmp_path / "r")
+    again = cli(f"{line} r")
+    assert again.json == first and "the file's own, max_generations = 5" in again.err
+    assert tables(tmp_path / "r") == stored
+    wider = cli(f"{line} r -M 3,4 --runs 4").json
+    assert wider == cli(f"{line} fresh -M 3,4 --runs 4 --max-generations 5").json
+
+
+def test_each_stored_setting_keeps_its_own_budget(tmp_path):
+    run(tmp_path / "r", [budget(20), budget(40), budget(7, outer="bit-wise")])
+    asked = [budget(None), budget(None, outer="bit-wise"), budget(None, inner="global")]
+    with pytest.warns(Note, match="the file's own"):
+        result = run(tmp_path / "r", asked)
+    assert {each.max_generations for each in result.settings} == {40, 7, None}
+    assert len(report(tmp_path / "r").settings) == 4
+
+
+def test_the_default_budget_can_be_kept_beside_another(tmp_path):
+    run(tmp_path / "r", budget(20))
+    both = run(tmp_path / "r", [budget(20), budget(None)])
+    assert [each.max_generations for each in both.settings] in ([20, None], [None, 20])

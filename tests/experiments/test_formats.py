@@ -32,13 +32,30 @@ def stored_settings(path):
 def test_a_migration_keeps_every_run_and_label(root, tmp_path, name):
     path = shutil.copy(root / "tests" / "data" / f"{name}.sqlite", tmp_path / "r")
     before = report(path)
-    with writing(path, None) as results:
+    with writing(path, None) as results, pytest.warns(Note, match="older versions cannot open"):
         results.register([])
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("PRAGMA user_version").fetchall() == [(store.FORMAT,)]
     assert content(report(path)) == content(before)
     released = json.loads((root / "tests" / "data" / "results-labels.json").read_text())
     assert [summary.label for summary in report(path).settings] == released[name]
+
+
+@pytest.mark.parametrize("name", ["results-1", "results-2"])
+@pytest.mark.parametrize("news", [{"runs": 1}, {"name": "mine"}, {"population": 77}])
+def test_an_older_file_is_upgraded_only_to_add_to_it(root, tmp_path, name, news):
+    path = shutil.copy(root / "tests" / "data" / f"{name}.sqlite", tmp_path / "r")
+    stored = path.read_bytes()
+    setting, _, indices, records = report(path).runs[0]
+    algorithm = plan_of(setting).algorithm
+    (same,) = sweep(setting.problem, algorithm, path, runs=len(indices), workers=1).runs
+    assert same.records.tobytes() == records.tobytes() and path.read_bytes() == stored
+
+    options = dict(news)
+    runs = len(indices) + options.pop("runs", 0)
+    with pytest.warns(Note, match=f"format is raised from {name[-1]} to {store.FORMAT}"):
+        sweep(setting.problem, replace(algorithm, **options), path, runs=runs, workers=1)
+    assert path.read_bytes() != stored
 
 
 @pytest.fixture
