@@ -90,6 +90,8 @@ class SearchPlan:
         self._check_cap()
         self._check_activity()
         self._check_crossover()
+        if self.inheritance is not None:
+            self.inheritance.room(growth=1)
 
     def _choose_regime(self) -> Regime:
         algorithm = self.algorithm
@@ -290,9 +292,15 @@ class SearchPlan:
         """What makes the `Individuals` kernel if weights are inherited, and else None."""
         if not isinstance(self.placement, InheritingPlacement):
             return None
-        evaluator = self.parts.evaluator
         return InheritanceMaker(
-            self.problem, self.placement, evaluator, self.train_steps, self.scale
+            problem=self.problem,
+            placement=self.placement,
+            evaluator=self.parts.evaluator,
+            train_steps=self.train_steps,
+            scale=self.scale,
+            members=self.parents + self.offspring,
+            largest_start=self.genes * self.init_max if self.start is None else self.start.blocks,
+            max_blocks=self.algorithm.max_blocks,
         )
 
     def count_scorer(self) -> CountScorer | None:

@@ -29,32 +29,57 @@ _LEAST_ROOM = 64
 
 
 class InheritanceMaker(NamedTuple):
-    """Makes the `Individuals` kernel of one search, with any amount of room."""
+    """Makes the `Individuals` kernel of one search, with any amount of room.
+
+    Attributes:
+        members: μ + λ.
+        largest_start: the most blocks that an initial individual can have.
+        max_blocks: the cap, if there is one. No room for more blocks than that is ever needed.
+    """
 
     problem: Problem
     placement: InheritingPlacement
     evaluator: Evaluator
     train_steps: int
     scale: Scale
+    members: int
+    largest_start: int
+    max_blocks: int | None
 
     @property
     def compiles(self) -> bool:
         """Whether the evaluator has a compiled scorer for this search."""
         return type(self.evaluator.block_scorer(self.problem, self.placement, 1)) in REGISTERED
 
+    def room(self, growth: int) -> int:
+        """The most blocks of one type in one cell, at `growth` times the first room, if it fits."""
+        room = growth * max(_LEAST_ROOM, _ROOM_PER_R * self.problem.r)
+        if self.max_blocks is not None:
+            room = min(room, self.max_blocks)
+        groups = 3 * (self.problem.classes - 1)
+        weights_per_room = groups * self.placement.weights_per_block  # of one individual
+        most = limits.INHERITED_WEIGHTS.most
+        fitting_members = most // (room * weights_per_room)
+        fitting_cap = most // (self.members * weights_per_room)
+        remedies = []
+        if fitting_members >= 2:
+            remedies.append(f"a population of at most {fitting_members // 2:,}")
+        if fitting_cap >= self.largest_start:
+            remedies.append(f"a max_blocks of at most {fitting_cap:,}")
+        advice = f"Use {' or '.join(remedies)}" if remedies else ""
+        limits.INHERITED_WEIGHTS.check(self.members * room * weights_per_room, advice)
+        return room
+
     def kernel(self, rows: int, growth: int) -> InheritingIndividuals:
         """A new kernel, on arrays, for so many individuals, with `growth` times the first room."""
         problem, placement = self.problem, self.placement
-        room = growth * max(_LEAST_ROOM, _ROOM_PER_R * problem.r)
-        weights = rows * 3 * (problem.classes - 1) * room * placement.weights_per_block
-        limits.INHERITED_WEIGHTS.check(weights, "Use a smaller population, or set max_blocks")
         new_scorer = partial(self.evaluator.block_scorer, problem, placement)
         return new_individuals(
             placement,
             problem,
             new_scorer,
             rows=rows,
-            room=room,
+            room=self.room(growth),
             train_steps=self.train_steps,
             perfect=self.scale.perfect(),
         )
