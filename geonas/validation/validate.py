@@ -1,7 +1,7 @@
 """Holding real networks against Lemma 3.2, for a whole box of architectures or a random sample."""
 
 import math
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,6 +21,7 @@ from geonas.network.placement import check_size
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import Mcc, need_faces, need_formula
+from geonas.proof.prove import check_box
 from geonas.validation.rows import NO_COUNT, ROW_TYPE, Row
 from geonas.validation.task import ValidationTask, counted_placement
 
@@ -149,18 +150,18 @@ def validate(
     problem = need_formula(problem, "Listing architectures", _WITHOUT_FORMULA)
     max_count = 2 * problem.r + 1 if max_count is None else whole("max_count", max_count)
     part = counted_placement(placement)
-    if random is None:
-        total = _box_size(problem, max_count)
-    else:
-        total = limits.ENUMERATION.check(whole("random", random, 1))
     most_blocks = 3 * (problem.classes - 1) * max_count
     check_size(problem, most_blocks)
     part.check(problem, most_blocks)
+    if random is None:
+        total = _box_size(problem, max_count, part.by_rule)
+    else:
+        total = limits.ENUMERATION.check(whole("random", random, 1))
     task = ValidationTask(problem, max_count, random is not None, part, seed_or_draw(seed))
     return _summarise(task, _measure_all(task, total, count_workers(workers), progress))
 
 
-def _box_size(problem: Mcc, max_count: int) -> int:
+def _box_size(problem: Mcc, max_count: int, is_paper_placement: bool) -> int:
     """How many architectures have counts 0..`max_count`, if they are few enough to list."""
     base = max_count + 1
     positions = 3 * (problem.classes - 1)
@@ -172,10 +173,14 @@ def _box_size(problem: Mcc, max_count: int) -> int:
         size = f"= {base**positions:,}"
     else:
         return int(base**positions)
+    remedies = "Check a sample with --random 1000, or lower --max-count"
+    if is_paper_placement:
+        with suppress(InputError):  # a proof has limits too
+            check_box(problem, max_count)
+            remedies += ", or prove the lemma for them all with --all"
     raise InputError(
         f"counts 0..{max_count} give {base}^{positions} {size} architectures, over the limit of "
-        f"{most:,}. Prove the lemma for them with --all, check a sample with --random 1000, or "
-        "lower --max-count"
+        f"{most:,}. {remedies}"
     )
 
 

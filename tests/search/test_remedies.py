@@ -69,3 +69,12 @@ def test_a_summary_takes_more_points_than_can_be_traced(monkeypatch, cli):
     assert "Use --summary, or network.predict" in cli(line).err
     assert cli(f"{line} --summary --json").json["count"] == 2
     assert len(geonas.build_network("0,3,0;1,3,0", Mcc(3, 2)).predict([[0, 0.1], [0.2, 0.1]])) == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "can_prove"),
+    [("-M 5 -r 2", True), ("-M 5 -r 2 --placement best", False), ("-M 501 -r 2", False)],
+)
+def test_a_proof_is_advised_only_where_one_can_be_made(cli, options, can_prove):
+    assert ("--all" in cli(f"validate {options}").err) == can_prove
+    assert (cli(f"validate {options} --all --workers 1").code == 0) == can_prove
