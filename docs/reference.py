@@ -44,7 +44,7 @@ INTERNAL = {
     "Pool": "scores scale status chosen kept",
     "Report": "tally",
     "Rng": "state",
-    "Search": "plan history population run_evaluator individual",
+    "Search": "plan history population run_evaluator true_fitness individual",
     "SearchResult": "evolved ending_on",
     "Setting": "labels held state label_without label_words own_budget part cost record",
     "Shapes": "from_features",

@@ -11,7 +11,6 @@ import typer
 import geonas
 from geonas.base import limits
 from geonas.base.errors import CheckFailed, InputError
-from geonas.base.notes import note
 from geonas.cli import options as o
 from geonas.cli.networks import evaluation_data, evaluation_lines
 from geonas.cli.options import given, option
@@ -220,12 +219,11 @@ def search(
                 draw = geonas.plots.animate_search
                 draw(problem, algorithm, result, animate, start=first, rim=rim)
                 written.append(animate)
-    except CheckFailed:
+    except CheckFailed as error:
         has_failed_audit = True
-        note(". ".join([f"the run has seed {search.seed}", *wrote(*written)]))
-        raise
+        sentences = [str(error), f"The run has seed {search.seed}", *wrote(*written)]
+        raise CheckFailed(". ".join(sentences)) from error
     finally:  # whatever else has failed, the run is not lost
         if not has_failed_audit:
-            show(
-                as_json, _search_data(result), _search_lines(result, plan.target) + wrote(*written)
-            )
+            lines = _search_lines(result, plan.target) + wrote(*written)
+            show(as_json, _search_data(result), lines)

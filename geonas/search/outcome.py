@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Score
 from geonas.search.individuals import Individual
-from geonas.search.result import Improvement, SearchResult, StopReason
+from geonas.search.result import Improvement, SearchResult
 from geonas.search.scores import Fitness, accuracy_of
 
 if TYPE_CHECKING:
@@ -60,12 +60,17 @@ def build_result(plan: "SearchPlan", outcome: Outcome) -> SearchResult:
         Improvement(generation, accuracy_of(problem, fitness), exact_pair(fitness))
         for generation, fitness in regime.reported_history(outcome)
     )
+    reason: Literal["optimum", "target", "budget", "interrupted"] = "budget"
+    if outcome.interrupted:
+        reason = "interrupted"
+    elif outcome.met_goal:
+        reason = plan.goal.stop_reason
     result = regime.result_type(
         architecture=outcome.end.architecture,
         accuracy=accuracy_of(problem, outcome.fitness),
         generations=outcome.generations,
         evaluations=plan.cost.evaluations(outcome.generations),
-        stop_reason=_stop_reason(plan, outcome),
+        stop_reason=reason,
         seed=outcome.seed,
         run=outcome.run,
         start=outcome.start,
@@ -73,9 +78,3 @@ def build_result(plan: "SearchPlan", outcome: Outcome) -> SearchResult:
         **regime.further_fields(outcome),
     )
     return result.ending_on(plan.evolved(outcome.end, outcome.fitness))
-
-
-def _stop_reason(plan: "SearchPlan", outcome: Outcome) -> StopReason:
-    if outcome.interrupted:
-        return "interrupted"
-    return plan.goal.stop_reason if outcome.met_goal else "budget"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from geonas.base.errors import InputError
 from geonas.problem.architecture import Architecture
@@ -11,8 +11,6 @@ from geonas.search.evolved import Evolved
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
-
-StopReason: TypeAlias = Literal["optimum", "target", "budget", "interrupted"]
 
 
 class Improvement(NamedTuple):
@@ -66,7 +64,7 @@ class SearchResult:
     accuracy: float
     generations: int
     evaluations: int
-    stop_reason: StopReason
+    stop_reason: Literal["optimum", "target", "budget", "interrupted"]
     seed: int
     run: int
     start: Architecture

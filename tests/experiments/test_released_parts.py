@@ -100,6 +100,7 @@ COMPILED = ("a compiled part", "an edited network")
         for kind in ALGORITHMS
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*its format is raised")
 def test_a_users_parts_resume_from_format_2(root, tmp_path, kind):
     path = shutil.copy(root / "tests" / "data" / "results-2-own.sqlite", tmp_path / "old")
     (resumed,) = sweep(PROBLEM, ALGORITHMS[kind], path, runs=5, workers=1).runs
