@@ -46,7 +46,8 @@ INTERNAL = {
     "Rng": "state",
     "Search": "plan history population run_evaluator true_fitness individual",
     "SearchResult": "evolved ending_on",
-    "Setting": "labels held state label_without label_words own_budget part cost record",
+    "Setting": "labels held state label_without label_words own_budget chosen_budget "
+    "part cost record",
     "Shapes": "from_features",
     "SmoothNetwork": "hidden extra_repr",
     "TrainedPlacement": "facts",
