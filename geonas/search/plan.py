@@ -299,6 +299,7 @@ class SearchPlan:
             train_steps=self.train_steps,
             scale=self.scale,
             members=self.parents + self.offspring,
+            names_parents=self.algorithm.parents is not None,
             largest_start=self.genes * self.init_max if self.start is None else self.start.blocks,
             max_blocks=self.algorithm.max_blocks,
         )

@@ -44,6 +44,20 @@ def test_a_thousand_offspring_on_39_classes_are_not_told_to_set_a_cap():
     assert message.endswith("Use a population of at most 913")
 
 
+def test_parents_that_were_given_are_part_of_the_remedy():
+    algorithm = Algorithm(placement="free", population=1000, parents=1000)
+    assert refusal(Search, Mcc(39, 2), algorithm).endswith(
+        "parents and a population of at most 913"
+    )
+    assert Search(Mcc(39, 2), replace(algorithm, population=913, parents=913)).plan.parents == 913
+
+
+def test_a_scorer_that_ran_out_of_room_gets_more_under_a_cap_too():
+    maker = Search(geonas.example_problem("star"), Algorithm(max_blocks=3)).plan.inheritance
+    first, second = (maker.kernel(2, growth).network.scorer for growth in (1, 2))
+    assert len(second.corners.x) > len(first.corners.x)
+
+
 def test_a_sweep_takes_a_problem_whose_history_is_too_long(monkeypatch):
     lower(monkeypatch, "HISTORY", 5)
     algorithm = Algorithm(evaluator="formula")

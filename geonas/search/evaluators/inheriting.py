@@ -1,7 +1,6 @@
 """Scoring individuals that inherit their weights: making their kernel, and running it on lists."""
 
 from collections.abc import Callable
-from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -33,6 +32,7 @@ class InheritanceMaker(NamedTuple):
 
     Attributes:
         members: μ + λ.
+        names_parents: whether μ was given, and so does not follow λ.
         largest_start: the most blocks that an initial individual can have.
         max_blocks: the cap, if there is one. No room for more blocks than that is ever needed.
     """
@@ -43,6 +43,7 @@ class InheritanceMaker(NamedTuple):
     train_steps: int
     scale: Scale
     members: int
+    names_parents: bool
     largest_start: int
     max_blocks: int | None
 
@@ -53,33 +54,45 @@ class InheritanceMaker(NamedTuple):
 
     def room(self, growth: int) -> int:
         """The most blocks of one type in one cell, at `growth` times the first room, if it fits."""
-        room = growth * max(_LEAST_ROOM, _ROOM_PER_R * self.problem.r)
+        room = self._uncapped_room(growth)
         if self.max_blocks is not None:
             room = min(room, self.max_blocks)
-        groups = 3 * (self.problem.classes - 1)
-        weights_per_room = groups * self.placement.weights_per_block  # of one individual
-        most = limits.INHERITED_WEIGHTS.most
-        fitting_members = most // (room * weights_per_room)
-        fitting_cap = most // (self.members * weights_per_room)
-        remedies = []
-        if fitting_members >= 2:
-            remedies.append(f"a population of at most {fitting_members // 2:,}")
-        if fitting_cap >= self.largest_start:
-            remedies.append(f"a max_blocks of at most {fitting_cap:,}")
-        advice = f"Use {' or '.join(remedies)}" if remedies else ""
-        limits.INHERITED_WEIGHTS.check(self.members * room * weights_per_room, advice)
+        weights = self.members * self._groups * room * self.placement.weights_per_block
+        limits.INHERITED_WEIGHTS.check(weights, self._remedies(room))
         return room
+
+    def _uncapped_room(self, growth: int) -> int:
+        return growth * max(_LEAST_ROOM, _ROOM_PER_R * self.problem.r)
+
+    @property
+    def _groups(self) -> int:
+        return 3 * (self.problem.classes - 1)
+
+    def _remedies(self, room: int) -> str:
+        """The largest population, and the largest cap, with which the weights would fit."""
+        blocks = limits.INHERITED_WEIGHTS.most // self.placement.weights_per_block
+        population = blocks // (self._groups * room) // 2
+        cap = blocks // (self._groups * self.members)
+        remedies = []
+        if population >= 1:
+            sizes = "parents and a population" if self.names_parents else "a population"
+            remedies.append(f"{sizes} of at most {population:,}")
+        if cap >= self.largest_start:
+            remedies.append(f"a max_blocks of at most {cap:,}")
+        return f"Use {' or '.join(remedies)}" if remedies else ""
 
     def kernel(self, rows: int, growth: int) -> InheritingIndividuals:
         """A new kernel, on arrays, for so many individuals, with `growth` times the first room."""
         problem, placement = self.problem, self.placement
-        new_scorer = partial(self.evaluator.block_scorer, problem, placement)
+        room = self.room(growth)
+        # A scorer's scratch grows with its slots, and it may run out of that under a cap too.
+        slots = self._groups * self._uncapped_room(growth)
         return new_individuals(
             placement,
             problem,
-            new_scorer,
+            lambda _: self.evaluator.block_scorer(problem, placement, slots),
             rows=rows,
-            room=self.room(growth),
+            room=room,
             train_steps=self.train_steps,
             perfect=self.scale.perfect(),
         )
