@@ -58,30 +58,33 @@ def _note_raises(replaced: dict[Setting, list[Setting]]) -> None:
 def _with_stored_budgets(results: Writer, wanted: Grid) -> Grid:
     """Give the file's own budget to each setting whose algorithm names none.
 
-    A stored setting keeps its budget. A new one gets the budget that was chosen for all the
-    stored ones, if there is such. One that is also asked for with a budget keeps its default.
+    That is the setting's largest stored budget, but for those that the same call names. A new
+    setting gets the budget that was chosen for all the stored ones, if there is such.
     """
+    named = {s for s, plan in wanted.items() if plan.algorithm.max_generations is not None}
+    also_named = set(map(_without_budget, named))
     filled = results.filled_settings()
+    unnamed_versions = defaultdict(list)
+    for stored in filled:
+        if stored not in named:
+            unnamed_versions[_without_budget(stored)].append(stored)
     chosen = {stored.chosen_budget for stored in filled}
     common = chosen.pop() if len(chosen) == 1 else None
-    twins = defaultdict(list)
-    for stored in filled:
-        twins[_without_budget(stored)].append(stored)
-    given_a_budget = {
-        _without_budget(setting)
-        for setting, plan in wanted.items()
-        if plan.algorithm.max_generations is not None
-    }
+
+    def budget_of(setting: Setting) -> int | None:
+        versions = unnamed_versions[_without_budget(setting)]
+        if setting in named or setting in versions:
+            return setting.max_generations
+        if versions:
+            return max(versions, key=_budget).max_generations
+        if common is None or _without_budget(setting) in also_named:
+            return setting.max_generations
+        return common
+
     grid: Grid = {}
     adopted = set()
     for setting, plan in wanted.items():
-        budget = setting.max_generations
-        alike = twins[_without_budget(setting)]
-        if _without_budget(setting) not in given_a_budget and setting not in alike:
-            if alike:
-                budget = max(alike, key=_budget).max_generations
-            elif common is not None:
-                budget = common
+        budget = budget_of(setting)
         if budget != setting.max_generations:
             adopted.add(budget)
             with collected_notes():  # the first plan gave them

@@ -151,3 +151,11 @@ def test_the_default_budget_can_be_kept_beside_another(tmp_path):
     run(tmp_path / "r", budget(20))
     both = run(tmp_path / "r", [budget(20), budget(None)])
     assert [each.max_generations for each in both.settings] in ([20, None], [None, 20])
+
+
+def test_a_budget_that_is_left_out_beside_a_named_one_replaces_nothing(tmp_path):
+    run(tmp_path / "r", [budget(20), budget(40)])
+    stored = tables(tmp_path / "r")
+    with pytest.warns(Note, match="the file's own, max_generations = 40"):
+        run(tmp_path / "r", [budget(20), budget(None)])
+    assert tables(tmp_path / "r") == stored
