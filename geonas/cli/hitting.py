@@ -110,8 +110,8 @@ def hitting_time(
         encodings = [_encoding(n1, n2, values) for n1, n2 in product(bit_counts, gene_counts)]
     tables: list[FitnessTable] = []
     if file is not None:
-        read = partial(geonas.read_table, file, column=column, key=key)
-        read = partial(read, minimise=minimise if has_direction else None)
+        stated = minimise if has_direction else None
+        read = partial(geonas.read_table, file, column=column, key=key, minimise=stated)
         tables = [read(encoding=encoding) for encoding in encodings] or [read()]
     spaces: Sequence[Encoding | FitnessTable] = tables or encodings
     seed = seed_or_draw(seed)

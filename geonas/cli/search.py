@@ -216,8 +216,9 @@ def search(
                 geonas.plots.save_figure(result_figure(problem, algorithm, result), plot)
                 written.append(plot)
             if animate is not None:
-                draw = geonas.plots.animate_search
-                draw(problem, algorithm, result, animate, start=first, rim=rim)
+                geonas.plots.animate_search(
+                    problem, algorithm, result, animate, start=first, rim=rim
+                )
                 written.append(animate)
     except CheckFailed as error:
         has_failed_audit = True

@@ -194,7 +194,7 @@ class Setting:
         is_papers_selection = type(self.part("selection")) is Best
         departures = (self.resample, self.labels, self.max_blocks)
         may_never_end = not is_papers_selection or any(each is not None for each in departures)
-        is_default = self.max_generations in (DEFAULT_BUDGET, FRONT_BUDGET)
+        is_default = self.chosen_budget is None
         return may_never_end and is_default and not self.code and not self.inherits
 
     def part(self, name: str) -> Any:

@@ -83,9 +83,9 @@ class Writer(Store):
             wanted: a setting with a name gives it to the stored one. One without keeps the old.
             replaced: for some of them, the stored settings with smaller budgets that they replace.
         """
-        # Format 1 gets new checksums throughout, which must not vouch for a damaged batch.
         former = self._format
-        checked = self.settings if self._format == 1 else self.settings.keys() & wanted
+        # Format 1 gets new checksums throughout, which must not vouch for a damaged batch.
+        checked = self.settings if former == 1 else self.settings.keys() & wanted
         try:
             with self._db:
                 self._db.execute("BEGIN")

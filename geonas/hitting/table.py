@@ -184,9 +184,14 @@ def read_table(
         with naming_other_formats(text):
             content = read_entries(text, FieldNames(key, column))
             table._load(content, encoding, False if minimise is None else minimise)
-        if minimise is None and _LOWER_IS_BETTER & set(map(str.lower, _WORD.findall(table.column))):
+        if minimise is None and _names_a_loss(table.column):
             raise InputError(
                 f"say whether {quote(table.column)} is to be low or high: add --minimise or "
                 "--maximise (in Python, minimise=True or False)"
             )
         return table
+
+
+def _names_a_loss(column: str) -> bool:
+    """Whether a heading has a word for something that is usually wanted low."""
+    return any(word.lower() in _LOWER_IS_BETTER for word in _WORD.findall(column))

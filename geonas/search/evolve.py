@@ -88,7 +88,10 @@ def run_search(
     loop: str = "auto",
     progress: Callable[[int, float], object] | None = None,
 ) -> SearchResult:
-    """As `evolve`, but for `check_result`. After Ctrl-C it returns the best so far, if any."""
+    """Run a new search to its end, and leave the audit to `check_result`.
+
+    The options are those of `evolve`. After Ctrl-C the best so far is returned, if there is one.
+    """
     plan = search.plan
     loop = choice("loop", loop, ("auto", "plain", "compiled"))
     plan.check_history()
