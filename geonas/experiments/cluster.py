@@ -30,7 +30,7 @@ class Cluster:
     def __init__(self, client: Any) -> None:
         self._client = client
         self._last_look = 0.0
-        self._last_had_worker = time.monotonic()
+        self._without_workers_since: float | None = None
         while not (threads := self._count_threads()):
             time.sleep(_POLL_SECONDS)
         self.threads = threads
@@ -49,11 +49,12 @@ class Cluster:
         threads = int(sum(by_worker.values()))
         self._last_look = time.monotonic()
         if threads:
-            self._last_had_worker = self._last_look
-        elif self._last_look > self._last_had_worker + _WORKER_SECONDS:
-            raise OSError(f"it has had no worker for {_WORKER_SECONDS} s")
-        else:
+            self._without_workers_since = None
+        elif self._without_workers_since is None:
+            self._without_workers_since = self._last_look
             note(f"the cluster has no worker. Waiting up to {_WORKER_SECONDS} s for one")
+        elif self._last_look > self._without_workers_since + _WORKER_SECONDS:
+            raise OSError(f"it has had no worker for {_WORKER_SECONDS} s")
         return threads
 
 

@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -285,3 +286,21 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path, uninterr
         with pytest.raises(InputError, match="the same command resumes"):
             long()
     assert content(result) == uninterrupted
+
+
+def test_the_wait_for_a_worker_begins_when_none_is_seen(monkeypatch):
+    from geonas.experiments import cluster
+
+    now, workers = [0.0], {"one": 1}
+    client = Mock(status="running", sync=lambda *_, **__: workers)
+    monkeypatch.setattr(cluster, "time", Mock(monotonic=lambda: now[0]))
+    watched = cluster.Cluster(client)
+    workers.clear()
+    now[0] = 1000  # such as after a laptop's sleep
+    with pytest.warns(geonas.Note, match="no worker"):
+        watched.watch()
+    now[0] = 1059
+    watched.watch()
+    now[0] = 1062
+    with pytest.raises(OSError, match="no worker for 60 s"):
+        watched.watch()
