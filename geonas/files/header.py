@@ -1,232 +1,291 @@
-"""Finding a table's header among its titles and comments, and the wanted columns in it."""
+"""Finding the wanted columns of a table: by its header, by their numbers, or in their order."""
 
-import math
+import numbers
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from geonas.base.checks import squeeze
-from geonas.base.errors import InputError
+from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
-from geonas.files.rows import (
-    DELIMITERS,
-    Row,
-    counts_up,
-    has_number,
-    is_data,
-    lines,
-    split_rows,
-    trimmed,
-)
+from geonas.files.table import Row, Table, are_row_numbers, split_rows, trimmed
 from geonas.files.text import is_comment, is_number
 
-Columns: TypeAlias = Mapping[str, Sequence[str]]
-"""A layout: each wanted column's heading, with the headings that may replace it, best first."""
+Layout: TypeAlias = Mapping[str, Sequence[str]]
+"""Each wanted column's heading, with the headings that may replace it, best first."""
 
-_TopRows: TypeAlias = dict[str, list[Row]]  # a text's first rows, as each delimiter splits them
+ColumnsLike: TypeAlias = str | Sequence[str | int]
+"""Columns as a user gives them: "lon,lat", "2,3", or a sequence of names or of numbers from 1."""
 
-_HEADER_WITHIN_ROWS = 50
+COLUMNS_OPTION = "--columns"
+
+_DELIMITERS = "\t;|, "
+_TOP_ROWS = 51  # a header stands among these
+_TOP_CHARACTERS = 2**20
 _PROSE = {"and", "or", "vs", "vs.", "versus", "against", "of", "the", "in", "for", "with", "&"}
 
 
-class Header(NamedTuple):
-    """A table's row of headings.
+def find_table(text: str, *layouts: Layout, option: str = "") -> Table:
+    """The table whose header names the columns, or else one that has just these, in this order.
 
-    Attributes:
-        line: Where it stands, from 1.
-        fields: A heading for each field of the rows below it.
-        delimiter: That of the rows, which need not be the header's own.
-        is_comment: Whether it is written as a comment, as NumPy writes it.
+    Args:
+        text: The table.
+        layouts: The ways to head the wanted columns, each a whole set. The first names them.
+        option: The option by which the user can choose the columns, to be named in messages.
+
+    >>> list(find_table("My points\\n\\nY;X\\n0,5;0,25\\n", {"x": (), "y": ()}).wanted_rows())
+    [(4, ['0,25', '0,5'])]
     """
+    return headed_table(text, *layouts, option=option) or _in_order(text, list(layouts[0]), option)
 
-    line: int
-    fields: list[str]
-    delimiter: str
-    is_comment: bool
 
-    def position(self, *names: str, option: str = "") -> int | None:
-        """The column, from 0, of the first of these headings that is there.
+def headed_table(text: str, *layouts: Layout, option: str = "") -> Table | None:
+    """As `find_table`, but None if no header names the columns.
 
-        Args:
-            names: The headings, best first. "" stands for a first column that has none.
-            option: The option by which the user can choose the columns, to be named in messages.
-        """
-        headings = [squeeze(field) for field in self.fields]
-        for name in map(squeeze, names):
-            if not name:
-                if not headings[0]:
-                    return 0
+    The header is the first row that names them, under any delimiter, and fits the rows below it.
+    Failing that it is the last such comment above the data, as NumPy writes one.
+    """
+    top = {delimiter: _top_rows(text, delimiter) for delimiter in _DELIMITERS}
+    data_line = next((line for line, fields in top["\t"] if _is_data(fields)), len(text))
+    plain: list[Table] = []
+    comments: list[Table] = []
+    for delimiter, rows in top.items():
+        for line, fields in rows:
+            header = Table(text, delimiter, trimmed(_without_comment_mark(fields)), line)
+            is_sentence = delimiter == " " and _PROSE.intersection(map(str.lower, fields))
+            if is_sentence or not _complete(header, layouts):
                 continue
-            found = [k for k, heading in enumerate(headings) if heading == name]
-            if not found:
-                found = [k for k, heading in enumerate(headings) if _without_units(heading) == name]
-            if len(found) > 1:
-                remedy = f"Keep one, or number the columns with {option}" if option else "Keep one"
-                raise InputError(f"line {self.line}: two columns are headed {name!r}. {remedy}")
-            if found:
-                return found[0]
+            if not is_comment(fields[0]) or (fields[0] == "#" and delimiter not in " \t"):
+                plain.append(header)
+            elif line < data_line:
+                comments.append(header)
+    plain.sort(key=lambda header: header.top)
+    comments.sort(key=lambda header: -header.top)
+    fitting = (table for header in plain + comments for table in _fitted(header, top, layouts))
+    table = next(fitting, plain[0] if plain else None)  # reading one that does not fit says why
+    if table is None:
         return None
-
-    def positions(self, layouts: Sequence[Columns], option: str = "") -> list[int]:
-        """The wanted columns: the first layout's, or else those of the only other complete one."""
-        complete = [layout for layout in layouts if _has_layout(self.fields, layout)]
-        if len(complete) > 1 and complete[0] is not layouts[0]:
-            candidates = " or ".join(", ".join(layout) for layout in complete[:2])
-            remedy = f"Head the right ones {', '.join(layouts[0])}"
-            if option:
-                remedy += f", or choose them with {option}"
-            raise InputError(f"line {self.line}: the columns may be {candidates}. {remedy}")
-        return [
-            self.position(name, *others, option=option) or 0 for name, others in complete[0].items()
-        ]
-
-
-def _without_units(heading: str) -> str:
-    """A heading without units in brackets and LaTeX's signs."""
-    return re.sub(r"\(.*\)|\[.*\]|[#${}]", "", heading)
-
-
-def _has_layout(fields: list[str], layout: Columns) -> bool:
-    """Whether a row has a heading for every column of the layout."""
-    headings = [squeeze(field) for field in fields]
-    present = {*headings, *map(_without_units, headings)} - {""}
-    present.add(headings[0])  # only a first column is known by its lack of a heading
-    return all(
-        present.intersection(map(squeeze, (name, *others))) for name, others in layout.items()
-    )
-
-
-def find_header(
-    text: str, layouts: Sequence[Columns], option: str = ""
-) -> tuple[Header | None, bool]:
-    """The row that names the columns, if any, and whether the rows below it fit it.
-
-    A title or a comment may name them too. Of those rows that fit the data, the header is the
-    nearest to it, and a plain row goes before a comment.
-    """
-    top_rows = {delimiter: _top_rows(text, delimiter) for delimiter in DELIMITERS}
-    candidates = sorted(_candidates(top_rows, layouts), key=lambda header: header.line)
-    if not candidates:
-        return None, False
-    fitting = _fitting(text, candidates, top_rows, layouts, option)
-    preferred = fitting[::-1] if fitting else candidates
-    header = min(preferred, key=lambda header: header.is_comment)
-    for line, fields in top_rows[header.delimiter]:
-        if line < header.line and is_data(fields) and not is_comment(fields[0]):
-            if header.is_comment and not fitting:
-                return None, False
-            raise InputError(
-                f"line {line}: numbers stand above the header on line {header.line}. "
-                "Put the header first"
-            )
-    if not fitting and _begins_with_lone_mark(header):
-        header = header._replace(fields=header.fields[1:])
-    return header, bool(fitting)
+    if data_line < table.top:
+        raise InputError(
+            f"line {data_line}: numbers stand above the header on line {table.top}. "
+            "Put the header first"
+        )
+    return table._replace(positions=_positions(table, layouts, option))
 
 
 def _top_rows(text: str, delimiter: str) -> list[Row]:
     rows: list[Row] = []
     with suppress(InputError):  # it may be the wrong delimiter; if not, reading will say so
-        rows.extend(islice(split_rows(text, delimiter), _HEADER_WITHIN_ROWS + 1))
+        rows.extend(islice(split_rows(text[:_TOP_CHARACTERS], delimiter), _TOP_ROWS))
     return rows
 
 
-def _candidates(top_rows: _TopRows, layouts: Sequence[Columns]) -> Iterator[Header]:
-    """Every row that has all the headings of a layout, and is no sentence."""
-    for delimiter, rows in top_rows.items():
-        for line, (first, *rest) in rows:
-            commented = is_comment(first)
-            if commented and first[1:].strip():  # a lone # stays, as it may be a heading
-                first = first[1:].strip()
-            fields = trimmed([first, *rest])
-            if delimiter == " " and _PROSE.intersection(map(str.lower, fields)):
-                continue
-            if any(_has_layout(fields, layout) for layout in layouts):
-                yield Header(line, fields, delimiter, commented)
+def _is_data(fields: list[str]) -> bool:
+    """Whether a row is mostly numbers, whatever separates them."""
+    words = re.split(r"[\s,;|]+", " ".join(fields).strip())
+    is_mostly_numbers = len(words) > 1 and 2 * sum(map(is_number, words)) > len(words)
+    return is_mostly_numbers and not is_comment(fields[0])
 
 
-def _fitting(
-    text: str, candidates: list[Header], top_rows: _TopRows, layouts: Sequence[Columns], option: str
-) -> list[Header]:
-    """The candidates above the data that fit it, each with the delimiter under which it does."""
-    fitting = []
-    data_line = math.inf
-    for candidate in candidates:
-        if candidate.line >= data_line:
-            break
-        for delimiter in dict.fromkeys((candidate.delimiter, *DELIMITERS)):
-            below = [
-                row
-                for row in top_rows[delimiter]
-                if row.line > candidate.line and not is_comment(row.fields[0])
-            ]
-            if not below:
-                continue
-            headings = _align(text, candidate, delimiter, below, len(layouts[0]))
-            header = candidate._replace(fields=headings, delimiter=delimiter)
-            if _fits(header, candidate.delimiter, below[0], layouts, option):
-                fitting.append(header)
-                data_line = below[0].line
-                break
-    return fitting
+def _without_comment_mark(fields: list[str]) -> list[str]:
+    """The fields of a comment such as "# x,y". A lone # stays, as it may head the rows' numbers."""
+    first, *rest = fields
+    return [first[1:].strip() or "#", *rest] if is_comment(first) else fields
 
 
-def _begins_with_lone_mark(header: Header) -> bool:
-    """Whether the first field is a # that may begin a comment, or may head the rows' numbers."""
-    return is_comment(header.fields[0]) and header.delimiter in " \t"
+def _complete(header: Table, layouts: Sequence[Layout]) -> list[Layout]:
+    """The layouts for which a header has every column."""
+    return [
+        layout
+        for layout in layouts
+        if all(header.find(name, *others) for name, others in layout.items())
+    ]
 
 
-def _align(text: str, header: Header, delimiter: str, rows: list[Row], wanted: int) -> list[str]:
+def _positions(header: Table, layouts: Sequence[Layout], option: str) -> list[int]:
+    """The wanted columns: the first layout's, or else those of the only other complete one."""
+    layout, *rivals = _complete(header, layouts)
+    if rivals and layout is not layouts[0]:
+        raise InputError(
+            f"line {header.top}: the columns may be {', '.join(layout)} or {', '.join(rivals[0])}. "
+            f"Head the right ones {', '.join(layouts[0])}"
+            + (f", or choose them with {option}" if option else "")
+        )
+    return [header.position(name, *others, option=option) or 0 for name, others in layout.items()]
+
+
+def _fitted(header: Table, top: dict[str, list[Row]], layouts: Sequence[Layout]) -> Iterator[Table]:
+    """The table under each delimiter by which the next row is data that fits the header."""
+    for delimiter in dict.fromkeys(header.delimiter + _DELIMITERS):
+        below = [
+            row for line, row in top[delimiter] if line > header.top and not is_comment(row[0])
+        ]
+        first = trimmed(below[0]) if below else []
+        if not first or _complete(header._replace(headings=first), layouts):
+            continue
+        if delimiter == " " and first[0].endswith((",", ";")):  # as in "1, 2"
+            continue
+        table = header._replace(delimiter=delimiter, headings=_aligned(header, delimiter, below))
+        missing = len(table.headings) - len(first)
+        fits = missing >= 0 if delimiter == header.delimiter != " " else missing == 0
+        if fits and _complete(table._replace(headings=table.headings[: len(first)]), layouts):
+            yield table
+
+
+def _aligned(header: Table, delimiter: str, rows: list[list[str]]) -> list[str]:
     """A heading for each field of the rows: without a comment's #, and with "" over row names."""
-    headings = header.fields
-    is_numbered = counts_up([row.fields[0] for row in rows])
-    if _begins_with_lone_mark(header):
-        if any(len(row.fields) >= len(headings) for row in rows):
-            heads_a_column = header.delimiter == "\t" or is_numbered
-            return headings if heads_a_column else headings[1:]
-        if is_numbered and delimiter == "\t" and len(headings) - 1 > wanted:
+    headings = header.headings
+    is_numbered = are_row_numbers([fields[0] for fields in rows])
+    if headings[0] == "#" and header.delimiter in " \t":
+        if max(map(len, rows)) >= len(headings):
+            return headings if is_numbered or header.delimiter == "\t" else headings[1:]
+        if is_numbered and delimiter == "\t" and len(headings) > 3:
             raise InputError(
-                f"line {header.line}: {headings[0]} may head the first column, or begin a "
-                f"comment, and the rows are too short to tell. Remove it, or rename the column"
+                f"line {header.top}: # may head the first column, or begin a comment, and the "
+                "rows are too short to tell. Remove it, or rename the column"
             )
         return headings[1:]
-    if all(len(trimmed(row.fields)) == len(headings) + 1 for row in rows):
-        # R and pandas give the rows' names no heading. Between commas, the further field may
-        # come from a decimal comma instead.
-        if _has_quoted_row_names(text, header, rows[0]):
+    if all(len(trimmed(fields)) == len(headings) + 1 for fields in rows):
+        # R's write.table quotes the headings and the rows' names, but no numbers.
+        as_in_r = rf'(?m)^"{re.escape(headings[0])}".*\n+"{re.escape(rows[0][0])}".*[ ,;\t][-\d]'
+        if re.search(as_in_r, header.text[:_TOP_CHARACTERS]):
             return ["", *headings]
+        # Between commas, the further field may come from a decimal comma.
         if is_numbered and len(rows) > 1 and delimiter == header.delimiter != ",":
-            note(f"line {header.line}: a heading is missing; column 1 is read as row numbers")
+            note(f"line {header.top}: a heading is missing; column 1 is read as row numbers")
             return ["", *headings]
     return headings
 
 
-def _fits(
-    header: Header, own_delimiter: str, row: Row, layouts: Sequence[Columns], option: str
-) -> bool:
-    """Whether `row` can be the first row of data under a header that `own_delimiter` split."""
-    fields = trimmed(row.fields)
-    needs_every_field = header.delimiter == " " or header.delimiter != own_delimiter
-    if len(fields) > len(header.fields) or (needs_every_field and len(fields) < len(header.fields)):
-        return False
-    if header.delimiter == " " and fields[0].endswith((",", ";")):  # "1, 2" is not split at spaces
-        return False
-    if not has_number(fields) or _has_layout(fields, layouts[0]):
-        return False
-    return max(header.positions(layouts, option)) < len(fields)
+def any_table(text: str, positions: Sequence[int] = ()) -> Table:
+    """A table with any headings, or none. Its delimiter is that of its last row.
+
+    The data begins at the first row with a number, at one of `positions` if any are given. The
+    header is the row above that is wide enough, and other rows above are titles.
+    """
+    delimiter = _last_delimiter(text)
+    above: list[Row] = []
+    for line, fields in split_rows(text, delimiter):
+        if is_comment(fields[0]):
+            continue
+        is_from_pandas = not above and fields == ["", *map(str, range(len(fields) - 1))]
+        chosen = [field for k, field in enumerate(fields) if k in positions or not positions]
+        has_number = any(is_number(field.removesuffix("%")) for field in chosen)
+        if (has_number or _is_data(fields)) and not is_from_pandas:
+            break
+        above.append((line, fields))
+    else:
+        raise InputError("found no rows with numbers")
+    least = max(positions) + 1 if positions else min(2, len(fields))
+    headers = [
+        (number, headings)
+        for number, headings in above
+        if len(trimmed(headings)) >= least and (delimiter != " " or len(headings) <= len(fields))
+    ]
+    if not positions:
+        headers = [row for row in headers if len(trimmed(row[1])) >= len(trimmed(fields))]
+    if len(headers) > 1:
+        raise InputError(
+            f"lines {headers[0][0]} and {headers[1][0]} both have no numbers, and only one can be "
+            "the header. Begin a title with '# ', and delete a row without values"
+        )
+    is_one_row = text.count("\n", 0, len(text.rstrip())) < line
+    if not headers and not is_one_row and fields == list(map(str, range(len(fields)))):
+        note(
+            f"line {line}: {delimiter.join(fields)} is read as data. If it is the header that "
+            "pandas wrote, name the columns instead"
+        )
+    headings = headers[0][1] if headers else [""] * len(fields)
+    return Table(text, delimiter, headings, line - 1, positions)
 
 
-def _has_quoted_row_names(text: str, header: Header, row: Row) -> bool:
-    """Whether the lines are as R's write.table has them: headings and names quoted, numbers not."""
-    header_text = _line_text(text, header.line)
-    row_text = _line_text(text, row.line)
-    if not (header_text.startswith('"') and row_text.startswith('"')):
-        return False
-    numbers = [field for field in row.fields[1:] if is_number(field)]
-    return any(f'"{number}"' not in row_text[1:] for number in numbers)
+def _last_delimiter(text: str) -> str:
+    lines = (line.strip() for line in reversed(text[-_TOP_CHARACTERS:].split("\n")))
+    last = next((line for line in lines if line and not is_comment(line)), "")
+    last = re.sub(r'"[^"]*"|\|[^,;\t]*~[^,;\t]*\|', "0", last)  # the bars of |none~0| are text
+    delimiter = next((mark for mark in _DELIMITERS if mark in last), ",")
+    if delimiter == "," and re.search(r",\d+ +[-+\d]", last):  # decimal commas, as in 0,5 0,25
+        return " "
+    return delimiter
 
 
-def _line_text(text: str, line: int) -> str:
-    return next(islice(lines(text), line - 1, None)).strip()
+def _in_order(text: str, names: list[str], option: str) -> Table:
+    """A table with no header, which has exactly the wanted columns, in their order."""
+    wanted = ", ".join(names)
+    remedy = f"Choose them with {option}" if option else "Rename them"
+    try:
+        table = any_table(text)
+    except InputError as error:
+        raise InputError(f"no header names the columns {wanted}, and {error}. {remedy}") from None
+    columns = range(len(names))
+    if table.headings == ["", *map(str, columns)]:  # as pandas saves an array
+        return table._replace(positions=range(1, len(names) + 1))
+    if any(table.headings):
+        raise InputError(
+            f"line {table.top}: the headings {quote(trimmed(table.headings))} do not name the "
+            f"columns {wanted}. {remedy}, or if this is a title, begin it with '# '"
+        )
+    table = table._replace(headings=[""] * len(names), positions=columns)
+    try:
+        next(table.rows())
+    except InputError as error:
+        hint = f", or choose them with {option}" if option else ""
+        raise InputError(f"{error}. Name the columns {wanted}{hint}") from None
+    for line, title in enumerate(text.split("\n", table.top)[:-1], 1):
+        mentioned = [word for word in re.findall(r"\w+", title) if word in names]
+        if sorted(mentioned) == sorted(names) and mentioned != names:
+            note(f"line {line} is no header, so the columns are read in the order {wanted}")
+    return table
+
+
+def chosen_table(text: str, columns: list[str]) -> Table:
+    """The table with the columns that the user chose, as `parse_columns` gives them."""
+    if not columns[0].isdecimal():
+        table = headed_table(text, dict.fromkeys(columns, ()), option=COLUMNS_OPTION)
+        if table is not None:
+            return table
+        headings = trimmed(any_table(text).headings)
+        found = f"The headings are {quote(headings)}" if headings else "The data has no header"
+        raise InputError(
+            f"no header has all the columns {', '.join(columns)}. {found}. "
+            f"Give {COLUMNS_OPTION} the file's own headings, or the columns' numbers"
+        )
+    table = any_table(text, [int(column) - 1 for column in columns])
+    if max(table.positions) >= len(table.headings):
+        raise InputError(
+            f"line {table.top + 1}: {COLUMNS_OPTION} asks for column {max(table.positions) + 1}, "
+            f"but the row has only {len(table.headings)}"
+        )
+    if set(columns) <= set(table.headings):
+        note(f"{COLUMNS_OPTION} counts columns from 1, whatever their headings")
+    return table
+
+
+def parse_columns(columns: ColumnsLike) -> list[str]:
+    """The columns' names, or else their numbers from 1.
+
+    >>> parse_columns("lon, lat"), parse_columns((3, 1))
+    (['lon', 'lat'], ['3', '1'])
+    """
+    items = columns.split(",") if isinstance(columns, str) else columns
+    if isinstance(items, bytes) or not isinstance(items, Sequence) or not all(map(_is_item, items)):
+        raise InputError(
+            f"columns must be names or numbers, as in lon,lat or 2,3, not {quote(columns)}"
+        )
+    words = [str(item).strip() for item in items]
+    numbered = [int(word) for word in words if re.fullmatch(r"[-+]?\d{1,9}", word)]
+    if 0 < len(numbered) < len(words):
+        raise InputError(f"columns must be all names or all numbers, not {quote(columns)}")
+    if any(number < 1 for number in numbered):
+        raise InputError(f"columns are numbered from 1, so they cannot be {quote(columns)}")
+    if len(set(numbered or map(squeeze, words))) < len(words):
+        raise InputError(f"columns must differ from each other, unlike {quote(columns)}")
+    return list(map(str, numbered)) or words
+
+
+def _is_item(item: object) -> bool:
+    if isinstance(item, str):
+        return bool(squeeze(item))
+    return isinstance(item, numbers.Integral) and not isinstance(item, bool)

@@ -1,29 +1,22 @@
 """The one way in for users' files: bytes to text, and text to numbers or JSON."""
 
-import codecs
 import json
 import math
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from geonas.base import limits
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import noting_at
-from geonas.files.formats import refuse_binary
 from geonas.files.ledger import record
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-_BYTE_ORDER_MARKS = (  # UTF-32's go first, since one of them begins with one of UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _PLAIN_CHARACTERS = {
     "\N{ZERO WIDTH NO-BREAK SPACE}": "",
     "\N{ZERO WIDTH SPACE}": "",
@@ -35,7 +28,7 @@ _PLAIN_CHARACTERS = {
     "\r": "\n",
 }
 _DOS_END_OF_FILE = "\x1a"
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_COMMENT = re.compile(r"\s*[#%](\s|$)")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
 
 
@@ -55,10 +48,14 @@ def read_text(path: PathLike, limit: limits.Limit = limits.FILE_BYTES) -> str:
 
 def decode_text(data: bytes) -> str:
     """The tidied text of a file's bytes, such as an upload's."""
-    refuse_binary(data)
-    text = tidy(_decode(data)).rstrip(_DOS_END_OF_FILE)
-    if "\0" in text:
-        raise InputError("it is not a text file. Save its data as CSV or JSON")
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # Not `best()`, which takes some short UTF-8 for Windows-1252, and so garbles a name.
+    best = max(readings, key=lambda it: it.encoding == "utf_8" and 0 not in data, default=None)
+    text = tidy(str(best)).rstrip(_DOS_END_OF_FILE)
+    if best is None or "\0" in text:
+        raise InputError("it is not a text file. Unzip it, or save its data as CSV or JSON")
     if not text or text.isspace():
         raise InputError("it is empty")
     return text
@@ -74,18 +71,6 @@ def _read_bytes(path: PathLike, limit: limits.Limit) -> bytes:
         raise InputError(f"cannot read it: {error.strerror}") from error
     limit.check(len(data))
     return data
-
-
-def _decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:2]:  # UTF-16 without its mark
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        return data.decode("utf-8-sig" if encoding == "utf-8" else encoding)
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8":
-            raise InputError(f"it is damaged {encoding.upper()} text: {error.reason}") from error
-        return data.decode("cp1252", errors="replace")
 
 
 @contextmanager
@@ -104,10 +89,23 @@ def parse_number(name: str, text: str) -> float:
     >>> parse_number("x", " -0,25 ")
     -0.25
     """
-    plain = text.strip().replace(",", ".")
-    if not _NUMBER.fullmatch(plain) or math.isinf(float(plain)):
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or "_" in text or not text.isascii():
         raise InputError(f"{name} must be a finite number such as 0.25, not {quote(text)}")
-    return float(plain)
+    return number
+
+
+def parse_whole(name: str, text: str) -> int:
+    """A whole number, which may be written as 3.0, but not as 3.000 or 3,000."""
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        raise InputError(f"{name} is ambiguous: {text!r}. Write it without a separator")
+    with suppress(InputError):
+        if (number := parse_number(name, text)).is_integer():
+            return int(number)
+    raise InputError(f"{name} must be a whole number, not {quote(text)}")
 
 
 def is_number(text: str) -> bool:
@@ -117,7 +115,7 @@ def is_number(text: str) -> bool:
 
 def is_comment(text: str) -> bool:
     """Whether a line is a comment. A spreadsheet's #DIV/0! is not: it stands for a value."""
-    return bool(re.match(r"\s*[#%](\s|$)", text))
+    return _COMMENT.match(text) is not None
 
 
 def check_nesting(text: str) -> None:

@@ -1,15 +1,20 @@
-"""What a benchmark's file holds, whatever its format: entries, in fields that have usual names."""
+"""The genotypes and accuracies in a benchmark's file, be it a table or JSON."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from geonas.base.checks import squeeze
 from geonas.base.errors import InputError, quote
-from geonas.files.rows import counts_up
+from geonas.files.header import find_table, headed_table
+from geonas.files.table import Table, are_row_numbers
+from geonas.files.text import located, parse_number
 from geonas.hitting.encoding import GenotypeLike
+from geonas.hitting.json_records import LABEL, ROW_LABEL, is_json, json_records
 
-GENOTYPE_NAMES = ("genotype", "architecture", "arch", "encoding", "code", "key", "arch_str")
-ACCURACY_NAMES = ("accuracy", "mean_acc", "fitness", "acc", "test_acc", "score", "value", "mean")
+_GENOTYPES = ("genotype", "architecture", "arch", "encoding", "code", "key", "arch_str")
+_ACCURACIES = ("accuracy", "mean_acc", "fitness", "acc", "test_acc", "score", "value", "mean")
+_INDEX = (LABEL, "Unnamed: 0", "index")  # as pandas heads it
 
 # A field that is empty, one digit or a fraction cannot be a genotype of several positions.
 _NO_GENOTYPE = re.compile(r"\d?|[-+]?\d*[.,]\d+([eE][-+]?\d+)?%?")
@@ -30,43 +35,95 @@ class Entries(NamedTuple):
     column: str
 
 
-class FieldNames(NamedTuple):
-    """The user's names for the genotype (`key`) and the accuracy (`column`), or None for each."""
-
-    key: str | None
-    column: str | None
-
-    @property
-    def keys(self) -> Sequence[str]:
-        """The names under which to look for the genotype, best first."""
-        return GENOTYPE_NAMES if self.key is None else (self.key,)
-
-    @property
-    def columns(self) -> Sequence[str]:
-        """The names under which to look for the accuracy, best first."""
-        return ACCURACY_NAMES if self.column is None else (self.column,)
-
-
-def are_row_numbers(values: Iterable[str]) -> bool:
-    """Whether the values are 0, 1, 2, … or 1, 2, 3, …, in any order."""
-    return counts_up(sorted(values, key=lambda value: (len(value), value)))
-
-
-def refuse_row_numbers(name: str, entries: list[Entry], other_fields: Mapping[str, Any]) -> None:
-    """Refuse genotypes that only number the rows, if another field may hold the real ones.
-
-    Args:
-        name: The field that was taken for the genotype, because its name is a usual one.
-        entries: What was read.
-        other_fields: One entry's fields besides that and the accuracy.
-    """
+def read_entries(text: str, key: str | None, column: str | None) -> Entries:
+    """The entries of a file, in the fields that the user named, or else in those of usual names."""
+    keys = (*_GENOTYPES, *_INDEX) if key is None else (key,)
+    columns = _ACCURACIES if column is None else (column,)
+    read = _from_json if is_json(text) else _from_table
+    content, key_used, other_fields = read(text, keys, columns)
+    is_index = key_used in _INDEX
     rivals = [
-        other
-        for other, value in other_fields.items()
-        if isinstance(value, list) or (isinstance(value, str) and not _NO_GENOTYPE.fullmatch(value))
+        name
+        for name, value in other_fields.items()
+        if (isinstance(value, str) and (is_index or not _NO_GENOTYPE.fullmatch(value)))
+        or (isinstance(value, list) and not is_index)
     ]
-    if rivals and are_row_numbers(str(entry.genotype) for entry in entries):
+    genotypes = [str(entry.genotype) for entry in content.entries]
+    if key is None and rivals and are_row_numbers(genotypes):
         raise InputError(
-            f"{quote(name)} only numbers the rows, so the genotypes may be in {quote(rivals[0])}. "
-            f"Name their column with --key. If they really are one gene, give --key {name}"
+            f"{quote(key_used or 'the index')} only numbers the rows, so the genotypes may be in "
+            f"{quote(rivals[0])}. Name their column with --key. If they really are one gene, give "
+            f"--key {quote(key_used)}"
         )
+    return content
+
+
+def _from_table(
+    text: str, keys: Sequence[str], columns: Sequence[str]
+) -> tuple[Entries, str, dict[str, Any]]:
+    """A table's entries, the genotypes' heading, and the other fields of its last row."""
+    table = _find_table(text, keys, columns)
+    *_, (_, last) = table.rows()
+    # pandas writes a list of trials as text.
+    single = [k for name in columns for k in table.find(name) if not last[k].startswith("[")]
+    key_position, position = table.positions
+    position = single[0] if single else position
+    column = table.headings[position] or "accuracy"
+    entries = []
+    for line, (genotype, field) in table._replace(positions=[key_position, position]).wanted_rows():
+        number = parse_number(f"line {line}: column {column}", field.removesuffix("%"))
+        entries.append(Entry(f"line {line}", genotype, number / (100 if "%" in field else 1)))
+    others = {table.name(k): last[k] for k in range(len(last)) if k not in (key_position, position)}
+    return Entries(entries, column), table.headings[key_position], others
+
+
+def _find_table(text: str, keys: Sequence[str], columns: Sequence[str]) -> Table:
+    layout = {keys[0]: keys[1:], columns[0]: columns[1:]}
+    if len(keys) > 1 and len(columns) > 1:
+        series = headed_table(text, {LABEL: (), "0": ()})  # as pandas saves one without a name
+        if series is not None and len(series.headings) == 2:
+            return series
+        return find_table(text, layout, option="--key and --column")
+    table = find_table(text, layout, option="--key and --column")
+    if not table.find(*columns):
+        raise InputError(f"no header names the columns {keys[0]} and {columns[0]}")
+    return table
+
+
+def _from_json(
+    text: str, keys: Sequence[str], columns: Sequence[str]
+) -> tuple[Entries, str, dict[str, Any]]:
+    """As `_from_table`. The first record decides which fields are read in all of them."""
+    bare = "value" if "value" in columns else columns[0]
+    records = json_records(text, columns, bare)
+    if not records:
+        raise InputError("the table has no genotypes")
+    place, first = next(iter(records.items()))
+    labels = [record.get(LABEL, "") for record in records.values()]
+    if LABEL in keys and all(map(ROW_LABEL.fullmatch, labels)) and not are_row_numbers(labels):
+        keys = [LABEL]
+    with located(place):
+        key = _field(first, keys, "--key")
+        single = {name: value for name, value in first.items() if not isinstance(value, list)}
+        column = _field(single, columns, "--column")
+    entries = []
+    for place, record in records.items():
+        name = bare if record.keys() == {LABEL, bare} else column
+        if record.get(key) is None or name not in record:
+            missing = column if key in record else key or "genotype"
+            raise InputError(f"{place}: it has no {missing}, unlike the entries before it")
+        entries.append(Entry(place, str(record[key]), record[name]))
+    others = {name: value for name, value in first.items() if name not in (key, column)}
+    return Entries(entries, column), key, others
+
+
+def _field(record: dict[str, Any], names: Sequence[str], option: str) -> str:
+    """The first of `names` that a record has, as it spells it."""
+    spelled = {squeeze(name): name for name in record}
+    for name in map(squeeze, names):
+        if name in spelled:
+            return spelled[name]
+    raise InputError(
+        f"no single {names[0]} among the keys {quote(list(filter(None, record)))}. "
+        f"Name it with {option}"
+    )

@@ -10,12 +10,9 @@ import numpy as np
 from geonas.base.arrays import Floats
 from geonas.base.checks import expect, finite
 from geonas.base.errors import InputError, quote
-from geonas.files.formats import naming_other_formats
 from geonas.files.text import PathLike, located, read_text
-from geonas.hitting.csv_entries import read_csv_entries
 from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike, parse_genotype
-from geonas.hitting.entries import Entries, Entry, FieldNames
-from geonas.hitting.json_entries import is_json, read_json_entries
+from geonas.hitting.entries import Entries, Entry, read_entries
 from geonas.hitting.spelling import spelling_of
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # as in val_loss, valLoss or TEST-ERROR
@@ -178,12 +175,9 @@ def read_table(
         if value is not None:
             expect(name, value, str, "a heading")
     with located(path):
-        text = read_text(path)
-        read_entries = read_json_entries if is_json(text) else read_csv_entries
+        content = read_entries(read_text(path), key, column)
         table = FitnessTable.__new__(FitnessTable)
-        with naming_other_formats(text):
-            content = read_entries(text, FieldNames(key, column))
-            table._load(content, encoding, False if minimise is None else minimise)
+        table._load(content, encoding, False if minimise is None else minimise)
         if minimise is None and _names_a_loss(table.column):
             raise InputError(
                 f"say whether {quote(table.column)} is to be low or high: add --minimise or "

@@ -2,22 +2,21 @@
 
 import json
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
+from geonas.files.header import find_table
 from geonas.files.output import write_csv, write_text
-from geonas.files.table import read_columns, read_headed
 from geonas.files.text import (
     PathLike,
     decode_text,
     json_fields,
     located,
     parse_json,
-    parse_number,
+    parse_whole,
     read_text,
     tidy,
 )
@@ -173,33 +172,29 @@ def _not_fitted(labelling: Problem, fit: bool) -> Problem:
 
 
 def _table(text: str, name: str) -> Problem:
-    limits.NETWORK_WEDGES.check(len(rows := read_columns(text, _LABELS)))
-    columns = {"triangle": [(line, row[0]) for line, row in rows]}
-    columns["segment"] = [(line, row[1]) for line, row in rows]
+    table = find_table(text, _LABELS)
+    positions = dict(zip(_LABELS, table.positions, strict=True))
     for key, headings in _OPTIONAL.items():
-        columns[key] = [
-            (line, row[2]) for line, row in read_headed(text, _LABELS | {key: headings})
-        ]
-    triangles, segments, wedges, classes = (
-        [_whole(key, line, field) for line, field in column] for key, column in columns.items()
-    )
-    if len(set(classes)) > 1:
+        if (position := table.position(key, *headings)) is not None:
+            positions[key] = position
+    rows = list(table._replace(positions=list(positions.values())).wanted_rows())
+    limits.NETWORK_WEDGES.check(len(rows))
+    columns = {
+        key: [_whole(key, line, fields[k]) for line, fields in rows]
+        for k, key in enumerate(positions)
+    }
+    classes = set(columns.get("classes", ()))
+    if len(classes) > 1:
         raise InputError("the column of classes (M) must hold the same number in every row")
-    order = _order(wedges, [line for line, _ in rows]) if wedges else range(len(rows))
-    inner, outer = ([column[k] for k in order] for column in (triangles, segments))
-    return Problem(inner, outer, classes[0] if classes else None, name=name)
+    wedges = columns.get("wedge", list(range(len(rows))))
+    order = _order(wedges, [line for line, _ in rows])
+    inner, outer = ([columns[key][k] for k in order] for key in _LABELS)
+    return Problem(inner, outer, classes.pop() if classes else None, name=name)
 
 
 def _whole(column: str, line: int, field: str) -> int:
     name = f"line {line}: {column}"
-    number = None
-    if re.fullmatch(r"[1-9][.,]000", field):
-        raise InputError(f"{name} is ambiguous: {field!r}. Write it without a separator")
-    with suppress(InputError):
-        number = parse_number(name, field)
-    if number is None or not number.is_integer():
-        raise InputError(f"{name} must be a whole number, not {quote(field)}")
-    return whole(name, int(number), 0 if column == "wedge" else 1)
+    return whole(name, parse_whole(name, field), 0 if column == "wedge" else 1)
 
 
 def _order(wedges: list[int], lines: list[int]) -> list[int]:

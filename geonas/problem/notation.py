@@ -6,8 +6,8 @@ from typing import TypeAlias
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
-from geonas.files.table import read_columns, read_headed
-from geonas.files.text import check_nesting, is_comment, located, parse_number, tidy
+from geonas.files.header import find_table, headed_table
+from geonas.files.text import check_nesting, is_comment, located, parse_whole, tidy
 
 Counts: TypeAlias = tuple[int, int, int]
 
@@ -31,14 +31,15 @@ def parse_cells(text: str) -> list[Counts]:
     """
     text = tidy(text).rstrip()  # empty lines above still count in line numbers
     check_nesting(text)
-    rows = read_headed(text, _COLUMNS) if "\n" in text else []
+    table = headed_table(text, *_COLUMNS) if "\n" in text else None
     lines = [line for line in text.split("\n") if line.strip() and not is_comment(line)]
-    if not rows and re.search(r"[(\[{][\s\\]*([-+.\d]|n_?\{?A.{0,8}=)", "\n".join(lines)):
+    if table is None and re.search(r"[(\[{][\s\\]*([-+.\d]|n_?\{?A.{0,8}=)", "\n".join(lines)):
         return _bracketed(lines)
-    if not rows and len(lines) < 2:
+    if table is None and len(lines) < 2:
         return _one_line("".join(lines).strip().strip("\"'"))
+    table = table or find_table(re.sub(r"(?m)(?<=\d);$", "", text), *_COLUMNS)
     cells: list[Counts] = []
-    for line, fields in rows or read_columns(re.sub(r"(?m)(?<=\d);$", "", text), _COLUMNS):
+    for line, fields in table.wanted_rows():
         with located(f"line {line}"):
             cells.append(_cell(fields, len(cells) + 1))
     return cells
@@ -82,17 +83,8 @@ def _cell(fields: list[str], number: int) -> Counts:
             f"cell {number} must be three counts (nA, nB, nC), not {quote(','.join(fields))}. "
             + _EXAMPLE
         )
-    values = []
-    for kind, field in zip("ABC", fields, strict=True):
-        name = f"n{kind} of cell {number}"
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", field):
-            raise InputError(f"{name} is ambiguous: {field!r}. Write it without a separator")
-        try:
-            value = parse_number(name, field)
-        except InputError:
-            raise InputError(f"{name} must be a whole number, not {quote(field)}") from None
-        values.append(int(value) if value.is_integer() else value)
-    return check_counts(values, number)
+    names = (f"n{kind} of cell {number}" for kind in "ABC")
+    return check_counts(list(map(parse_whole, names, fields)), number)
 
 
 def check_counts(cell: object, number: int) -> Counts:

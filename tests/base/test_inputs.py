@@ -154,7 +154,7 @@ def test_doubtful_architectures_are_refused(text):
     [
         ("points", "x,y\n0,5,0,25\n", "line 2.*semicolons"),
         ("points", "0,5,0,25\n", "line 1.*semicolons"),
-        ("points", "x,y\n0.1,0.2\n0.1,\n", "line 3.*no value for y"),
+        ("points", "x,y\n0.1,0.2\n0.1,\n", "line 3: y must be a finite number"),
         ("points", "x,y\n0.1,nan\n", "line 2.*finite"),
         ("points", "x,y\n0.1,1e999\n", "line 2.*finite"),
         ("points", "lat,lon\n0.1,0.2\n", "line 1.*headings"),
@@ -164,7 +164,7 @@ def test_doubtful_architectures_are_refused(text):
         ("points", "x,y\n", "no rows"),
         ("points", "0.1 0.2\n0.3\t0.4\n", "line 1"),
         ("points", "Y_coord X_coord\n0.1 0.2\n", "line 1.*headings"),
-        ("points", "my id x y z\n1 0.1 0.2 0.3\n", "line 2.*4 fields under 5"),
+        ("points", "my id x y z\n1 0.1 0.2 0.3\n", "line 2: expected 5 fields, found 4"),
         ("architecture", "0 3 0\n1,3,0\n", "line 1"),
         ("points", "x,y\n#DIV/0!,1\n2,3\n", "line 2.*#DIV/0!"),
         ("architecture", "#N/A,3,0\n1,3,0\n", "line 1.*#N/A"),

@@ -92,19 +92,19 @@ def test_any_three_columns_of_a_saved_frame(file, order, delimiter, header, by_n
         ("a,b / 1,2", "a,", "names or numbers"),
         ("a,b / 1,2", (1.5, 2), "names or numbers"),
         ("a,b / 1,2", {1, 2}, "names or numbers"),
-        ("a,b / 1,2", "a,c", r"columns a, c. Line 1 has \['a', 'b'\].*--columns"),
-        ("1,2", "a,b", "with no header.*--columns.*numbers"),
+        ("a,b / 1,2", "a,c", r"columns a, c. The headings are \['a', 'b'\].*--columns"),
+        ("1,2", "a,b", "has no header.*--columns.*numbers"),
         ("a,b / 1,2", "1,3", "line 2: --columns asks for column 3"),
         ("a,b / c,d", "1,2", "no rows with numbers"),
         ("a,b / NA,NA / 1,2", "1,2", "lines 1 and 2 both have no numbers"),
         ("O.5,2 / 1,2", "1,2", "line 1: column 1 must be"),
         ("lon,lat / 1,2 / 1,N", "lon,lat", "line 3: lat must be"),
-        ("1,2,3 / 1,2", "1,2", "line 2: expected 3 values, as on line 1"),
-        ("a,b / 0,5,0,25", "1,2", "2 headings, but line 2 has 4.*decimal commas"),
-        ('"a" "b" / "1" 5 6', "1,2", "2 headings, but line 2 has 3"),
+        ("1,2,3 / 1,2", "1,2", "line 2: expected 3 fields, found 2"),
+        ("a,b / 0,5,0,25", "1,2", "line 2: expected 2 fields, found 4.*decimal commas"),
+        ('"a" "b" / "1" 5 6', "1,2", "line 2: expected 2 fields, found 3"),
         ("n,a,b / p,1,2 / Total,1,2", "2,3", "line 3: the row 'Total'"),
         ("a,b,k / 1,2,1 / 1,2,cat", "a,b,k", "line 3: a label.*'cat'.*leave k out"),
-        ("a,b,k / 1,2,1 / 1,2,", "1,2,3", "line 3: no value for column 3"),
+        ("a,b,k / 1,2,1 / 1,2,", "1,2,3", "line 3: no value for k"),
     ],
 )
 def test_a_doubtful_choice_is_refused(file, text, columns, message):
@@ -134,27 +134,7 @@ def as_npy(array):
 
 
 @pytest.mark.parametrize("read", [read_points, read_table, load_network])
-@pytest.mark.parametrize(
-    ("data", "name"),
-    [
-        (gzip.compress(b"x,y\n1,2\n", mtime=0), "gzip"),
-        (bz2.compress(b"x,y\n1,2\n"), "bzip2"),
-        (lzma.compress(b"x,y\n1,2\n"), "xz"),
-        (as_npy(POINTS), "NumPy"),
-        (pickle.dumps(POINTS), "pickle"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_binary_format_is_named(file, read, data, name):
-    with pytest.raises(InputError, match=f"f: it is not a text file, but .*{name}"):
-        read(file(data))
-
-
-@pytest.mark.parametrize("read", [read_points, lambda path: read_points(path, "a,b")])
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [(ARFF, "ARFF"), ("+1 1:0.5 2:0.25 / -1 2:1e-3", "libsvm"), ("1 1:0.5 / 2 2:0.25", "libsvm")],
-)
-def test_a_text_format_is_named(file, read, text, name):
-    with pytest.raises(InputError, match=f"f: it is .* {name}"):
-        read(file(text))
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, as_npy, pickle.dumps])
+def test_a_binary_file_is_refused_as_such(file, read, pack):
+    with pytest.raises(InputError, match=r"f: it is not a text file. Unzip it"):
+        read(file(pack(b"x,y\n1,2\n")))

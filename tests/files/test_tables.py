@@ -3,12 +3,10 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from geonas import Architecture, InputError, read_points
 from geonas.base.notes import Note
-from geonas.problem import points as module
+from geonas.files.text import decode_text
 from geonas.problem.points import read_point_table
 
 pytestmark = pytest.mark.filterwarnings("error::geonas.base.notes.Note")
@@ -84,10 +82,10 @@ def test_numpy_may_separate_its_header_in_another_way(file, delimiter, header, c
         ("x,y / 0.5,0.25 / Total,0.25", "line 3.*'Total'"),
         ("#\tx\ty\tnote / 1\t0.5\t0.25", "line 1: # may head"),
         ("# x y / 0.5 0.25 1", "line 2"),
-        ("# x and y / 0.5 0.25 1", "line 2: expected 2 values"),
-        ("x y / 1 0.5 0.25", "line 2: 3 fields under 2"),
-        ("id x y / 1 0.5", "line 2: 2 fields under 3"),
-        ('"x","y" / "0.5","0.25","1"', "line 2: 3 fields under 2"),
+        ("# x and y / 0.5 0.25 1", "line 2: expected 2 fields"),
+        ("x y / 1 0.5 0.25", "line 2: expected 2 fields, found 3"),
+        ("id x y / 1 0.5", "line 2: expected 3 fields, found 2"),
+        ('"x","y" / "0.5","0.25","1"', "line 2: expected 2 fields, found 3"),
         ("x,y / 1,5,2 / 2,5,3", "line 2.*decimal commas"),
         ("x,y / 0.5,1_0", "line 2: y must be"),
         ("0.5,0.25 / x,y / 0.5,0.25", "line 1: numbers stand above"),
@@ -122,7 +120,7 @@ def test_architectures_are_read_by_the_same_rules(file, text):
 
 
 def test_what_may_be_meant_otherwise_gets_a_note(file):
-    with pytest.warns(Note, match="f: line 1: 0,1,2 is read as data.*nA,nB,nC"):
+    with pytest.warns(Note, match="f: line 1: 0,1,2 is read as data.*name the columns"):
         assert Architecture.read(file("0,1,2 / 1,3,0")) == ((0, 1, 2), (1, 3, 0))
     with pytest.warns(Note, match="line 1 is no header.*order x, y"):
         assert read_points(file("# first y and then x / 0.5,0.25")) == [(0.5, 0.25)]
@@ -161,31 +159,14 @@ def test_a_long_table_is_read_to_the_last_bit(file):
     text = frame.assign(y=np.arange(5000) % 3).to_csv()
     points, labels = read_point_table(file(text))
     assert np.array_equal(points, frame) and np.array_equal(labels, np.arange(5000) % 3)
-    with pytest.raises(InputError, match="line 5002: x must be"):
+    with pytest.raises(InputError, match="line 5002: x1 must be"):
         read_point_table(file(text + "5000,nan,1,1"))
 
 
-FIELD = st.sampled_from(
-    ["1", "-2.5", " 3e1 ", '"0,5"'] * 6 + ["", "#", "Sum", "1_0", '"', "inf", "٣"]
+@pytest.mark.parametrize(
+    "name", ["Zürich café", "Genève, −0.5", "\x1b[32mZürich café", "東京", "µ²"]
 )
-
-
-@settings(max_examples=200)
-@given(
-    st.sampled_from(["x,y", "n,x,y", "x,y,n", "x,y,label"]),
-    st.lists(st.lists(FIELD, min_size=3, max_size=3), min_size=1, max_size=3),
-    st.sampled_from(",; \t"),
-)
-def test_the_quick_and_the_careful_way_agree(file, monkeypatch, header, rows, delimiter):
-    path = file("\n".join(map(delimiter.join, [header.split(","), *rows])))
-
-    def outcome():
-        try:
-            return [part if part is None else part.tolist() for part in read_point_table(path)]
-        except (InputError, Note) as error:
-            return str(error)
-
-    quick = outcome()
-    with monkeypatch.context() as patch:
-        patch.setattr(module, "_plain_batches", lambda *_: [])
-        assert outcome() == quick
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_a_name_survives_decoding(name, encoding):
+    text = f'{{"name": "{name}", "triangles": [1, 2]}}'
+    assert decode_text(text.encode(encoding)) == text.replace("−", "-")

@@ -95,9 +95,13 @@ def test_a_nested_accuracy(tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (",net,accuracy\n0,00,1\n1,01,2\n2,10,3\n3,11,4", {}, "line 1.*--key"),
-        ('{"0": {"net": "1", "acc": 1}, "1": {"net": "0", "acc": 2}}', {}, "entry 1.*--key"),
-        ('{"0": {"acc": [1, 2]}, "1": {"acc": [1, 2]}}', {}, "acc is a list.*--column"),
+        (",net,accuracy\n0,00,1\n1,01,2\n2,10,3\n3,11,4", {}, "numbers the rows.*'net'.*--key"),
+        (
+            '{"0": {"net": "1", "acc": 1}, "1": {"net": "0", "acc": 2}}',
+            {},
+            "numbers the rows.*'net'.*--key",
+        ),
+        ('{"0": {"acc": [1, 2]}, "1": {"acc": [1, 2]}}', {}, "no single accuracy.*--column"),
         ('{"0": {"acc": 1}, "1": {"test_acc": 2}}', {}, "entry 2: it has no acc"),
         ('{"arch": "0", "acc": 1}\n\n{"arch": "1" "acc": 1}', {}, "line 3, column"),
         (
@@ -106,7 +110,7 @@ def test_a_nested_accuracy(tmp_path):
             r"'top1'\]. Name it with --column",
         ),
         ('{"arch": ["0", "1"], "acc": [1]}', {}, "one length"),
-        ('{"0": 1, "1": 2}', {"key": "net"}, "Leave --key out"),
+        ('{"0": 1, "1": 2}', {"key": "net"}, "no single net among.*--key"),
         ("arch,acc\n0,1\n1,2", {"key": "net"}, r"\['arch', 'acc'\] do not name the columns net"),
         ("arch,acc\n64-0,1\n64-1,2", {}, "position 1 of 64-0 is the same in every genotype"),
         ("arch,acc\n" + "".join(f"{k},1\n" for k in range(16)), {}, "line 12.*numbers.*--key"),
