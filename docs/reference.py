@@ -38,6 +38,7 @@ INTERNAL = {
     "BestPlacement": "facts",
     "Mate": "genes",
     "Network": "groups is_regular like_weights softmax extra_repr",
+    "NoisyEvaluator": "parameters",
     "Offspring": "genes status undo stamps from_mate",
     "OwnPart": "arguments callee",
     "Polygons": "faces pieces covered_by",
@@ -46,8 +47,8 @@ INTERNAL = {
     "Rng": "state",
     "Search": "plan history population run_evaluator true_fitness individual",
     "SearchResult": "evolved ending_on",
-    "Setting": "labels held state label_without label_words own_budget chosen_budget "
-    "part cost record",
+    "Setting": "labels held parameters may_have_code_of label_without label_words "
+    "own_budget chosen_budget part cost record",
     "Shapes": "from_features",
     "SmoothNetwork": "hidden extra_repr",
     "TrainedPlacement": "facts",

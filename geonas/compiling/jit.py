@@ -3,11 +3,12 @@
 import hashlib
 import inspect
 import re
-import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
+from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -22,15 +23,14 @@ from numba.core.errors import TypingError
 from numpy.typing import NDArray
 
 from geonas.base.errors import InputError
+from geonas.base.version import IMPORTED_AT
 from geonas.compiling import kernels
-from geonas.compiling.fingerprints import fingerprint, remember
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 DISABLED = bool(numba.config.DISABLE_JIT)
 """Whether NUMBA_DISABLE_JIT is set. Everything then runs as Python."""
 
-_THIS_MODULE = sys._getframe().f_code  # as imported: its options shape every compiled function
 _CACHE_LINE_BYTES = 128  # the longest in common processors
 _TAKING_APART = ("getitem", "static_getitem", "typed_getitem", "exhaust_iter", "getiter")
 
@@ -72,7 +72,7 @@ def kernel(function: Function) -> Function:
     """The compiled form of a function, which releases the GIL.
 
     It is compiled when it is first called with arguments of some types, and then kept on disk
-    under a digest of all the code that it can reach.
+    under a digest of geonas's sources.
     """
     if DISABLED:
         return function
@@ -196,7 +196,7 @@ def _padded_copy(source: NDArray[Any]) -> NDArray[Any]:
 
 
 class _DiskCache(NullCache):  # type: ignore[misc]
-    """Numba's cache, with each signature under a name that holds a digest of its code.
+    """Numba's cache, with each signature under a name that holds a digest of geonas.
 
     Numba by itself notices edits to the function's own file only. With one signature to a name,
     processes that compile at the same time cannot mix up their entries. A damaged entry, a full
@@ -228,7 +228,7 @@ class _DiskCache(NullCache):  # type: ignore[misc]
         classes = [
             kind.instance_class for kind in members if isinstance(kind, types.BaseNamedTuple)
         ]
-        digest = fingerprint([_THIS_MODULE, function, *dict.fromkeys(classes)])
+        digest = _sources_digest()
         has_functions = any(isinstance(kind, types.Callable) for kind in members)
         has_foreign_classes = any(not kind.__module__.startswith("geonas.") for kind in classes)
         if digest is None or has_functions or has_foreign_classes:
@@ -242,6 +242,14 @@ class _DiskCache(NullCache):  # type: ignore[misc]
             return FunctionCache(renamed)
         except RuntimeError:  # no folder can be written
             return NullCache()
+
+
+def _sources_digest() -> str | None:
+    """A digest of geonas's sources, or None if one has changed since geonas was imported."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    if any(IMPORTED_AT < source.stat().st_mtime <= time.time() for source in sources):
+        return None
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 
 def _nested_types(numba_types: Iterable[Any]) -> Iterator[Any]:
@@ -259,7 +267,6 @@ def _introduce_registered() -> None:
     for code, options in list(kernels.REGISTERED.items()):
         if code not in _introduced:
             _introduced.add(code)
-            remember(code)
             if inspect.isclass(code):
                 _introduce_class(code)
             else:

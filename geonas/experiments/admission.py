@@ -8,12 +8,14 @@ that is left out is the file's own.
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
 from geonas.base.errors import InputError
 from geonas.base.notes import collected_notes, note
-from geonas.experiments.recheck import recheck
-from geonas.experiments.setting import Setting, describe, has_only_memoised
+from geonas.experiments.recheck import OtherRuns, recheck
+from geonas.experiments.setting import Setting
 from geonas.experiments.writer import Writer
 from geonas.search.plan import SearchPlan
 
@@ -25,7 +27,7 @@ def admit(results: Writer, wanted: Grid, runs: int, sweep_id: str) -> Grid:
 
     So does a grid that a file of an older format holds already, with so many `runs`.
     """
-    grid = _with_stored_budgets(results, _with_stored_digests(results, wanted))
+    grid = _with_stored_budgets(results, _with_stored_digests(results, wanted, sweep_id))
     replaced = _replaced_settings(results, list(grid))
     imperfect = []
     for setting, plan in grid.items():
@@ -95,36 +97,44 @@ def _with_stored_budgets(results: Writer, wanted: Grid) -> Grid:
     return grid
 
 
-def _with_stored_digests(results: Writer, wanted: Grid) -> Grid:
-    """Give a user's code the digest under which the file knows it, with whatever budget.
+def versions_of(setting: Setting) -> Iterator[Setting]:
+    """A setting, and then numbered ones for other code that has the same digest."""
+    digest = setting.code.partition("#")[0]
+    yield replace(setting, code=digest)
+    yield from (replace(setting, code=f"{digest}#{number}") for number in count(2))
 
-    It has another one if format 1 stored it, or if it has memoised more or less since.
+
+def _with_stored_digests(results: Writer, wanted: Grid, sweep_id: str) -> Grid:
+    """Give a user's code the digest under which the file has its runs, with whatever budget.
+
+    That is another if an older format stored them, or if the code was numbered otherwise then.
     """
     stored_versions: dict[Setting, list[Setting]] = defaultdict(list)
-    for stored in dict.fromkeys(_without_budget(s) for s in results.settings if s.code):
-        stored_versions[replace(stored, code="")].append(stored)
-    claimed = {_without_budget(setting) for setting in wanted if setting.code}
-    known_as: dict[Setting, Setting] = {}
+    for stored in results.filled_settings():
+        stored_versions[_without_code(stored)].append(stored)
 
-    def as_stored(setting: Setting, plan: SearchPlan) -> Setting:
-        asked = _without_budget(setting)
-        versions = stored_versions[replace(asked, code="")]
-        if asked in versions:
-            return setting
-        if asked not in known_as:
-            unclaimed = [stored for stored in versions if stored not in claimed]
-            known_as[asked] = _same_code(plan, asked, unclaimed) or asked
-            claimed.add(known_as[asked])
-        return replace(setting, code=known_as[asked].code, state=known_as[asked].state)
+    def replays(stored: Setting, plan: SearchPlan) -> bool:
+        try:
+            recheck(results, stored, plan, sweep_id)
+        except OtherRuns:
+            return False
+        return True
 
-    return {as_stored(s, plan) if s.code else s: plan for s, plan in wanted.items()}
-
-
-def _same_code(plan: SearchPlan, asked: Setting, versions: list[Setting]) -> Setting | None:
-    for stored in versions:
-        if stored.code == describe(plan, deep=False).code or has_only_memoised(plan, asked, stored):
-            return stored
-    return None
+    known: dict[Setting, Setting] = {}
+    for setting, plan in wanted.items():
+        versions = stored_versions[_without_code(setting)] if setting.code else []
+        for stored in sorted(versions, key=lambda stored: stored.code != setting.code):
+            found = replace(setting, code=stored.code)
+            is_free = found not in known.values() and stored.may_have_code_of(setting)
+            if is_free and replays(stored, plan):
+                known[setting] = found
+                break
+    taken = set(known.values())
+    grid: Grid = {}
+    for setting, plan in wanted.items():
+        free = (each for each in versions_of(setting) if each not in taken and each not in grid)
+        grid[known.get(setting) or next(free)] = plan
+    return grid
 
 
 def _replaced_settings(results: Writer, wanted: list[Setting]) -> dict[Setting, list[Setting]]:
@@ -176,6 +186,10 @@ def _budget(setting: Setting) -> float:
 
 def _without_budget(setting: Setting) -> Setting:
     return replace(setting, max_generations=None)
+
+
+def _without_code(setting: Setting) -> Setting:
+    return replace(setting, max_generations=None, code="")
 
 
 def _grid_point(setting: Setting) -> Setting:

@@ -138,6 +138,11 @@ class Collector:
                 f"{setting.label}: the evaluator's optimum is not a perfect network, so its "
                 "successes and accuracies are the evaluator's own"
             )
+        if setting.unrepeatable:
+            note(
+                f"{setting.label}: its runs do not replay, as one that was made twice came out "
+                "differently. Draw only from rng, and keep no state in an imported module"
+            )
 
 
 def _concatenated(chunks: Sequence[Chunk]) -> Chunk:

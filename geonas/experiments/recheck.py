@@ -1,6 +1,6 @@
 """Replaying stored runs before a user's code is trusted to be the one that made them.
 
-A digest of code can never be complete: the function may read a file, or a library's state.
+A digest covers only its own source and parameters, and not its helpers or what it reads.
 """
 
 from dataclasses import replace
@@ -24,6 +24,10 @@ _MOST_RUNS = 32
 _SECONDS = 1.0  # what the runs beyond the fewest may take
 
 
+class OtherRuns(InputError):
+    """A stored run did not replay."""
+
+
 def recheck(results: Store, setting: Setting, plan: SearchPlan, sweep_id: str) -> bool:
     """Refuse a plan whose runs are not the first ones that are stored under a setting.
 
@@ -41,13 +45,13 @@ def recheck(results: Store, setting: Setting, plan: SearchPlan, sweep_id: str) -
         again = _replay(task, longest=int(stored["generations"].max()))
         for run, then, now in zip(runs, stored, again.records, strict=True):
             if not are_same_runs(setting, np.array(then), np.array(now)):
-                raise InputError(
+                raise OtherRuns(
                     f"it holds runs of {setting.label} on {setting.problem} made with another "
                     f"version of your function: run {run} had {_in_words(then)}, and now has "
                     f"{_in_words(now)}. If it has not changed, {_other_causes(plan.algorithm)}. "
                     "Write to another file"
                 )
-        imperfect_optimum |= again.imperfect_optimum
+        imperfect_optimum |= "imperfect_optimum" in again.remarks
         remaining -= len(stored)
         if not remaining:
             break

@@ -1,7 +1,7 @@
 """A problem and an algorithm as plain values, the way a result file holds them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, TypeVar
@@ -16,8 +16,7 @@ from geonas.registry import Part
 from geonas.search.algorithm import Algorithm
 from geonas.search.cost import Cost
 from geonas.search.crossover.none import NoCrossover
-from geonas.search.custom.identity import digest, held_values, name_of
-from geonas.search.custom.memos import differs_only_in_memos, state_of
+from geonas.search.custom.identity import Value, arguments, digest, held_values, name_of
 from geonas.search.evaluators.formula import Formula
 from geonas.search.evaluators.network import NetworkEvaluator
 from geonas.search.parts import REGISTRIES, Selection
@@ -29,6 +28,11 @@ from geonas.search.selection.best import Best
 
 CUSTOM = "custom:"
 """What stands before the name of a user's own function, in the field that holds it."""
+
+HELD = "held"
+"""In place of a field, for a value in a user's closure or object, which no name shows."""
+
+_DIGEST = "own:"  # begins a `code`. Formats 1 to 3 hold digests of another kind, without it
 
 _LEFT_UNSAID = (NoCrossover, Formula, Paper)
 """The paper's own choices, which a label does not mention."""
@@ -48,12 +52,14 @@ class Setting:
             `target`, `max_blocks`, `validation`, `size`, `init_max` and `max_generations`.
             `train_steps` is None unless weights are inherited.
         code: a digest of a user's functions, so that results of two versions of one never mix.
+            Those of one sweep that have the same digest are numbered, after a #.
         resample: for a `NoisyEvaluator`, "evaluation" if it scores parents again, else "never".
         labelling: the name of a problem other than Mcc. No two problems of a report share one.
         tag: what tells it from another setting of the report that has the same label otherwise.
         name: the algorithm's, if it was given one. It is then the label.
         imperfect_optimum: whether a run reached the optimum of a user's evaluator on a network
             that is not perfect. Its accuracies and successes are the evaluator's own.
+        unrepeatable: whether a run that was made twice from one seed came out differently.
     """
 
     classes: int
@@ -81,12 +87,24 @@ class Setting:
     parent_selection: str | None = None
     name: str | None = field(default=None, compare=False)
     imperfect_optimum: bool = field(default=False, compare=False)
+    unrepeatable: bool = field(default=False, compare=False)
     # The problem itself, unless it is Mcc.
     labels: Problem | None = field(default=None, repr=False)
-    # The plain values that a user's functions hold, by name, from which a `tag` is made.
-    held: tuple[tuple[str, str], ...] = field(default=(), repr=False, compare=False)
-    # What a user's functions held when the setting was stored: see `memos.state_of`.
-    state: str | None = field(default=None, repr=False, compare=False)
+    # The parameters of a user's code: the field that holds the code or `HELD`, a name and a value.
+    parameters: tuple[tuple[str, str, Value], ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def held(self) -> tuple[tuple[str, str], ...]:
+        """The parameters as text."""
+        return tuple((name, repr(value)) for _, name, value in self.parameters)
+
+    def may_have_code_of(self, other: "Setting") -> bool:
+        """Whether the code of a stored setting may be another's. Only a replay can tell."""
+        if self.code.startswith(_DIGEST):
+            return self.code.partition("#")[0] == other.code.partition("#")[0]
+        values = {name: value for _, name, value in other.parameters}
+        numbers = [(name, v) for _, name, v in self.parameters if isinstance(v, float | int)]
+        return all(values.get(name, value) == value for name, value in numbers)
 
     @property
     def problem(self) -> Problem:
@@ -236,6 +254,7 @@ LATER_COLUMNS = [
     "parent_selection",
     "name",
     "imperfect_optimum",
+    "unrepeatable",
 ]
 """The fields that tables show after all that geonas 1.1 had, so that positions hold."""
 
@@ -247,8 +266,8 @@ COLUMNS = [
 """The other fields that tables show."""
 
 
-def describe(plan: SearchPlan, *, deep: bool = True) -> Setting:
-    """The setting of a search. Format 1 of the result file has digests that are not `deep`."""
+def describe(plan: SearchPlan) -> Setting:
+    """The setting of a search."""
     problem, algorithm, parts = plan.problem, plan.algorithm, plan.parts
     functions = list(plan.own.values())
     is_edit = isinstance(algorithm.evaluator, NetworkEvaluator)
@@ -265,7 +284,7 @@ def describe(plan: SearchPlan, *, deep: bool = True) -> Setting:
         placement=plan.placement.spelled,
         init_max=plan.init_max,
         max_generations=plan.budget,
-        code=digest([is_edit, *functions], deep=deep) if functions else "",
+        code=_DIGEST + digest(functions) if functions else "",
         parents=algorithm.parents,
         validation=algorithm.validation,
         resample=plan.regime.resample,
@@ -277,17 +296,15 @@ def describe(plan: SearchPlan, *, deep: bool = True) -> Setting:
         name=algorithm.name,
         labelling=None if problem.has_formula else str(problem),
         labels=None if problem.has_formula else problem,
-        held=tuple(item for function in functions for item in held_values(function).items()),
-        state=state_of(plan) if functions else None,
+        parameters=tuple(_parameters(plan)),
     )
 
 
-def has_only_memoised(plan: SearchPlan, wanted: Setting, stored: Setting) -> bool:
-    """Whether a plan's setting is a stored one, but for what its functions have remembered."""
-    if stored.state is None or replace(wanted, code=stored.code) != stored:
-        return False
-    with collected_notes():  # of trial runs, which are not the user's
-        return differs_only_in_memos(stored.state, plan)
+def _parameters(plan: SearchPlan) -> Iterator[tuple[str, str, Value]]:
+    for name, code in plan.own.items():
+        holder = "outer" if name == "mutation" else name
+        yield from ((holder, *item) for item in arguments(code).items())
+        yield from ((HELD, *item) for item in held_values(code).items())
 
 
 def plan_of(setting: Setting, at_hand: Iterable[Algorithm] = ()) -> SearchPlan | None:
@@ -301,10 +318,14 @@ def plan_of(setting: Setting, at_hand: Iterable[Algorithm] = ()) -> SearchPlan |
         for algorithm in at_hand:
             with suppress(InputError):  # it is meant for another problem
                 plans.append(SearchPlan(setting.problem, algorithm))
-    for plan in plans:
-        if setting in (describe(plan), describe(plan, deep=False)):
-            return plan
-    return next((plan for plan in plans if has_only_memoised(plan, describe(plan), setting)), None)
+    namesakes = [
+        plan
+        for plan in plans
+        if replace(asked := describe(plan), code=setting.code) == setting
+        and setting.may_have_code_of(asked)
+    ]
+    number = int(setting.code.partition("#")[2] or 1)
+    return namesakes[min(number, len(namesakes)) - 1] if namesakes else None
 
 
 def rivals(settings: Iterable[Kind]) -> list[list[Kind]]:

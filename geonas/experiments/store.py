@@ -4,11 +4,12 @@ docs/formats.md describes the tables. `writer.py` adds to them.
 """
 
 import json
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -18,13 +19,13 @@ from numpy.typing import NDArray
 from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.experiments.database import check_exists, connected
-from geonas.experiments.setting import Setting
+from geonas.experiments.setting import HELD, Setting
 from geonas.files.output import RESULT_FILE_ID
 from geonas.files.text import PathLike, located
 from geonas.problem.file import problem_data, problem_from
 from geonas.search.scores import TOLERANCE
 
-FORMAT = 3
+FORMAT = 4
 
 COLUMN_FIELDS = [column for column in fields(Setting) if not column.kw_only]
 """The fields of a setting that have a column each. They are all that format 1 has."""
@@ -40,9 +41,10 @@ _OPTIONS = (
     "target",
     "max_blocks",
     "parent_selection",
-    "state",
 )
 """The fields that the column `options` holds as JSON, where they are set."""
+
+_ARGUMENT = re.compile(r"(?:\(|, )(\w+)=(?:np\.\w+\()?([^(),]*)")  # as in "burst(k=2, T=0.5)"
 
 ORPHANS = "FROM batches WHERE setting NOT IN (SELECT id FROM settings)"
 """The end of a query for the batches of no setting."""
@@ -65,6 +67,7 @@ SCHEMA = {
         "ALTER TABLE settings ADD COLUMN remarks",
         "ALTER TABLE settings ADD COLUMN remarks_crc32",
     ),
+    4: (),  # only its JSON has other keys
 }
 """The statements that lead to each format from the one before."""
 
@@ -75,13 +78,24 @@ class Remarks(NamedTuple):
     Attributes:
         name: as in `Setting`.
         imperfect_optimum: as in `Setting`.
+        unrepeatable: as in `Setting`.
         replaces: smaller budgets of the same setting, whose runs are dropped once this one has
             made them all again.
     """
 
     name: str | None = None
     imperfect_optimum: bool = False
+    unrepeatable: bool = False
     replaces: Sequence[int] = ()
+
+    def on(self, setting: Setting) -> Setting:
+        """A setting with these remarks."""
+        return replace(
+            setting,
+            name=self.name,
+            imperfect_optimum=self.imperfect_optimum,
+            unrepeatable=self.unrepeatable,
+        )
 
     @property
     def text(self) -> str:
@@ -105,8 +119,8 @@ def crc_of(*values: Any) -> int:
 def row_of(setting: Setting) -> tuple[Any, ...]:
     """A setting's values for `COLUMN_FIELDS`, and then for the column `options`."""
     options = {name: value for name in _OPTIONS if (value := getattr(setting, name)) is not None}
-    if setting.held:
-        options["held"] = setting.held
+    if setting.parameters:
+        options["parameters"] = setting.parameters
     if setting.labels is not None:
         options["problem"] = problem_data(setting.labels)
     return (*(getattr(setting, column.name) for column in COLUMN_FIELDS), json.dumps(options))
@@ -118,14 +132,32 @@ def _setting_from(row: Sequence[Any], remarks: Remarks) -> Setting:
     for column, value in zip(COLUMN_FIELDS, values, strict=True):
         if not isinstance(value, column.type):  # type: ignore[arg-type]
             raise InputError(f"it is damaged: a setting has no proper {column.name}")
-    options = _known_keys(text, (*_OPTIONS, "held", "problem"))
-    options["held"] = tuple(map(tuple, options.get("held", ())))
+    options = _known_keys(text, (*_OPTIONS, "parameters", "problem", "held", "state"))
+    options.pop("state", None)  # a second digest, of formats 2 and 3
+    held = options.pop("held", ())
+    stored = options.pop("parameters", None)
     if "problem" in options:
         problem = problem_from(options.pop("problem"))
         options |= {"labels": problem, "labelling": str(problem)}
-    return Setting(
-        *values, **options, name=remarks.name, imperfect_optimum=remarks.imperfect_optimum
-    )
+    setting = Setting(*values, **options)
+    parameters = _older_parameters(setting, held) if stored is None else map(tuple, stored)
+    return remarks.on(replace(setting, parameters=tuple(parameters)))
+
+
+def _older_parameters(setting: Setting, held: Sequence[tuple[str, str]]) -> Iterator[Any]:
+    """The parameters that formats 1 to 3 hold as text: in a part's name, and in full in `held`."""
+    texts = dict(held)
+    for part in ("outer", "crossover", "selection", "evaluator", "parent_selection"):
+        for name, text in _ARGUMENT.findall(getattr(setting, part) or ""):
+            yield part, name, _literal(texts.pop(name, text))
+    yield from ((HELD, name, _literal(text)) for name, text in texts.items())
+
+
+def _literal(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text.strip("'")
 
 
 def _records_from(data: bytes, setting: Setting) -> NDArray[np.void]:

@@ -13,7 +13,7 @@ from geonas.base.checks import seed_or_draw, whole
 from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.base.workers import Progress, as_finished, count_workers, process_pool, thread_pool
-from geonas.experiments.admission import Grid, admit
+from geonas.experiments.admission import Grid, admit, versions_of
 from geonas.experiments.cluster import Cluster, cluster_pool
 from geonas.experiments.groups import Collector
 from geonas.experiments.raising import finished_runs
@@ -108,9 +108,11 @@ def _grid(
                 raise
             raise InputError(f"on {problem}: {error}") from error
         setting = describe(plan)
-        earlier = grid.setdefault(setting, plan)
-        if earlier is not plan:
-            _check_repeat(setting, earlier.algorithm, algorithm)
+        for numbered in versions_of(setting):
+            earlier = grid.setdefault(numbered, plan)
+            if earlier is plan or earlier.own == plan.own:
+                break
+        _check_repeat(setting, earlier.algorithm, algorithm)
     return grid
 
 
@@ -127,8 +129,6 @@ def _check_repeat(setting: Setting, earlier: Algorithm, later: Algorithm) -> Non
             f"two algorithms are both called {label}, as outer and inner mutate nothing beside a "
             "mutation of your own. Leave them out"
         )
-    if setting.code and earlier != later:
-        raise InputError(f"two algorithms are both called {label}. Rename a function")
 
 
 def _make_runs(
@@ -169,8 +169,7 @@ def _make_runs(
         done = 0.0
         noted: set[str] = set()
         for made in as_finished(pool, work, tasks(), _TASKS_PER_WORKER * workers, idle):
-            if made.imperfect_optimum:
-                results.remark(made.setting, imperfect_optimum=True)
+            results.remark(made.setting, **dict.fromkeys(made.remarks, True))
             results.add(made.setting, made.first_run, made.records)
             for message in made.notes:
                 if message not in noted:

@@ -1,10 +1,11 @@
 """A sweep's unit of work: consecutive runs of one setting, wherever they are run."""
 
 import math
+import pickle
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,9 @@ from geonas.experiments.raising import unfinished_ranges
 from geonas.experiments.setting import Setting
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
-from geonas.search.custom.copies import fresh_everything
+from geonas.search.custom.copies import fresh_everything, portable
 from geonas.search.custom.operators import CustomPart
+from geonas.search.custom.repeats import check_repeatable
 from geonas.search.engine.plain import drive
 from geonas.search.evolve import audit, compiled_runs, has_imperfect_optimum
 from geonas.search.plan import SearchPlan
@@ -52,6 +54,7 @@ class Task(NamedTuple):
         audit: whether to hold the first run against the real network.
         finished: if the budget was raised, a record for each run. Those that have
             `reached_optimum` are not made again.
+        twice: whether to make the first run twice, to see if a user's code replays.
         version: that of the geonas which asks.
     """
 
@@ -62,7 +65,15 @@ class Task(NamedTuple):
     sweep_id: str
     audit: bool = True
     finished: NDArray[np.void] | None = None
+    twice: bool = False
     version: str = __version__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, (portable(tuple(self)),)
+
+
+def _unpacked(data: bytes) -> Task:
+    return Task(*pickle.loads(data))  # from the sweep that this worker serves, never from a file
 
 
 class TaskResult(NamedTuple):
@@ -72,14 +83,14 @@ class TaskResult(NamedTuple):
         setting: the task's.
         first_run: the index of the first record.
         records: one for each of the task's runs.
-        imperfect_optimum: whether one of them met its goal with a network that does not.
+        remarks: the flags of `store.Remarks` that these runs raise.
         notes: those that came up, which the user's process has yet to give.
     """
 
     setting: Setting
     first_run: int
     records: NDArray[np.void]
-    imperfect_optimum: bool
+    remarks: set[str]
     notes: list[str]
 
 
@@ -111,7 +122,11 @@ def split(task: Task, seconds_per_run: float) -> Iterator[Task]:
     runs = task.runs
     for edge in range(runs.start // size * size, runs.stop, size):
         part = range(max(edge, runs.start), min(edge + size, runs.stop))
-        yield task._replace(runs=part, audit=part.start == runs.start or bool(task.setting.code))
+        is_first = part.start == runs.start
+        has_own_code = bool(task.setting.code)
+        yield task._replace(
+            runs=part, audit=is_first or has_own_code, twice=is_first and has_own_code
+        )
 
 
 def perform(task: Task, stop: Bools | None = None) -> TaskResult:
@@ -131,21 +146,20 @@ def perform(task: Task, stop: Bools | None = None) -> TaskResult:
         records = task.finished.copy()
         ranges = unfinished_ranges(records, first_run, run_seconds(plan))
 
-    imperfect_optimum = False
+    remarks: set[str] = set()
     with collected_notes() as notes:
         for runs in ranges:
             part = task._replace(runs=runs, audit=task.audit and runs is ranges[0])
-            made, is_imperfect = _make_runs(part, plan, stop)
+            made = _make_runs(part, plan, stop, remarks)
             records[runs.start - first_run : runs.stop - first_run] = made
-            imperfect_optimum |= is_imperfect
     new_notes = [message for message in dict.fromkeys(notes) if message not in known_notes]
-    return TaskResult(task.setting, first_run, records, imperfect_optimum, new_notes)
+    return TaskResult(task.setting, first_run, records, remarks, new_notes)
 
 
-def _make_runs(task: Task, plan: SearchPlan, stop: Bools) -> tuple[NDArray[np.void], bool]:
-    """The records of all a task's runs, and whether one of them has an imperfect optimum."""
+def _make_runs(task: Task, plan: SearchPlan, stop: Bools, remarks: set[str]) -> NDArray[np.void]:
+    """The records of all a task's runs. What is to be remarked on them is added to `remarks`."""
     if compiled := _compiled_once(task, plan):
-        return compiled.batch(task.runs.start, len(task.runs), stop, audit=task.audit), False
+        return compiled.batch(task.runs.start, len(task.runs), stop, audit=task.audit)
 
     def heed_stop(_: Search) -> None:
         if stop[0]:
@@ -153,15 +167,19 @@ def _make_runs(task: Task, plan: SearchPlan, stop: Bools) -> tuple[NDArray[np.vo
 
     record = task.setting.record
     rows: list[tuple[object, ...]] = []
-    imperfect_optimum = False
     for search in searches(plan, task.seed, task.runs):
         result = drive(search, heed_stop)
         if plan.audits_every_run or (task.audit and not rows):
             audit(plan, result)
-        imperfect_optimum = imperfect_optimum or has_imperfect_optimum(plan, result)
+        if task.twice and not rows:
+            check_repeatable(plan, task.seed, result.generations)
+            if drive(next(searches(plan, task.seed, task.runs)), heed_stop) != result:
+                remarks.add("unrepeatable")
+        if "imperfect_optimum" not in remarks and has_imperfect_optimum(plan, result):
+            remarks.add("imperfect_optimum")
         values = record_of(plan.problem, result)
         rows.append(tuple(values[name] for name in record.names))
-    return np.array(rows, dtype=record), imperfect_optimum
+    return np.array(rows, dtype=record)
 
 
 _prepared: dict[tuple[str, Setting], "CompiledRuns | None"] = {}

@@ -167,8 +167,7 @@ class Writer(Store):
 
     def with_remarks(self, setting: Setting) -> Setting:
         """A setting with what the file remarks on it, such as an earlier name."""
-        remarks = self.remarks(setting)
-        return replace(setting, name=remarks.name, imperfect_optimum=remarks.imperfect_optimum)
+        return self.remarks(setting).on(setting)
 
     def remark(self, setting: Setting, **changes: Any) -> None:
         """Change some of a setting's `Remarks`, with the next commit."""

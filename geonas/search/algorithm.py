@@ -34,7 +34,7 @@ Selection: TypeAlias = OwnPart | Callable[[Sequence[Any], Random], Sequence[int]
 ParentSelection: TypeAlias = OwnPart | Callable[[Sequence[Any], Random], int]
 EvaluatorLike: TypeAlias = str | NetworkEvaluator | NoisyEvaluator | Callable[..., Fitness]
 
-# The fields that may hold a user's code. Stored digests of that code depend on their order.
+# The fields that may hold a user's code.
 _CUSTOM_FIELDS = ("mutation", "crossover", "selection", "evaluator", "parent_selection")
 
 # The whole numbers among the fields: the least value of each, and its limit.

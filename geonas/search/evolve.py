@@ -12,6 +12,7 @@ from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
+from geonas.search.custom.repeats import check_repeatable
 from geonas.search.engine.plain import PlainRun
 from geonas.search.outcome import build_result
 from geonas.search.plan import SearchPlan
@@ -112,6 +113,7 @@ def run_search(
                 "network with tables, a placement other than best and trained, and no observer"
             )
         plain.advance()
+        check_repeatable(plan, search.seed, search.generations)
         return plain.result()
     except KeyboardInterrupt:
         if plain.checkpoint is None:

@@ -1,7 +1,6 @@
 """Results that can never be mixed up, and sweeps that outlive their troubles."""
 
 import csv
-import logging
 import os
 import pickle
 import random
@@ -12,11 +11,9 @@ import sys
 import threading
 import tracemalloc
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path, PureWindowsPath
-from types import SimpleNamespace
+from pathlib import PureWindowsPath
 
 import pytest
 from support import GEONAS, start
@@ -25,7 +22,6 @@ import geonas
 from geonas import Algorithm, InputError, Mcc, Note, report, sweep
 from geonas.experiments import database, groups
 from geonas.experiments.setting import plan_of
-from geonas.search.custom.identity import digest
 
 FORMULA = Algorithm(evaluator="formula")
 
@@ -41,44 +37,6 @@ def alter(path, statement):
 
 def mutated(x, rng, rate):
     return [geonas.operate(cell, rng) if rng.random() < rate else cell for cell in x]
-
-
-def test_a_rate_is_part_of_a_version_wherever_it_lives():
-    import torch
-
-    def versions(rate):
-        class Attribute:
-            value = rate
-
-            def __call__(self, x, rng):
-                return mutated(x, rng, self.value)
-
-        @dataclass(slots=True)
-        class Slots:
-            value: float
-
-            def __call__(self, x, rng):
-                return mutated(x, rng, self.value)
-
-        class Wrapper:
-            def __init__(self):
-                self.func, self.options = mutated, SimpleNamespace(rate=Fraction(rate))
-                self.log, self.path = logging.getLogger("mine"), Path("here")
-
-        wrapper = Wrapper()
-        before = digest(wrapper)
-        logging.getLogger(f"another {rate}").isEnabledFor(hash(wrapper.path))
-        assert digest(wrapper) == before
-        module = {"__name__": "mine", "partial": partial, "torch": torch}
-        exec(
-            f"class Method:\n def rate(self): return {rate}\n def __call__(self): self.rate()\n"
-            f"held = partial(max, {rate})\ntensor = torch.tensor({rate})\n"
-            "made = [Method(), Method().__call__, lambda: held(), lambda: tensor]",
-            module,
-        )
-        return list(map(digest, [Attribute(), Slots(rate), wrapper, *module["made"]]))
-
-    assert versions(0.9) == versions(0.9) and all(map(str.__ne__, versions(0.9), versions(0.45)))
 
 
 def test_a_change_that_no_digest_sees_is_found_by_replaying(tmp_path, monkeypatch):

@@ -107,7 +107,7 @@ def test_names_say_only_what_differs(options, names):
 
 def test_near_values_are_rounded_in_names_and_stay_two_algorithms():
     closures = [
-        setting(selection="custom:f", code=t, held=(("T", t),))
+        setting(selection="custom:f", code=t, parameters=(("held", "T", float(t)),))
         for t in ("0.3333333333333333", "0.33333334", "0.5")
     ]
     assert report_of(closures).names == ["T=0.333333 #1", "T=0.333333 #2", "T=0.5"]
@@ -173,19 +173,22 @@ def test_a_name_holds_options_together_that_follow_the_problem():
 
 def test_curves_run_along_a_users_own_parameter():
     cut_short = metropolis(
-        "np.float64(1.2345678901234567e", held=(("T", "1.2345678901234567e-05"),)
+        "np.float64(1.2345678901234568e", parameters=(("selection", "T", 1.2345678901234567e-05),)
     )
     given = [metropolis("0.5"), metropolis("np.float64(0.25)"), cut_short, setting()]
     drawn = curves(report_of(given), along="T")
     assert drawn["metropolis(T, k=2)"] == [
-        [1.2345678901234567e-05, 34.5],
+        [1.2345678901234568e-05, 34.5],
         [0.25, 24.5],
         [0.5, 14.5],
     ]
     assert [y for _, y in drawn["best"]] == [44.5, 44.5]
     named = [metropolis(t, name=f"T is {t}") for t in ("1", "2")]
     assert list(curves(report_of(named), along="T").values()) == [[[1, 14.5], [2, 24.5]]]
-    closures = [setting(selection="custom:f", code=t, held=(("heat", t),)) for t in ("3", "1")]
+    closures = [
+        setting(selection="custom:f", code=t, parameters=(("held", "heat", int(t)),))
+        for t in ("3", "1")
+    ]
     assert list(curves(report_of(closures), along="heat").values()) == [[[1, 24.5], [3, 14.5]]]
 
 
@@ -264,7 +267,7 @@ def test_shapes_have_no_phases_and_no_exact_runtime(tmp_path):
     assert figure.axes[-1].get_ylabel() == "share of runs at their goal"
     report.write_latex(tmp_path / "t.tex")
     report.write_csv(tmp_path / "r.csv")
-    assert (tmp_path / "r.csv").read_text().splitlines()[1].endswith(",0.99,,,,False")
+    assert (tmp_path / "r.csv").read_text().splitlines()[1].endswith(",0.99,,,,False,False")
 
 
 def test_the_exact_running_time_under_a_budget_counts_the_restarts():

@@ -1,7 +1,6 @@
 """A result file that geonas 1.1.0 wrote with a user's parts must keep resuming.
 
-The file holds a digest of each part's source, so the parts below must stay letter for letter as
-they are. 1.1.0 made it by `sweep(PROBLEM, ALGORITHMS.values(), path, runs=3, seed=2026)`.
+1.1.0 made it by `sweep(PROBLEM, ALGORITHMS.values(), path, runs=3, seed=2026)`.
 """
 
 import shutil

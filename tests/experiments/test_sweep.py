@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from unittest.mock import Mock
 
-import numpy as np
 import pytest
 import shapely
 from support import GEONAS, start, wait_until
@@ -16,7 +15,6 @@ from support import GEONAS, start, wait_until
 import geonas
 from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, evolve, report, sweep
 from geonas.experiments import sweeps, writer
-from geonas.search.custom.identity import digest
 
 FORMULA = Algorithm(evaluator="formula")
 LONG = (
@@ -122,7 +120,7 @@ def test_other_files_are_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "named"),
     [
-        ("PRAGMA user_version = 4", "newer"),
+        ("PRAGMA user_version = 99", "newer"),
         ("UPDATE batches SET records = zeroblob(length(records))", "damaged"),
         ("UPDATE settings SET r = 'x'", "damaged"),
         ("DROP TABLE batches", "result file"),
@@ -161,29 +159,6 @@ def test_a_changed_edit_is_tabulated_anew(tmp_path):
     factor[0] = 0  # class 1 can no longer win
     deaf = sweep(Mcc(3, 2), algorithm, tmp_path / "b", runs=3, seed=1)
     assert (whole.settings[0].successes, deaf.settings[0].successes) == (3, 0)
-
-
-def test_every_way_of_holding_a_value_is_part_of_a_functions_version():
-    def versions(value):
-        class Holder:
-            def __init__(self):
-                self.value = value
-
-            def __call__(self):
-                return self.value
-
-        module = {"VALUE": value, "__name__": "mine"}
-        exec("def helper(): return [VALUE for _ in 'a']\ndef f(): return helper()", module)
-        holders = [Holder(), Holder().__call__, partial(max, value), module["f"]]
-        return list(map(digest, [*holders, lambda: value, lambda *, step=value: step]))
-
-    for one, other in (
-        ((1,), (3,)),
-        ({"a": [1]}, {"a": [2]}),
-        (np.zeros(2000), np.eye(1, 2000, 999)[0]),
-    ):
-        assert versions(one) == versions(one)
-        assert all(map(str.__ne__, versions(one), versions(other)))
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

@@ -6,7 +6,6 @@ import sys
 from dataclasses import replace
 
 import numba
-import numpy as np
 import pytest
 from support import assert_mean
 
@@ -42,7 +41,7 @@ def varied(x, rng, *, way=0):
     elif way == 2:
         x.operate(cell if 2 ** -(x.generation // 600) > 0 else 0, rng)
     elif way == 10:
-        x.operate(random.randrange(x.cells) if x.generation == 150 else cell, rng)
+        x.operate(random.randrange(x.cells) if x.generation > 150 else cell, rng)
     elif x.generation == 600:  # too late for the rehearsal to see
         x.set(
             x.cells if way == 3 else -1 if way == 4 else 0,
@@ -107,11 +106,9 @@ def test_a_crossover_and_a_selection_run_draw_for_draw(tmp_path):
         (7, "index"),
         (8, "randrange needs"),
         (9, "division by zero"),
-        (10, "Draw only from rng"),
     ],
 )
 def test_a_fault_is_named_in_either_loop(way, named, loop, monkeypatch):
-    monkeypatch.setattr("threading.active_count", lambda: 1)  # or one draw is only noted
     monkeypatch.setattr("geonas.search.engine.compiled._REHEARSED", 100)
     with pytest.raises(InputError, match=rf"varied\(way={way}\) failed.*{named}"):
         evolve(Mcc(4, 9), replace(FORMULA, mutation=varied(way=way)), seed=1, loop=loop)
@@ -126,16 +123,10 @@ def test_code_that_would_give_another_run_compiled_is_refused():
 
 
 @pytest.mark.parametrize("loop", ["plain", "compiled"])
-def test_another_source_of_chance_is_refused(loop):
-    def coin():
-        return np.random.default_rng().random()
-
-    for function in (
-        lambda x, rng: x.set(0, int(random.random()), 1, 1),
-        lambda x, rng: x.get(int(coin())) and None,
-    ):
-        with pytest.raises(InputError, match="Draw only from rng"):
-            evolve(Mcc(4, 9), replace(FORMULA, mutation=geonas.mutation(function)), loop=loop)
+def test_another_source_of_chance_is_refused(loop, monkeypatch):
+    monkeypatch.setattr("geonas.search.engine.compiled._REHEARSED", 100)
+    with pytest.raises(InputError, match="Draw only from rng"):
+        evolve(Mcc(4, 9), replace(FORMULA, mutation=varied(way=10)), seed=1, loop=loop)
 
 
 def test_code_that_numba_cannot_compile_is_named():

@@ -1,9 +1,7 @@
 """What a decorated part may not do: draw from another generator, or use the loop's own fields."""
 
 import random
-import threading
 from dataclasses import replace
-from functools import partial
 from random import randrange
 from types import ModuleType
 from typing import NamedTuple
@@ -15,7 +13,6 @@ import torch
 import geonas
 from geonas import Algorithm, InputError, Mcc, evolve
 from geonas.compiling import jit, kernels
-from geonas.search.custom.generators import ForeignDraw, GeneratorWatch
 from geonas.search.offspring import new_offspring
 from geonas.streams.rng import Rng
 
@@ -52,50 +49,28 @@ def run(function, generations=60, **options):
 @pytest.mark.parametrize(
     "draw",
     [
-        lambda: [random.randrange(3) for _ in range(2)],
-        lambda: randrange(3),
+        lambda: randrange(3) / 3,
         lambda: np.random.random(),  # noqa: NPY002
         lambda: OWN.random(),
         lambda: DRAW(),
         lambda: TOOLS.generator.rand(),
         lambda: DICE.roll(),
+        lambda: np.random.default_rng().random(),
+        lambda: random.SystemRandom().random(),
+        lambda: float(torch.rand(())),
         imported_inside,
-        partial(random.Random(1).uniform, 0, 1),
     ],
 )
-@pytest.mark.parametrize("generation", [1, 50])
-def test_one_draw_from_another_generator_is_caught(draw, generation, monkeypatch):
-    monkeypatch.setattr(threading, "active_count", lambda: 1)
-
-    def once(x, rng):
-        x.operate(0, rng)
-        if x.generation == generation:
-            draw()
-
-    with pytest.raises(InputError, match=r"mutation once.*Draw only from rng"):
-        run(once)
+def test_draws_from_another_generator_are_caught(draw):
+    with pytest.raises(InputError, match=r"mutation <lambda>.*Draw only from rng"):
+        run(lambda x, rng: x.operate(int(x.cells * draw()), rng))
 
 
-@pytest.mark.parametrize("kind", ["MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64"])
-def test_every_draw_of_every_numpy_generator_shows(kind, monkeypatch):
-    monkeypatch.setattr(threading, "active_count", lambda: 1)
-    generator = np.random.Generator(getattr(np.random, kind)(1))
-    watch = GeneratorWatch(lambda size: generator.integers(2, size=size), generator)
-    for _ in range(700):
-        watch.call(0)
-        with pytest.raises(ForeignDraw):
-            watch.call(1)
-
-
-@pytest.mark.parametrize("make", [np.random.default_rng, random.Random, random.SystemRandom])
-def test_a_generator_that_the_system_seeds_is_refused(make):
+def test_a_sweep_in_the_plain_loop_catches_them_too():
+    mutation = geonas.mutation(lambda x, rng: x.operate(randrange(x.cells), rng))
+    algorithm = Algorithm(mutation=mutation, evaluator=lambda x: 0.5, max_generations=40)
     with pytest.raises(InputError, match="Draw only from rng"):
-        run(lambda x, rng: x.operate(int(2 * make().random()), rng))
-
-
-def test_torchs_generator_is_watched_too():
-    with pytest.raises(InputError, match="Draw only from rng"):
-        run(lambda x, rng: x.operate(int(torch.randint(x.cells, ())), rng))
+        geonas.sweep(Mcc(9, 2), algorithm, runs=1, workers=1)
 
 
 def test_a_list_that_is_no_array_is_named():
@@ -124,33 +99,15 @@ def test_plain_functions_beside_a_decorated_part_may_draw():
     assert run(one_bit, evaluator=evaluator).architecture == run(one_bit).architecture
 
 
-@pytest.mark.filterwarnings("ignore:a generator other than rng")
-def test_another_threads_draws_are_told_from_the_parts():
-    """The other thread draws exactly while the part waits for it, in three generations."""
-    requests = [3, 30, 40]
+def test_the_check_calls_no_plain_function_and_leaves_closures_alone():
+    calls, scored = [], []
 
-    def waiting(x, rng):
+    def logging(x, rng):
+        calls.append(x.generation)
         one_bit(x, rng)
-        if x.generation in requests:
-            requests.remove(x.generation)
-            thread = threading.Thread(target=random.random)
-            thread.start()
-            thread.join()
 
-    def cheating(x, rng):
-        if x.memory[0] == 0:
-            x.memory[0] = 1 + random.random()
-
-    done = threading.Event()
-    threading.Thread(target=done.wait).start()
-    try:
-        assert run(waiting) == run(one_bit) and not requests
-        with pytest.raises(InputError, match="Draw only from rng"):
-            run(cheating)
-        with pytest.raises(InputError, match="Draw only from rng"):
-            run(lambda x, rng: x.get(int(x.generation > 30 and random.random())) and None)
-    finally:
-        done.set()
+    run(logging, evaluator=lambda x: scored.append(x) or 0.5)
+    assert (len(calls), len(scored)) == (60, 61)
 
 
 class Walker(NamedTuple):

@@ -2,177 +2,148 @@
 
 import json
 import sys
-from collections import defaultdict
 from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from types import ModuleType
 
 import numpy as np
 import pytest
 from support import start, wait_until
 
 import geonas
-from geonas import Algorithm, Mcc, evolve, lemma
-from geonas.search.custom.identity import digest, held_values
-from geonas.search.custom.memos import differs_only_in_memos, state_of
-from geonas.search.plan import SearchPlan
+from geonas import Algorithm, InputError, Mcc, Note, evolve, lemma, report, sweep
+from geonas.search.custom.identity import arguments, digest
 
 PROBLEM = Mcc(4, 2)
+FORMULA = Algorithm(evaluator="formula", max_generations=40)
+run = partial(sweep, PROBLEM, seed=1, workers=1)
 
 
 def penalised(architecture, penalty):
     return lemma(architecture, 2).accuracy - penalty * architecture.blocks
 
 
-SCORE = partial(penalised, penalty=0.0)
-
-
-def through_a_partial(architecture):
-    return SCORE(architecture)
-
-
-def test_a_global_partial_is_part_of_the_digest(monkeypatch):
-    before = digest(through_a_partial)
-    monkeypatch.setitem(globals(), "SCORE", partial(penalised, penalty=1e-9))
-    assert digest(through_a_partial) != before
-
-
-def test_held_values_are_whole_numbers_to_read_back():
-    small = np.float64(1.2345678901234567e-05)
-    part = geonas.selection(lambda pool, rng, heat=0.0: None)
-    assert held_values(part(heat=small)) == {"heat": repr(float(small))}
-    assert held_values(partial(penalised, penalty=small)) == {"penalty": repr(float(small))}
-
-
-def in_a_global(penalty):
-    namespace = {"penalised": penalised, "CACHE": {}, "SETTINGS": {"penalty": penalty}}
-    source = """
-def score(x):
-    if x not in CACHE:
-        CACHE[x] = penalised(x, SETTINGS["penalty"])
-    return CACHE[x]"""
-    exec(source, namespace)
-    return namespace["score"]
-
-
 def in_a_closure(penalty):
-    cache, counts = {}, {"hits": 0, "calls": 0, "penalty": penalty}
+    cache, calls = {}, 0
 
     def score(x):
-        counts["calls"] += 1
-        counts["hits"] += str(x) in cache
-        return cache.setdefault(str(x), penalised(x, counts["penalty"]))
+        nonlocal calls
+        calls += 1
+        return cache.setdefault(str(x), penalised(x, penalty))
 
     return score
 
 
 def in_a_default(penalty):
-    def score(x, cache={}, penalties=[penalty]):  # noqa: B006
-        return cache.setdefault(x, penalised(x, penalties[0]))
-
-    return score
+    return lambda x, cache={}, penalty=penalty: cache.setdefault(x, penalised(x, penalty))
 
 
 def in_an_lru_cache(penalty):
-    seen = []
+    return lru_cache(lambda x: penalised(x, penalty))
 
-    @lru_cache
-    def score(x):
-        seen.append(x)
-        return penalised(x, penalty)
 
-    return score
+def in_a_partial(penalty):
+    return partial(lambda penalty, x: penalised(x, penalty), penalty)
 
 
 class InAnAttribute:
     def __init__(self, penalty):
-        self.penalties, self.cache, self.misses = {2: penalty}, {}, 0
+        self.penalty, self.cache, self.misses = penalty, {}, 0
 
     def __call__(self, x):
         if x not in self.cache:
             self.misses += 1
-            self.cache[x] = penalised(x, self.penalties.get(2, 0))
+            self.cache[x] = penalised(x, self.penalty)
         return self.cache[x]
 
 
-MEMOISING = [in_a_global, in_a_closure, in_a_default, in_an_lru_cache, InAnAttribute]
+@dataclass(slots=True)
+class InASlot:
+    penalty: float
 
-
-def plan_of(evaluator, *warmed_by_seeds):
-    algorithm = Algorithm(evaluator=evaluator, max_generations=50)
-    for seed in warmed_by_seeds:
-        evolve(PROBLEM, algorithm, seed=seed)
-    return SearchPlan(PROBLEM, algorithm)
-
-
-@pytest.mark.parametrize("make", MEMOISING)
-@pytest.mark.parametrize(("then", "now"), [((), (1,)), ((1,), ()), ((1,), (2, 3))])
-def test_a_fuller_cache_is_no_change_but_another_value_is(make, then, now):
-    """No replay could tell a penalty of 10⁻³⁰⁰ from none."""
-    stored = state_of(plan_of(make(0.0), *then))
-    same = plan_of(make(0.0), *now)
-    assert state_of(same) != stored and differs_only_in_memos(stored, same)
-    assert not differs_only_in_memos(stored, plan_of(make(1e-300), *now))
-
-
-def test_the_trial_leaves_caches_and_counters_as_they_were():
-    evaluator = InAnAttribute(0.0)
-    stored = state_of(plan_of(evaluator))
-    plan = plan_of(evaluator, 1)
-    remembered = dict(evaluator.cache), evaluator.misses
-    assert differs_only_in_memos(stored, plan) and (evaluator.cache, evaluator.misses) == remembered
-
-
-def counting_in_a_global(test):
-    namespace = {"lemma": lemma, "CALLS": 0}
-    source = f"""
-def score(x):
-    global CALLS
-    CALLS += 1
-    return 0.0 if {test} else lemma(x, 2).accuracy"""
-    exec(source, namespace)
-    return namespace["score"]
+    def __call__(self, x):
+        return penalised(x, self.penalty)
 
 
 @pytest.mark.parametrize(
-    ("test", "harmless"), [("False", True), ("CALLS > 10_000", False), ("CALLS == 10_000", False)]
+    "make", [in_a_closure, in_a_default, in_an_lru_cache, InAnAttribute, InASlot]
 )
-def test_a_counter_that_is_read_is_a_change_even_if_it_acts_only_later(test, harmless):
-    stored = state_of(plan_of(counting_in_a_global(test)))
-    assert differs_only_in_memos(stored, plan_of(counting_in_a_global(test), 1)) == harmless
+def test_a_fuller_cache_resumes_but_another_parameter_does_not(tmp_path, make):
+    """No replay could tell a penalty of 10⁻³⁰⁰ from none."""
+    path = tmp_path / "r"
+    run(replace(FORMULA, evaluator=make(0.0)), path, runs=2)
+    warm = replace(FORMULA, evaluator=make(0.0))
+    evolve(PROBLEM, warm, seed=7)
+    (resumed,) = run(warm, path, runs=4).runs
+    assert resumed.records.tobytes() == run(warm, runs=4).runs[0].records.tobytes()
+    assert len(report(path).settings) == 1 and report(path).trajectories(algorithms=[warm])
+    with pytest.raises(InputError, match="another version"):
+        run(replace(FORMULA, evaluator=make(1e-300)), path, runs=5)
 
 
-def test_only_an_evaluator_may_memoise():
-    history = []
-
-    def tiring(architecture, rng):
-        history.append(architecture)
-        return [geonas.operate(c, rng) if len(history) < 10_000 else c for c in architecture]
-
-    plan = SearchPlan(PROBLEM, Algorithm(mutation=tiring, evaluator="formula"))
-    stored = state_of(plan)
-    history.append(None)
-    assert not differs_only_in_memos(stored, plan)
+def test_a_cache_with_other_values_fails_the_replay(tmp_path):
+    algorithm = replace(FORMULA, evaluator=InAnAttribute(0.0))
+    run(algorithm, tmp_path / "r", runs=2)
+    algorithm.evaluator.cache[evolve(PROBLEM, algorithm, seed=1).start] = 1.0
+    with pytest.raises(InputError, match="another version"):
+        run(algorithm, tmp_path / "r", runs=4)
 
 
-def test_a_table_that_grows_when_it_is_read_is_no_cache():
-    def make(bonus):
-        table = defaultdict(float, {3: bonus})
-        return lambda x: lemma(x, 2).accuracy / 2 + table[len(x)]
+def test_the_digest_has_the_source_and_the_bound_arguments():
+    codes = [in_a_partial(0.0), in_a_partial(0.5), penalised, partial(penalised, penalty=0.5)]
+    assert len({digest([code]) for code in codes}) == 4
+    small = np.float64(1.2345678901234567e-05)
+    part = geonas.selection(lambda pool, rng, heat=0.0: None)
+    assert json.dumps(arguments(part(heat=small))) == f'{{"heat": {float(small)!r}}}'
 
-    assert not differs_only_in_memos(state_of(plan_of(make(0.1))), plan_of(make(0.2)))
+
+def test_namesakes_with_one_digest_find_their_own_runs_in_any_order(tmp_path):
+    def make(*rates):
+        return replace(
+            FORMULA, mutation=lambda x, rng: [geonas.operate(c, rng) if rates[0] else c for c in x]
+        )
+
+    busy, idle = make(1), make(0)
+    run(busy, tmp_path / "r", runs=2)
+    with pytest.raises(InputError, match="another version"):
+        run(idle, tmp_path / "r", runs=3)
+    run([idle, busy], tmp_path / "r", runs=3)
+    for algorithm in (busy, idle):
+        (resumed,) = run(algorithm, tmp_path / "r", runs=5).runs
+        assert resumed.records.tobytes() == run(algorithm, runs=5).runs[0].records.tobytes()
+    assert [summary.runs for summary in report(tmp_path / "r").settings] == [5, 5]
 
 
-def test_a_record_of_visits_that_changes_the_scores_is_no_cache():
-    def make():
-        visited = []
+@pytest.mark.parametrize("source", ["random.randrange(3)", "next(CALLS) % 7 % 3"])
+def test_runs_that_do_not_replay_are_remarked_on(tmp_path, monkeypatch, source):
+    module = ModuleType("mine")
+    monkeypatch.setitem(sys.modules, "mine", module)
+    exec(
+        "import geonas, itertools, random\nCALLS = itertools.count()\n"
+        f"def mutate(x, rng):\n  k = {source}\n"
+        "  return [geonas.operate(c, rng) if k == i else c for i, c in enumerate(x)]",
+        vars(module),
+    )
+    with pytest.warns(Note, match="runs do not replay"):
+        run(replace(FORMULA, mutation=module.mutate), tmp_path / "r", runs=2)
+    with pytest.warns(Note, match="runs do not replay"):
+        assert report(tmp_path / "r").settings[0].unrepeatable
 
-        def score(x):
-            visited.append(x)
-            return lemma(x, 2).accuracy / (1 + len(visited))
 
-        return score
+def test_a_constant_in_a_nested_module_is_compiled_anew():
+    package, config = ModuleType("package"), ModuleType("package.config")
+    package.config = config
 
-    assert not differs_only_in_memos(state_of(plan_of(make())), plan_of(make(), 1))
+    @geonas.mutation
+    def repeated(x, rng):
+        for _ in range(package.config.K):
+            x.operate(rng.randrange(x.cells), rng)
+
+    algorithm = Algorithm(evaluator="formula", mutation=repeated)
+    for config.K in (1, 3):
+        (summary,) = run(algorithm, runs=1).settings
+        assert summary.mean == evolve(PROBLEM, algorithm, seed=1, loop="plain").generations
 
 
 SCRIPT = """

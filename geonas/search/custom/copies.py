@@ -75,11 +75,32 @@ def fresh_everything(algorithm: Algorithm) -> Callable[[], Algorithm]:
     return load
 
 
+def portable(value: object) -> bytes:
+    """A pickle of a value with a user's code in it, which a worker can load."""
+    buffer = io.BytesIO()
+    _Pickler(buffer).dump(value)
+    return buffer.getvalue()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """Pickle sends a function under `lru_cache` by a name, which a worker may not know."""
+        if isinstance(value, _CACHED_FUNCTION):
+            function = value.__wrapped__
+            if function.__module__ == "__main__" or "<" in function.__qualname__:
+                return _cached, (function, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
 def _pickled(value: object) -> tuple[bytes, dict[int, Any]]:
     """A value's bytes, and by their ids the shared objects that were left out."""
     shared = {}
 
-    class Writer(cloudpickle.Pickler):  # type: ignore[misc]
+    class Writer(_Pickler):
         def persistent_id(self, member: Any) -> int | None:
             if not isinstance(member, _SHARED):
                 return None
@@ -89,20 +110,3 @@ def _pickled(value: object) -> tuple[bytes, dict[int, Any]]:
     buffer = io.BytesIO()
     Writer(buffer).dump(value)
     return buffer.getvalue(), shared
-
-
-def _reduce_cached(function: Any) -> Any:
-    """How to send a function under `lru_cache` to a worker.
-
-    Pickle sends only its name, which a worker cannot look up if it is local or in a user's script.
-    """
-    if function.__module__ != "__main__" and "<" not in function.__qualname__:
-        return function.__qualname__
-    return _cached, (function.__wrapped__, function.cache_parameters())
-
-
-def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
-    return lru_cache(**parameters)(function)
-
-
-cloudpickle.Pickler.dispatch_table[_CACHED_FUNCTION] = _reduce_cached

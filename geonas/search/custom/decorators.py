@@ -4,12 +4,14 @@ import inspect
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral
+from random import Random
 from typing import Any
 
+import numpy as np
+
 from geonas.base.errors import InputError, quote
-from geonas.search.custom.generators import GENERATORS, GeneratorWatch
-from geonas.search.custom.helpers import frozen, with_helpers
-from geonas.search.custom.identity import digest, shown
+from geonas.search.custom.helpers import constants, frozen, with_helpers
+from geonas.search.custom.identity import arguments, shown
 from geonas.search.custom.views import hidden_fields, view_of
 
 _RECEIVES = {
@@ -20,7 +22,9 @@ _RECEIVES = {
 }
 """The kernels that each kind of part receives, before its parameters."""
 
-_compiled: dict[tuple[Any, str], Any] = {}
+_GENERATORS = (Random, np.random.RandomState, np.random.Generator, np.random.BitGenerator)
+
+_compiled: dict[tuple[Any, ...], Any] = {}
 
 
 class OwnPart:
@@ -48,7 +52,6 @@ class OwnPart:
         defaults = {each.name: each.default for each in takes[len(received) :]}
         if unknown := set(parameters) - set(defaults):
             raise InputError(f"{kind} {function.__name__} has no parameter {min(unknown)}")
-        # These attributes, in this order, are part of the digests in result files.
         self.kind = kind
         self.function = function
         self.parameters = defaults | parameters
@@ -66,7 +69,7 @@ class OwnPart:
             isinstance(other, OwnPart)
             and self.kind == other.kind
             and self.function == other.function
-            and digest(self.parameters) == digest(other.parameters)
+            and repr(arguments(self)) == repr(arguments(other))
         )
 
     def __hash__(self) -> int:
@@ -88,7 +91,7 @@ class OwnPart:
         for name, value in self.parameters.items():
             if value is inspect.Parameter.empty:
                 raise InputError(f"{self.kind} {called} needs its {name}: {called}({name}=...)")
-            if isinstance(value, GENERATORS):
+            if isinstance(value, _GENERATORS):
                 raise InputError(
                     f"{self.kind} {called} has a generator as {name}. Draw only from rng"
                 )
@@ -100,7 +103,7 @@ class OwnPart:
             return _PlainCallee(self)
         from geonas.compiling.jit import guarded
 
-        key = (self.function.__code__, digest(self.function))  # Numba freezes what it reads
+        key = tuple(constants(self.function))
         if key not in _compiled:
             compile_one = partial(guarded, hidden_fields=hidden_fields)
             _compiled[key] = with_helpers(self.function, compile_one)
@@ -114,15 +117,15 @@ class _PlainCallee:
         self._part = part
         self._function = with_helpers(part.function, None)
         self._received = len(_RECEIVES[part.kind])
-        self._watch = GeneratorWatch(self._call_with_views, part.function, part.parameters)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _PlainCallee, (self._part,)  # a copy of the watch would not see the generators
+        return _PlainCallee, (self._part,)
 
     def __call__(self, *arguments: Any) -> int | None:
         part = self._part
         try:
-            returned = self._watch.call(*arguments)
+            views = map(view_of, arguments[: self._received])
+            returned = self._function(*views, *arguments[self._received :])
         except Exception as error:
             raise InputError(f"{part!r} failed: {error}") from error
         if part.kind == "parent_selection":
@@ -132,10 +135,6 @@ class _PlainCallee:
         if returned is not None:
             raise InputError(f"{part!r} must work in place, and not return {quote(returned)}")
         return None
-
-    def _call_with_views(self, *arguments: Any) -> Any:
-        views = map(view_of, arguments[: self._received])
-        return self._function(*views, *arguments[self._received :])
 
 
 def mutation(function: Callable[..., None]) -> OwnPart:

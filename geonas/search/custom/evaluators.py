@@ -46,8 +46,6 @@ class NoisyEvaluator:
     1.0
     """
 
-    truth: Callable[..., Fitness] | str = "network"
-
     def __init__(
         self,
         function: Callable[..., Fitness],
@@ -65,9 +63,12 @@ class NoisyEvaluator:
             )
         self.function = function
         self.rescore = bool(rescore)
-        # Stored digests cover an instance's attributes, and "network" is not among those.
-        if callable(truth):
-            self.truth = truth
+        self.truth = truth
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The arguments that were bound to its function."""
+        return getattr(self.function, "keywords", {})
 
     @property
     def __name__(self) -> str:

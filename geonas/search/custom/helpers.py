@@ -1,15 +1,15 @@
 """A decorated function and the helpers that it calls, made ready for one loop or the other."""
 
 import inspect
+import sys
 from collections.abc import Callable
-from types import CellType, FunctionType, ModuleType
+from pathlib import Path
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from geonas.base.errors import InputError, quote
-from geonas.compiling.fingerprints import global_names
-from geonas.search.custom.identity import is_users
 
 
 def frozen(value: Any) -> Any:
@@ -43,11 +43,11 @@ def with_helpers(
         callers: the functions on the way here. A recursive call is left as it is.
     """
     code = function.__code__
-    names = global_names(code)
+    names = _global_names(code)
     callers = (*callers, function)
 
     def prepared(value: Any, modules: tuple[ModuleType, ...] = ()) -> Any:
-        if inspect.ismodule(value) and is_users(value) and value not in modules:
+        if inspect.ismodule(value) and _is_users(value) and value not in modules:
             replaced = replacements(vars(value), (*modules, value))
             if replaced:
                 stand_in = ModuleType(value.__name__)
@@ -56,7 +56,7 @@ def with_helpers(
         helper = getattr(value, "py_func", value)
         if not inspect.isfunction(helper) or helper in callers:
             return value
-        if is_users(helper) or helper.__module__ == function.__module__:
+        if _is_helper(helper, function):
             return with_helpers(helper, compile_one, callers)
         return value
 
@@ -74,3 +74,47 @@ def with_helpers(
         tuple(CellType(prepared(cell.cell_contents)) for cell in function.__closure__ or ()),
     )
     return copy if compile_one is None else compile_one(copy)
+
+
+def constants(function: Any, callers: tuple[Any, ...] = ()) -> list[Any]:
+    """All that Numba freezes when it compiles a function: its code, and the values it reads."""
+    names = _global_names(function.__code__)
+    values = [cell.cell_contents for cell in function.__closure__ or ()]
+    values += [function.__globals__[name] for name in names if name in function.__globals__]
+    found = [function.__code__, repr((function.__defaults__, function.__kwdefaults__))]
+    modules = []
+    for value in values:  # the list grows meanwhile
+        helper = getattr(value, "py_func", value)
+        if inspect.ismodule(value) and value not in modules:
+            modules.append(value)
+            values += [vars(value)[name] for name in names if name in vars(value)]
+        elif inspect.isfunction(helper) and helper not in callers and _is_helper(helper, function):
+            found += constants(helper, (*callers, function))
+        else:
+            with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
+                found.append(repr(value))
+    return found
+
+
+def _is_helper(helper: Any, function: Any) -> bool:
+    return _is_users(helper) or helper.__module__ == function.__module__
+
+
+def _global_names(code: CodeType) -> list[str]:
+    """The names of the globals and attributes in some code, nested code included."""
+    nested = [_global_names(value) for value in code.co_consts if inspect.iscode(value)]
+    return sorted(set(code.co_names).union(*nested))
+
+
+def _is_users(code: Any) -> bool:
+    """Whether a module, or that of a function, is neither geonas's, a library's nor Python's own.
+
+    `__main__` is always the user's. On a worker it is the worker's own program, but the functions
+    of the user's script arrive there under that name.
+    """
+    module = code.__name__ if inspect.ismodule(code) else code.__module__ or ""
+    if module in ("__main__", "__mp_main__"):
+        return True
+    folders = Path(getattr(sys.modules.get(module), "__file__", None) or "").parts
+    is_installed = "site-packages" in folders or "dist-packages" in folders
+    return not is_installed and module.partition(".")[0] not in {"geonas", *sys.stdlib_module_names}

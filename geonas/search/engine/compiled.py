@@ -17,6 +17,7 @@ from geonas.compiling.kernels import zeros
 from geonas.search.asktell import Search
 from geonas.search.counts_only import CountScorer, CountsOnly
 from geonas.search.custom.decorators import OwnPart
+from geonas.search.custom.repeats import check_repeatable
 from geonas.search.engine.batch import Batch, run_batch
 from geonas.search.engine.breeding import Breeder
 from geonas.search.engine.log import NEVER, Log, new_log
@@ -99,7 +100,9 @@ class CompiledRuns:
         effort = (1 + plan.problem.classes // 50) * _work_per_evaluation(plan)
         generations = max(3, _REHEARSED // (plan.cost.per_generation * effort))
         short = replace(plan.algorithm, max_generations=min(generations, self._batch.budget))
-        return drive(Search(plan.problem, short, seed=self._seed, start=plan.start))
+        rehearsal = drive(Search(plan.problem, short, seed=self._seed, start=plan.start))
+        check_repeatable(plan, self._seed, rehearsal.generations)
+        return rehearsal
 
     def _compare(self, rehearsal: SearchResult) -> None:
         if self._one_run(0, rehearsal.generations, np.zeros(1, bool)) != rehearsal:
