@@ -28,7 +28,8 @@ def report_lines(report: "Report", tests: "list[RankTest] | None" = None) -> lis
     """A report's tables, in characters that stdout can print."""
     from geonas.experiments import overview
 
-    return overview.of_report(report, tests).lines(partial(spelled, stream=sys.stdout))
+    tables = overview.of_results(report.settings, report.ratios, report.seeds, tests)
+    return tables.lines(partial(spelled, stream=sys.stdout))
 
 
 def report_data(report: "Report") -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -10,9 +10,6 @@ from geonas.base.checks import printable
 from geonas.experiments.names import Naming
 from geonas.experiments.ranks import RankTest
 from geonas.experiments.statistics import Ratio, Summary
-
-if TYPE_CHECKING:
-    from geonas.experiments.reports import Report
 
 _MISSING = "-"
 _INTERVAL = "95% interval"
@@ -102,11 +99,15 @@ def _padded(cell: str, width: int, is_text: bool) -> str:
     return cell + padding if is_text else padding + cell
 
 
-def of_report(report: "Report", tests: Sequence[RankTest] | None = None) -> Overview:
+def of_results(
+    settings: Sequence[Summary],
+    ratios: Sequence[Ratio],
+    seeds: Sequence[int],
+    tests: Sequence[RankTest] | None = None,
+) -> Overview:
     """Every table of a report that has a row, and that of the rank `tests` if they are given."""
-    if not report.settings:
+    if not settings:
         return Overview([], ["There are no finished runs yet."])
-    settings = report.settings
     naming = Naming(settings)
     unfinished = [s for s in settings if s.successes < s.runs]
     tables = [
@@ -114,7 +115,7 @@ def of_report(report: "Report", tests: Sequence[RankTest] | None = None) -> Over
         _cut_off(unfinished, naming),
         _validated([s for s in settings if s.validated is not None], naming),
         _archives([s for s in unfinished if s.hypervolume is not None], naming),
-        _ratios(report.ratios, naming),
+        _ratios(ratios, naming),
         _tests(tests or [], naming),
     ]
     remarks = []
@@ -122,8 +123,8 @@ def of_report(report: "Report", tests: Sequence[RankTest] | None = None) -> Over
         remarks.append("No two algorithms share a problem and a goal, so there is nothing to test.")
     if naming.common:
         remarks.append(f"In every setting: {naming.common}")
-    seeds = ", ".join(map(str, report.seeds))
-    remarks.append(f"Times are in generations, unless they say evaluations. Seed {seeds}")
+    listed = ", ".join(map(str, seeds))
+    remarks.append(f"Times are in generations, unless they say evaluations. Seed {listed}")
     return Overview([table for table in tables if table.row_count], remarks)
 
 

@@ -46,13 +46,16 @@ class Report:
         return vars(self) | {"_at_hand": []}  # a user's functions may not pickle
 
     def __str__(self) -> str:
-        return "\n".join(overview.of_report(self).lines())
+        return "\n".join(self._overview().lines())
 
     def __repr__(self) -> str:
-        return "\n".join(overview.of_report(self).shortened(_ROWS_SHOWN).lines())
+        return "\n".join(self._overview().shortened(_ROWS_SHOWN).lines())
 
     def _repr_html_(self) -> str:
-        return overview.of_report(self).shortened(_ROWS_SHOWN).html()
+        return self._overview().shortened(_ROWS_SHOWN).html()
+
+    def _overview(self) -> overview.Overview:
+        return overview.of_results(self.settings, self.ratios, self.seeds)
 
     @property
     def names(self) -> list[str]:
