@@ -247,24 +247,6 @@ class Setting:
 
 Kind = TypeVar("Kind", bound=Setting)
 
-LATER_COLUMNS = [
-    "train_steps",
-    "target",
-    "max_blocks",
-    "parent_selection",
-    "name",
-    "imperfect_optimum",
-    "unrepeatable",
-]
-"""The fields that tables show after all that geonas 1.1 had, so that positions hold."""
-
-COLUMNS = [
-    column.name
-    for column in fields(Setting)
-    if column.repr and column.name not in ("code", *LATER_COLUMNS)
-]
-"""The other fields that tables show."""
-
 
 def describe(plan: SearchPlan) -> Setting:
     """The setting of a search."""

@@ -1,52 +1,39 @@
-"""A report as CSV files, for statistics packages.
-
-Scripts may read columns by position, so each version's new columns come after all older ones.
-"""
+"""A report as CSV files, for statistics packages: a setting's columns, and then its numbers."""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 
 from geonas.experiments.groups import Group
-from geonas.experiments.setting import COLUMNS, LATER_COLUMNS
+from geonas.experiments.setting import Setting
 from geonas.experiments.statistics import Summary
 from geonas.files.output import write_csv
 from geonas.files.text import PathLike
 from geonas.search.records import run_record
 
-_SUMMARY_STATISTICS = ["runs", "successes", "mean", "sd", "low", "high", "median", "first_phase"]
-_MORE_STATISTICS = ["evaluations", "validated_at", "validated_accuracy", "blocks", "hypervolume"]
-_ROUNDED = {*_SUMMARY_STATISTICS, "evaluations", "validated_at", "blocks"}
+_SETTING_COLUMNS = [column.name for column in fields(Setting) if column.repr]
+_ROUNDED = ["mean", "sd", "low", "high", "median", "first_phase", "evaluations"]
+_ROUNDED += ["validated_at", "blocks"]
+_STATISTICS = ["runs", "successes", *_ROUNDED, "validated_accuracy", "hypervolume"]
 _DECIMALS = 3
 
 
 def write_runs(groups: Sequence[Group], path: PathLike) -> None:
     """Write a row for each run, with its setting, its seed and its record."""
-    split = COLUMNS.index("max_generations") + 1
-    before, after = COLUMNS[:split], COLUMNS[split:]
-    common = list(run_record().names or ())
-    recorded = (name for group in groups for name in group.setting.record.names)
-    extras = [name for name in dict.fromkeys(recorded) if name not in common]
+    record_types = [run_record(), *(group.setting.record for group in groups)]
+    recorded = list(dict.fromkeys(name for kind in record_types for name in kind.names or ()))
 
     def rows(group: Group) -> Iterator[list[object]]:
         setting = group.setting
-        head = [*(getattr(setting, name) for name in before), group.seed]
-        middle = [getattr(setting, name) for name in after]
-        tail = [getattr(setting, name) for name in LATER_COLUMNS]
+        described = [getattr(setting, name) for name in _SETTING_COLUMNS]
         names = setting.record.names
         for indices, records in group.chunks():
             for index, values in zip(indices.tolist(), records.tolist(), strict=True):
                 record = dict(zip(names, map(_known, values), strict=True))
-                yield [
-                    *head,
-                    index,
-                    *map(record.get, common),
-                    setting.cost(record["generations"]),
-                    *middle,
-                    *map(record.get, extras),
-                    *tail,
-                ]
+                evaluations = setting.cost(record["generations"])
+                yield [*described, group.seed, index, evaluations, *map(record.get, recorded)]
 
-    header = [*before, "seed", "run", *common, "evaluations", *after, *extras, *LATER_COLUMNS]
+    header = [*_SETTING_COLUMNS, "seed", "run", "evaluations", *recorded]
     write_csv(path, header, (row for group in groups for row in rows(group)))
 
 
@@ -57,18 +44,10 @@ def _known(value: float) -> float | None:
 
 def write_summary(summaries: Sequence[Summary], path: PathLike) -> None:
     """Write a row for each setting, with all that tells it from the others."""
-    split = COLUMNS.index("evaluator") + 1
-    header = [
-        *COLUMNS[:split],
-        *_SUMMARY_STATISTICS,
-        *COLUMNS[split:],
-        "code",
-        *_MORE_STATISTICS,
-        *LATER_COLUMNS,
-    ]
 
     def cell(summary: Summary, name: str) -> object:
         value = getattr(summary, name)
         return round(value, _DECIMALS) if isinstance(value, float) and name in _ROUNDED else value
 
+    header = [*_SETTING_COLUMNS, *_STATISTICS]
     write_csv(path, header, ([cell(summary, name) for name in header] for summary in summaries))

@@ -160,7 +160,7 @@ def test_the_command_writes_it_all(cli, root, tmp_path):
     assert [s["validation"] for s in shown["settings"]] == [30, 300] and len(shown["tests"]) == 1
     assert r"a\_b \& \$c" in (tmp_path / "t.tex").read_text()
     rows = list(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))
-    assert list(rows[0])[24:27] == ["validated_at", "validated_accuracy", "blocks"]
+    assert list(rows[0])[-3:] == ["validated_at", "validated_accuracy", "blocks"]
     replay = cli("search --problem p.json --validation 30 --seed 1 --run 19 --json").json
     assert str(replay["blocks"]) == rows[19]["blocks"]
 

@@ -3,6 +3,7 @@
 The runs here are made up, so that no loop is compiled.
 """
 
+import csv
 import re
 import shutil
 import subprocess
@@ -267,7 +268,8 @@ def test_shapes_have_no_phases_and_no_exact_runtime(tmp_path):
     assert figure.axes[-1].get_ylabel() == "share of runs at their goal"
     report.write_latex(tmp_path / "t.tex")
     report.write_csv(tmp_path / "r.csv")
-    assert (tmp_path / "r.csv").read_text().splitlines()[1].endswith(",0.99,,,,False,False")
+    row = next(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))
+    assert (row["target"], row["generations"], row["first_phase"]) == ("0.99", "10", "")
 
 
 def test_the_exact_running_time_under_a_budget_counts_the_restarts():
