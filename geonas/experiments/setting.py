@@ -321,8 +321,8 @@ def rivals(settings: Iterable[Kind]) -> list[list[Kind]]:
 def arranged(settings: Iterable[Setting]) -> list[Setting]:
     """Distinct settings as a report lists them, each with a label and a problem's name of its own.
 
-    They are ordered by problem, with inherited weights last, then by the menus' order of operators
-    and evaluators, and else as given. The first with each goal is the baseline of the others.
+    They are ordered by problem, with inherited weights last, then by the menus' order of parts,
+    and else as given. The first with each goal is the baseline of the others.
     """
     return _with_problem_names(_with_tags(_in_order(list(dict.fromkeys(settings)))))
 
@@ -330,7 +330,6 @@ def arranged(settings: Iterable[Setting]) -> list[Setting]:
 def _in_order(settings: list[Setting]) -> list[Setting]:
     of_problem = ["labels", "classes", "r"]
     of_algorithm = [f.name for f in fields(Setting) if f.compare and f.name not in of_problem]
-    by_menu = REGISTRIES.keys() - {"placement"}  # placements stay as given, as in geonas 1.1
     first_seen: dict[str, dict[object, int]] = defaultdict(dict)
     first_seen["labels"][None] = -1  # Mcc comes before other problems
 
@@ -338,7 +337,7 @@ def _in_order(settings: list[Setting]) -> list[Setting]:
         value = getattr(setting, name)
         if isinstance(value, int | float):
             rank = value
-        elif name in by_menu and value is not None:
+        elif name in REGISTRIES and value is not None:
             rank = (setting.part(name) or Part).order
         else:
             rank = 0
