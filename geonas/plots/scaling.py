@@ -95,7 +95,7 @@ def plot_scaling(
             "selection" for that part's parameter; "number" for the one in a problem's name; or
             "problem" for the problems side by side. A setting without it is a level line.
         exact: adds the exact curve wherever `exact_runtime` has one.
-        labels: fixes the order of the colours, by the algorithms' names or labels.
+        labels: fixes the order of the colours, by the curves' names in the legend.
         unit: "generations" or "evaluations".
         log: the logarithmic axes: "x", "y", "xy" or "none". By default those with a wide range.
         legend: whether to add one.
@@ -115,7 +115,7 @@ def plot_scaling(
             name = series.name if len(lines) == 1 else f"{series.name}, {line.title}"
             curves += _curves_on([series._replace(name=name)], line.problems, first=len(curves))
     if labels:
-        curves = _coloured_as(labels, curves, parameter)
+        curves = _coloured_as(labels, curves)
 
     is_ours = ax is None
     (ax,) = axes_row(ax, 1, (6, 4))
@@ -276,20 +276,10 @@ def _curves_on(
     return curves
 
 
-def _coloured_as(
-    labels: Sequence[str], curves: list[_Curve], along: Parameter | None
-) -> list[_Curve]:
-    """Give each curve the place of its name or label in `labels`, or else one after them."""
-    order = list(dict.fromkeys(labels))
-    hidden = "" if along is None else along.field
-    coloured = []
-    for curve in curves:
-        spellings = (curve.name, curve.settings[0].label_without(hidden))
-        known = next((spelling for spelling in spellings if spelling in order), None)
-        if known is None:
-            order.append(curve.name)
-        coloured.append(curve._replace(look=order.index(known or curve.name)))
-    return coloured
+def _coloured_as(labels: Sequence[str], curves: list[_Curve]) -> list[_Curve]:
+    """Give each curve the place of its name in `labels`, or else one after them."""
+    order = list(dict.fromkeys([*labels, *(curve.name for curve in curves)]))
+    return [curve._replace(look=order.index(curve.name)) for curve in curves]
 
 
 def _draw(
