@@ -47,7 +47,7 @@ INTERNAL = {
     "Rng": "state",
     "Search": "plan history population run_evaluator true_fitness individual",
     "SearchResult": "evolved ending_on",
-    "Setting": "labels held parameters may_have_code_of label_without label_words "
+    "Setting": "labels parameters may_have_code_of words arguments "
     "own_budget chosen_budget part cost record",
     "Shapes": "from_features",
     "SmoothNetwork": "hidden extra_repr",

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from geonas.base.errors import InputError
 from geonas.experiments import latex_text
+from geonas.experiments.arrangement import rivals
 from geonas.experiments.latex_text import escape
 from geonas.experiments.names import Naming, Series
 from geonas.experiments.ranks import RankTest
-from geonas.experiments.setting import rivals
 from geonas.experiments.statistics import Summary, running_time
 from geonas.problem.disk import Problem
 

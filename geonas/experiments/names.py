@@ -1,19 +1,22 @@
 """What tables and legends call each algorithm: its `name`, or else only what sets it apart.
 
-Settings with the same traits are one algorithm, on different problems or at different values of the
+Settings with the same words are one algorithm, on different problems or at different values of the
 parameter along which a curve runs.
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 from geonas.experiments.parameters import Parameter
-from geonas.experiments.setting import Setting
-from geonas.experiments.traits import Traits, Word, contrasts, readings
+from geonas.experiments.setting import HELD, Setting
+from geonas.experiments.words import CUSTOM, WORDINGS, Word, Words, differing, parameter_word
 
 Kind = TypeVar("Kind", bound=Setting)
 Item = TypeVar("Item")
+
+_NO_AXIS = Parameter("", "")
 
 
 class Series(NamedTuple, Generic[Kind]):
@@ -23,12 +26,20 @@ class Series(NamedTuple, Generic[Kind]):
     settings: list[Kind]
 
 
-class _Member(NamedTuple, Generic[Kind]):
-    """A setting as a point of one algorithm. `name` is the user's, or empty."""
+class _Point(NamedTuple, Generic[Kind]):
+    """A setting as a point of one algorithm.
+
+    Attributes:
+        setting: the problem and the algorithm.
+        words: its description, in which the curve's parameter stands as a symbol.
+        name: the user's, or "".
+        place: its value of the curve's parameter, if it has one.
+    """
 
     setting: Kind
-    traits: Traits
+    words: Words
     name: str
+    place: float | None
 
 
 class Naming(Generic[Kind]):
@@ -45,17 +56,19 @@ class Naming(Generic[Kind]):
     """
 
     def __init__(self, settings: Sequence[Kind], along: Parameter | None = None) -> None:
-        self._along = None if along is None or along.is_of_problem else along
-        members = self._without_names_of_points(_members(settings, self._along))
-        groups = self._group(members)
-        common = _common([member.traits for member in members])
-        if len(groups) == 1 and not groups[0][0].name:
-            common = {}  # nothing differs, so the name says it all
-        self.common = " ".join(word.text for word in common.values() if not word.usual)
-        names = _distinct(_names(groups, common))
+        axis = _NO_AXIS if along is None or along.is_of_problem else along
+        points = _without_names_of_points(_points(settings, axis))
+        algorithms = _algorithms(points)
+        firsts = [algorithm[0] for algorithm in algorithms]
+        telling = differing(point.words for point in [*points, *firsts])
+        common = {}
+        if len(firsts) > 1 or any(point.name for point in firsts):  # or else the name says it all
+            common = {field: w for field, w in points[0].words.items() if field not in telling}
+        self.common = " ".join(w.text for w in common.values() if w.text and not w.usual)
+        names = _names(firsts, common)
         self.series = [
-            Series(name, [member.setting for member in group])
-            for name, group in zip(names, groups, strict=True)
+            Series(name, [point.setting for point in algorithm])
+            for name, algorithm in zip(_distinct(names), algorithms, strict=True)
         ]
         # A `Summary` cannot be hashed. The first series that holds a setting names it.
         self._names = {id(s): name for name, held in reversed(self.series) for s in held}
@@ -64,109 +77,152 @@ class Naming(Generic[Kind]):
         """The name of one of the settings that were given."""
         return self._names[id(setting)]
 
-    def _without_names_of_points(self, members: list[_Member[Kind]]) -> list[_Member[Kind]]:
-        """Drop names such as "T = 0.5", which would cut a curve along T into points."""
-        dropped = set()
-        for alike in _split(members, lambda member: _key(member.traits)):
-            if len({self._value(member) for member in alike}) > 1:
-                dropped |= {member.name for member in alike}
-        for namesakes in _split(members, lambda member: member.name):
-            if len({self._value(member) for member in namesakes}) > 1:
-                dropped.discard(namesakes[0].name)
-        return [m._replace(name="") if m.name in dropped else m for m in members]
 
-    def _group(self, members: list[_Member[Kind]]) -> list[list[_Member[Kind]]]:
-        """The members of each algorithm, of which no two stand at the same point."""
-        groups = []
-        for namesakes in _split(members, lambda member: member.name):
-            # A name holds an algorithm together, even if its options follow the problem's size.
-            each_once = list({id(member.setting): member for member in namesakes}.values())
-            if namesakes[0].name and not self._overlap(each_once):
-                groups.append(each_once)
-                continue
-            for alike in _split(namesakes, lambda member: _key(member.traits)):
-                groups += _by_budget(alike) if self._overlap(alike) else [alike]
-        places = {id(member.setting): place for place, member in enumerate(members)}
-        return sorted(groups, key=lambda group: places[id(group[0].setting)])
-
-    def _value(self, member: _Member[Kind]) -> float | None:
-        return None if self._along is None else self._along.value(member.setting)
-
-    def _overlap(self, members: list[_Member[Kind]]) -> bool:
-        """Whether two of them stand at the same point, and so cannot be one algorithm."""
-        points = {(member.setting.problem, self._value(member)) for member in members}
-        return len(points) < len(members)
-
-
-def _members(settings: Sequence[Kind], along: Parameter | None) -> list[_Member[Kind]]:
-    """Each setting with its traits: twice, if it is a point of two algorithms.
+def _points(settings: Sequence[Kind], along: Parameter) -> list[_Point[Kind]]:
+    """Each setting with its words: twice, if it is a point of two algorithms.
 
     A setting's other readings count only where they are the plain reading of some setting. Its
     plain reading then stays only if a setting that has no other needs it.
     """
-    plain_readings = []
-    other_readings = []
-    for setting, contrast in zip(settings, contrasts(settings, along), strict=True):
-        plain, *others = (traits | contrast for traits in readings(setting, along))
-        plain_readings.append(plain)
-        other_readings.append(others)
-
-    plain_keys = set(map(_key, plain_readings))
-    needed_keys = set()
-    for plain, others in zip(plain_readings, other_readings, strict=True):
-        others[:] = [traits for traits in others if _key(traits) in plain_keys]
-        if not others:
-            needed_keys.add(_key(plain))
-
-    members = []
-    for setting, plain, others in zip(settings, plain_readings, other_readings, strict=True):
+    contrasts = _contrasts(settings, along)
+    readings = [
+        [words | contrasts[id(setting)] for words in _readings(setting, along)]
+        for setting in settings
+    ]
+    plain_keys = {_key(plain) for plain, *_ in readings}
+    readings = [[words for words in each if _key(words) in plain_keys] for each in readings]
+    needed_keys = {_key(plain) for plain, *others in readings if not others}
+    points = []
+    for setting, (plain, *others) in zip(settings, readings, strict=True):
         kept = [plain, *others] if _key(plain) in needed_keys else others
-        members += [_Member(setting, traits, setting.name or "") for traits in kept]
-    return members
+        place = along.value(setting)
+        points += [_Point(setting, words, setting.name or "", place) for words in kept]
+    return points
 
 
-def _by_budget(members: list[_Member[Kind]]) -> list[list[_Member[Kind]]]:
-    """Split by budget. It is a trait only here, because its default follows from other traits."""
-    marked = []
-    for member in members:
-        budget = member.setting.max_generations
-        word = Word("no budget" if budget is None else f"budget={budget}")
-        marked.append(member._replace(traits=member.traits | {"budget": word}))
-    return _split(marked, lambda member: member.setting.max_generations)
+def _readings(setting: Setting, along: Parameter) -> list[Words]:
+    """A setting's words, and then each other way in which they may have been meant.
+
+    A result file holds an option's value, and not whether the user chose it. So s = 3 at r = 3 may
+    be the default or a fixed s, and (1+1) may be the start of (λ+λ) or of (1+λ).
+    """
+    axis = _NO_AXIS if along.value(setting) is None else along.resolved(setting)
+    variants = [setting]
+    if along.field == "population" and setting.population == 1 and setting.parents is None:
+        variants.append(replace(setting, parents=1))
+    readings = []
+    for variant in variants:
+        # A default budget follows from the other fields and the problem: see `_algorithms`.
+        words = variant.words(axis) | {"max_generations": Word()}
+        readings.append(words)
+        if words["init_max"].usual:
+            readings.append(words | {"init_max": Word(f"s={setting.init_max}")})
+    return readings
 
 
-def _names(groups: list[list[_Member[Kind]]], common: Traits) -> list[str]:
-    """The user's name for each group, with what differs if groups share it or have none."""
-    names = []
-    for group in groups:
-        _, traits, given = group[0]
-        if not given:
-            names.append(_spell(traits, without=common) or _spell(traits, without={}))
+def _contrasts(settings: Sequence[Setting], along: Parameter) -> dict[int, Words]:
+    """The words that each setting has only beside these others, by its `id`.
+
+    They tell apart a user's functions of one name, by a value that they hold or else by a number.
+    And they name even the paper's placement, if there is another.
+    """
+    has_other_placements = len({setting.placement for setting in settings}) > 1
+    contrasts = {}
+    for namesakes in _split(settings, _own_parts):
+        telling = differing(map(_held_words, namesakes))
+        for alike in _split(namesakes, lambda setting: _key(_held_words(setting))):
+            codes = list(dict.fromkeys(setting.code for setting in alike))
+            for setting in alike:
+                word = _held_word(setting, telling, along)
+                version = f"#{codes.index(setting.code) + 1}" if len(codes) > 1 else ""
+                contrasts[id(setting)] = {HELD: word, "code": Word(version)}
+    for setting in settings:
+        if has_other_placements and setting.placement in WORDINGS["placement"].usual:
+            contrasts[id(setting)]["placement"] = Word(setting.placement)
+    return contrasts
+
+
+def _own_parts(setting: Setting) -> Hashable:
+    """The words for a setting's parts that are a user's own."""
+    return tuple(
+        (field, wording.word(getattr(setting, field), setting.arguments(field), along=""))
+        for field, wording in WORDINGS.items()
+        if str(getattr(setting, field)).startswith(CUSTOM)
+    )
+
+
+def _held_words(setting: Setting) -> Words:
+    return {name: parameter_word(name, value) for name, value in setting.arguments(HELD).items()}
+
+
+def _held_word(setting: Setting, telling: Collection[str], along: Parameter) -> Word:
+    """As one word, the `telling` values that a user's functions hold, and the curve's symbol."""
+    words = []
+    for symbol, word in _held_words(setting).items():
+        if along == (HELD, symbol) and along.value(setting) is not None:
+            words.append(Word(symbol))
+        elif symbol in telling:
+            words.append(word)
+    return Word(" ".join(word.text for word in words), values=tuple(words))
+
+
+def _without_names_of_points(points: list[_Point[Kind]]) -> list[_Point[Kind]]:
+    """Drop names such as "T = 0.5", which would cut a curve along T into points."""
+    dropped = set()
+    for alike in _split(points, lambda point: _key(point.words)):
+        if len({point.place for point in alike}) > 1:
+            dropped |= {point.name for point in alike}
+    for namesakes in _split(points, lambda point: point.name):
+        if len({point.place for point in namesakes}) > 1:
+            dropped.discard(namesakes[0].name)
+    return [point._replace(name="") if point.name in dropped else point for point in points]
+
+
+def _algorithms(points: list[_Point[Kind]]) -> list[list[_Point[Kind]]]:
+    """The points of each algorithm. Budgets split one only where two points would coincide."""
+    algorithms = []
+    for namesakes in _split(points, lambda point: point.name):
+        # A name holds an algorithm together, even if its options follow the problem's size.
+        each_once = list({id(point.setting): point for point in namesakes}.values())
+        if namesakes[0].name and not _coincide(each_once):
+            algorithms.append(each_once)
             continue
-        namesakes = [other[0].traits for other in groups if other[0].name == given]
-        differences = _spell(traits, without=_common(namesakes)) if len(namesakes) > 1 else ""
-        names.append(f"{given} {differences}".strip())
+        for alike in _split(namesakes, lambda point: _key(point.words)):
+            algorithms += _by_budget(alike) if _coincide(alike) else [alike]
+    order = {id(point.setting): index for index, point in enumerate(points)}
+    return sorted(algorithms, key=lambda algorithm: order[id(algorithm[0].setting)])
+
+
+def _coincide(points: list[_Point[Kind]]) -> bool:
+    """Whether two points have one problem and one place, and so cannot be one algorithm."""
+    return len({(point.setting.problem, point.place) for point in points}) < len(points)
+
+
+def _by_budget(points: list[_Point[Kind]]) -> list[list[_Point[Kind]]]:
+    marked = []
+    for point in points:
+        budget = Word(point.setting.words()["max_generations"].text)
+        marked.append(point._replace(words=point.words | {"max_generations": budget}))
+    return _split(marked, lambda point: point.setting.max_generations)
+
+
+def _names(firsts: list[_Point[Kind]], common: Collection[str]) -> list[str]:
+    """Each algorithm's name, from its first point: the user's, and what differs if need be."""
+    names = []
+    for _, words, given, _ in firsts:
+        if not given:
+            names.append(_spell(words, words.keys() - common) or _spell(words, words.keys()))
+            continue
+        telling = differing(other.words for other in firsts if other.name == given)
+        names.append(f"{given} {_spell(words, telling)}".strip())
     return names
 
 
-def _common(described: list[Traits]) -> Traits:
-    """The words that all settings share. For a usual word it is enough that none opposes it."""
-    words: dict[str, list[Word]] = {}
-    for traits in described:
-        for trait, word in traits.items():
-            words.setdefault(trait, []).append(word)
-    return {
-        trait: seen[0]
-        for trait, seen in words.items()
-        if len(set(seen)) == 1 and (len(seen) == len(described) or seen[0].usual)
-    }
-
-
-def _spell(traits: Traits, *, without: Traits) -> str:
-    """Some traits as a name. Usual words stand in it only if there is nothing else to say."""
-    words = [word for trait, word in traits.items() if trait not in without]
-    telling = [word.text for word in words if not word.usual]
-    return " ".join(telling) or ", ".join(word.text for word in words)
+def _spell(words: Words, fields: Collection[str]) -> str:
+    """Some fields as a name. Usual words stand in it only if there is nothing else to say."""
+    chosen = [word for field, word in words.items() if field in fields and word.text]
+    worth_saying = " ".join(word.text for word in chosen if not word.usual)
+    return worth_saying or ", ".join(word.text for word in chosen)
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -180,8 +236,8 @@ def _distinct(names: list[str]) -> list[str]:
     return numbered
 
 
-def _key(traits: Traits) -> Hashable:
-    return frozenset(traits.items())
+def _key(words: Words) -> Hashable:
+    return frozenset(words.items())
 
 
 def _split(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:

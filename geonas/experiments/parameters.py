@@ -1,29 +1,15 @@
 """The numbers that describe a setting, along any of which a curve can run."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from geonas.base.errors import InputError, quote
 from geonas.experiments.families import PROBLEM_SYMBOLS, coordinates
-from geonas.experiments.setting import CUSTOM, Setting
-from geonas.search.parts import REGISTRIES
+from geonas.experiments.setting import HELD, Setting
+from geonas.experiments.words import WORDINGS, is_number
 
-_FIELD_SYMBOLS = {
-    "population": "λ",
-    "parents": "μ",
-    "validation": "N",
-    "init_max": "s",
-    "train_steps": "T",
-    "target": "target",
-    "max_blocks": "B",
-    "max_generations": "budget",
-}
+_FIELD_SYMBOLS = {name: wording.symbol for name, wording in WORDINGS.items() if wording.symbol}
 _GREEK = {"lambda": "λ", "mu": "μ", "beta": "β"}
-_NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"
-# An argument in a name such as "metropolis(T=0.5, k=2)". NumPy spells 0.5 as "np.float64(0.5)".
-_ARGUMENT = re.compile(r"(?:(?<=\()|(?<=, ))(\w+)=(np\.\w+\([^(),]*\)?|[^(),]*)(?=, |\)$)")
-_PLAIN_OR_NUMPY_NUMBER = re.compile(rf"({_NUMBER})|np\.\w+\(({_NUMBER})\)")
 
 
 class Parameter(NamedTuple):
@@ -31,7 +17,7 @@ class Parameter(NamedTuple):
 
     Attributes:
         field: the field of a `Setting` that holds it, or that names the part which has it. It is
-            "held" for a value in a user's closure or object.
+            `HELD` for a value in a user's closure or object.
         symbol: its name, such as "C". Empty stands for the first parameter of whichever part the
             field names.
     """
@@ -40,23 +26,19 @@ class Parameter(NamedTuple):
     symbol: str
 
     def __str__(self) -> str:
-        return self.field if self.is_plain_field else f"{self.field}.{self.symbol}"
+        is_whole_field = self.is_of_problem or self.field in _FIELD_SYMBOLS
+        return self.field if is_whole_field else f"{self.field}.{self.symbol}"
 
     @property
     def is_of_problem(self) -> bool:
         """Whether it describes the problem, and not the algorithm."""
         return self.field in PROBLEM_SYMBOLS
 
-    @property
-    def is_plain_field(self) -> bool:
-        """Whether the field holds the number itself, and not a part that has it."""
-        return self.is_of_problem or self.field in _FIELD_SYMBOLS
-
     def resolved(self, setting: Setting) -> "Parameter":
         """The same, with an empty symbol replaced by that of this setting's part."""
         if self.symbol:
             return self
-        return self._replace(symbol=next(iter(part_parameters(setting, self.field)), ""))
+        return self._replace(symbol=next(iter(_numbers(setting, self.field)), ""))
 
     def value(self, setting: Setting) -> float | None:
         """Its value in a setting, or None if the setting has no such parameter."""
@@ -73,66 +55,15 @@ def parameters_of(setting: Setting) -> dict[Parameter, float]:
             found[Parameter(name, symbol)] = value
     if setting.parents is None and setting.population == 1:
         found[Parameter("parents", "μ")] = 1  # (μ+1) begins at (1+1)
-    for name in REGISTRIES:
-        for symbol, value in part_parameters(setting, name).items():
+    for name in (*WORDINGS, HELD):
+        for symbol, value in _numbers(setting, name).items():
             found[Parameter(name, symbol)] = value
-    for symbol, text in held_values(setting).items():
-        if (value := number_in(text)) is not None:
-            found[Parameter("held", symbol)] = value
     return found
 
 
-def own_name(setting: Setting, field: str) -> str | None:
-    """The name of the user's part in a field, such as "burst(k=2)". None for a built-in part."""
-    spelled = getattr(setting, field) or ""
-    return spelled.removeprefix(CUSTOM) if spelled.startswith(CUSTOM) else None
-
-
-def part_parameters(setting: Setting, field: str) -> dict[str, float]:
-    """The numeric parameters of the part that a field names, be it built in or a user's own."""
-    name = own_name(setting, field)
-    if name is None:
-        part = setting.part(field)
-        return {} if part is None else dict(part.parameters)
-    if field == "inner":
-        return {}  # a user's mutation stands in both `outer` and `inner`
-    found = {}
-    for symbol, text in _ARGUMENT.findall(name):
-        value = number_in(text)
-        if value is None:
-            value = number_in(_completed(setting, symbol, text))
-        if value is not None:
-            found[symbol] = value
-    return found
-
-
-def _completed(setting: Setting, symbol: str, text: str) -> str:
-    """A long NumPy number in full, which a name cuts short. Empty if the setting lacks it."""
-    _, _, digits = text.partition("(")
-    whole = (held for name, held in setting.held if name == symbol and held.startswith(digits))
-    return next(whole, "") if digits else ""
-
-
-def held_values(setting: Setting) -> dict[str, str]:
-    """What the user's functions hold beyond the arguments that their names show."""
-    names = [own_name(setting, field) or "" for field in REGISTRIES]
-    shown = {symbol for name in names for symbol, _ in _ARGUMENT.findall(name)}
-    return {symbol: text for symbol, text in setting.held if symbol not in shown}
-
-
-def with_arguments(name: str, texts: dict[str, str]) -> str:
-    """The name of a user's part, with other texts for some of its arguments.
-
-    >>> with_arguments("cooling(T=np.float64(0.5), steps=20)", {"T": "T=0.5"})
-    'cooling(T=0.5, steps=20)'
-    """
-    return _ARGUMENT.sub(lambda match: texts.get(match[1], match[0]), name) if texts else name
-
-
-def number_in(text: str) -> float | None:
-    """The number of which `text` is Python's or NumPy's repr, or None if it is anything else."""
-    match = _PLAIN_OR_NUMPY_NUMBER.fullmatch(text)
-    return float(match[1] or match[2]) if match else None
+def _numbers(setting: Setting, field: str) -> dict[str, float]:
+    """The numeric parameters of the part in a field, by their symbols."""
+    return {symbol: value for symbol, value in setting.arguments(field).items() if is_number(value)}
 
 
 def find_parameter(settings: Sequence[Setting], along: object) -> Parameter:
@@ -157,7 +88,7 @@ def find_parameter(settings: Sequence[Setting], along: object) -> Parameter:
     candidates = [parameter for parameter in named if parameter in varying] or named
     if len(candidates) == 1:
         return candidates[0]
-    if text in REGISTRIES and candidates and _have_one_parameter(settings, text):
+    if text in WORDINGS and candidates and _have_one_parameter(settings, text):
         return Parameter(text, "")
     if candidates:
         raise InputError(
@@ -179,4 +110,4 @@ def _spellings(parameter: Parameter, *, symbol: bool = True) -> set[str]:
 
 
 def _have_one_parameter(settings: Sequence[Setting], field: str) -> bool:
-    return all(len(part_parameters(setting, field)) <= 1 for setting in settings)
+    return all(len(_numbers(setting, field)) <= 1 for setting in settings)

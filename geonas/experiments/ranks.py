@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geonas.base.arrays import Floats, Ints
-from geonas.experiments.setting import rivals
+from geonas.experiments.arrangement import rivals
 from geonas.experiments.statistics import Summary
 from geonas.experiments.tally import Tally
 

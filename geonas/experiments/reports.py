@@ -10,10 +10,11 @@ from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
 from geonas.base.workers import Progress
 from geonas.experiments import ioh_export, latex, overview, ranks, store
+from geonas.experiments.arrangement import arranged, rivals
 from geonas.experiments.groups import Collector, Group, Runs, by_setting
 from geonas.experiments.names import Naming
 from geonas.experiments.replays import plan_or_note
-from geonas.experiments.setting import Setting, arranged, rivals
+from geonas.experiments.setting import Setting
 from geonas.experiments.statistics import UNITS, Ratio, Summary, compare, summarise
 from geonas.experiments.tables import write_runs, write_summary
 from geonas.experiments.tally import Tally

@@ -1,23 +1,20 @@
 """A problem and an algorithm as plain values, the way a result file holds them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from geonas.base.errors import InputError
 from geonas.base.notes import collected_notes
+from geonas.experiments.words import CUSTOM, WORDINGS, Word, Words
 from geonas.placements.base import InheritingPlacement
-from geonas.placements.paper import Paper
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import Mcc
-from geonas.registry import Part
 from geonas.search.algorithm import Algorithm
 from geonas.search.cost import Cost
-from geonas.search.crossover.none import NoCrossover
 from geonas.search.custom.identity import Value, arguments, digest, held_values, name_of
-from geonas.search.evaluators.formula import Formula
 from geonas.search.evaluators.network import NetworkEvaluator
 from geonas.search.parts import REGISTRIES, Selection
 from geonas.search.plan import SearchPlan
@@ -26,16 +23,10 @@ from geonas.search.regimes.exact import DEFAULT_BUDGET
 from geonas.search.regimes.pareto import FRONT_BUDGET
 from geonas.search.selection.best import Best
 
-CUSTOM = "custom:"
-"""What stands before the name of a user's own function, in the field that holds it."""
-
 HELD = "held"
 """In place of a field, for a value in a user's closure or object, which no name shows."""
 
 _DIGEST = "own:"  # begins a `code`. Formats 1 to 3 hold digests of another kind, without it
-
-_LEFT_UNSAID = (NoCrossover, Formula, Paper)
-"""The paper's own choices, which a label does not mention."""
 
 
 @dataclass(frozen=True)
@@ -93,18 +84,16 @@ class Setting:
     # The parameters of a user's code: the field that holds the code or `HELD`, a name and a value.
     parameters: tuple[tuple[str, str, Value], ...] = field(default=(), repr=False, compare=False)
 
-    @property
-    def held(self) -> tuple[tuple[str, str], ...]:
-        """The parameters as text."""
-        return tuple((name, repr(value)) for _, name, value in self.parameters)
-
     def may_have_code_of(self, other: "Setting") -> bool:
         """Whether the code of a stored setting may be another's. Only a replay can tell."""
         if self.code.startswith(_DIGEST):
             return self.code.partition("#")[0] == other.code.partition("#")[0]
-        values = {name: value for _, name, value in other.parameters}
-        numbers = [(name, v) for _, name, v in self.parameters if isinstance(v, float | int)]
-        return all(values.get(name, value) == value for name, value in numbers)
+        for _, name, value in self.parameters:
+            theirs = [each for _, other_name, each in other.parameters if other_name == name]
+            is_comparable = isinstance(value, float | int) and not math.isnan(value)
+            if is_comparable and theirs and value not in theirs:
+                return False
+        return True
 
     @property
     def problem(self) -> Problem:
@@ -124,61 +113,70 @@ class Setting:
     @property
     def label(self) -> str:
         """The algorithm in a few words, or its `name`."""
-        return self.label_without()
+        said = [self.name] if self.name else [word.label for word in self.words().values()]
+        return " ".join(filter(None, [*said, self.tag]))
 
-    def label_without(self, *hidden: str) -> str:
-        """The label, with a letter in place of each field in `hidden`, along which a curve runs."""
-        words = [self.name] if self.name else self.label_words(hidden).values()
-        return " ".join(word for word in [*words, self.tag] if word)
+    def words(self, along: tuple[str, str] = ("", "")) -> Words:
+        """A word for each field in `WORDINGS`.
 
-    def label_words(self, hidden: Collection[str] = ()) -> dict[str, str]:
-        """The words that describe the algorithm, in the label's order, by the field behind each.
-
-        A field with nothing to say has the empty word. "population" stands for μ and λ together.
+        Args:
+            along: the field and the symbol of a parameter along which a curve runs. In a word's
+                text, that symbol stands in place of its value.
         """
-        selection = self.part("selection") or Selection
-        offspring = "λ" if "population" in hidden else self.population
-        parents = "μ" if self.parents and "parents" in hidden else self.parents
-        notation = selection.notation.format(parents=parents or offspring, offspring=offspring)
-        points = self._number_word("validation", "N", hidden)
-        breeding = self._part_word("parent_selection", hidden)
-        return {
-            "population": notation,
-            "outer": self._part_word("outer", hidden),
-            # A user's mutation is the outer and the inner one at once.
-            "inner": "" if self.outer.startswith(CUSTOM) else self._part_word("inner", hidden),
-            "crossover": self._part_word("crossover", hidden),
-            "selection": "" if selection.implied else self._part_word("selection", hidden),
-            "parents": "drawn parents" if parents == offspring else "",
-            # By its name alone it could be taken for a selection or a crossover.
-            "parent_selection": f"parents by {breeding}" if breeding else "",
-            "size": self.size or "",
-            "evaluator": self._part_word("evaluator", hidden),
-            "validation": f"{points} resample={self.resample}" if points else "",
-            "placement": self._part_word("placement", hidden),
-            "train_steps": self._number_word("train_steps", "T", hidden),
-            "target": self._number_word("target", "target", hidden),
-            "max_blocks": self._number_word("max_blocks", "B", hidden),
-            "init_max": "" if "init_max" in hidden else self._number_word("init_max", "s", hidden),
-            "max_generations": "" if self._has_usual_budget else f"budget={self.max_generations}",
-        }
+        axis, symbol = along
+        unlabelled = self._unlabelled_fields()
+        words = {}
+        for name, wording in WORDINGS.items():
+            value = getattr(self, name)
+            word = wording.word(value, self.arguments(name), symbol if name == axis else "")
+            words[name] = replace(word, label="") if name in unlabelled else word
+        words |= self._population_words(axis)
+        if self.outer.startswith(CUSTOM):  # a user's mutation is the outer and the inner at once
+            words["inner"] = Word()
+        if self._selection.implied:
+            words["selection"] = Word(self.selection, usual=True)
+        if "init_max" in unlabelled and axis != "init_max":
+            words["init_max"] = Word("default s", usual=True)
+        return words
 
-    def _part_word(self, name: str, hidden: Collection[str]) -> str:
-        spelled: str | None = getattr(self, name)
-        part = self.part(name)
-        if spelled is None or type(part) in _LEFT_UNSAID:
-            return ""
-        if name in hidden and part is not None and part.symbols:
-            return f"{part.name}:{':'.join(part.symbols)}"
-        return spelled.removeprefix(CUSTOM)
+    def _population_words(self, axis: str) -> Words:
+        """The words for λ and μ, which stand together in one notation, such as "(1+λ)"."""
+        offspring = "λ" if axis == "population" else self.population
+        parents = "μ" if axis == "parents" else self.parents
+        notation = self._selection.notation.format(
+            parents=parents or offspring, offspring=offspring
+        )
+        drawn = "drawn parents" if parents == offspring else ""
+        return {"population": Word(notation, notation), "parents": Word(drawn, drawn)}
 
-    def _number_word(self, name: str, symbol: str, hidden: Collection[str]) -> str:
-        value = getattr(self, name)
-        if value is None:
-            return ""
-        if name in hidden:
-            return symbol
-        return "" if value == self._defaults.get(name) else f"{symbol}={value}"
+    def _unlabelled_fields(self) -> set[str]:
+        """The fields whose values go without saying in the label."""
+        defaults = {name: wording.default for name, wording in WORDINGS.items()} | self._defaults
+        names = {name for name, default in defaults.items() if getattr(self, name) == default}
+        if self.validation is None:  # the name of a user's evaluator says how it resamples
+            names.add("resample")
+        if self._has_usual_budget:
+            names.add("max_generations")
+        return names
+
+    def arguments(self, name: str) -> dict[str, Any]:
+        """The parameters of the part in a field, built in or a user's own, or those `HELD`."""
+        if part := self.part(name):
+            return dict(part.parameters)
+        found: dict[str, Value] = {}
+        for holder, symbol, value in self.parameters:
+            if holder != name:
+                continue
+            # Two functions may hold different values of one name, k. The second is then k'.
+            while symbol in found and repr(found[symbol]) != repr(value):
+                symbol += "'"
+            found[symbol] = value
+        return found
+
+    @property
+    def _selection(self) -> Selection | type[Selection]:
+        """The selection, or for a user's own the base class, which has the usual notation."""
+        return self.part("selection") or Selection
 
     @property
     def _defaults(self) -> dict[str, Any]:
@@ -217,7 +215,7 @@ class Setting:
 
     def part(self, name: str) -> Any:
         """The registered part that a field names, or None if it is unset or a user's own."""
-        spelled = getattr(self, name)
+        spelled = getattr(self, name) if name in REGISTRIES else None
         if spelled is None or spelled.startswith(CUSTOM):
             return None
         try:
@@ -243,9 +241,6 @@ class Setting:
             archives=self.size is not None,
             inherits=self.inherits,
         )
-
-
-Kind = TypeVar("Kind", bound=Setting)
 
 
 def describe(plan: SearchPlan) -> Setting:
@@ -308,107 +303,3 @@ def plan_of(setting: Setting, at_hand: Iterable[Algorithm] = ()) -> SearchPlan |
     ]
     number = int(setting.code.partition("#")[2] or 1)
     return namesakes[min(number, len(namesakes)) - 1] if namesakes else None
-
-
-def rivals(settings: Iterable[Kind]) -> list[list[Kind]]:
-    """The settings that have one goal: the same problem, target and, for GSEMO, measure of size."""
-    by_goal = defaultdict(list)
-    for setting in settings:
-        by_goal[setting.problem, setting.target, setting.size].append(setting)
-    return list(by_goal.values())
-
-
-def arranged(settings: Iterable[Setting]) -> list[Setting]:
-    """Distinct settings as a report lists them, each with a label and a problem's name of its own.
-
-    They are ordered by problem, with inherited weights last, then by the menus' order of parts,
-    and else as given. The first with each goal is the baseline of the others.
-    """
-    return _with_problem_names(_with_tags(_in_order(list(dict.fromkeys(settings)))))
-
-
-def _in_order(settings: list[Setting]) -> list[Setting]:
-    of_problem = ["labels", "classes", "r"]
-    of_algorithm = [f.name for f in fields(Setting) if f.compare and f.name not in of_problem]
-    first_seen: dict[str, dict[object, int]] = defaultdict(dict)
-    first_seen["labels"][None] = -1  # Mcc comes before other problems
-
-    def place(setting: Setting, name: str) -> tuple[float, int]:
-        value = getattr(setting, name)
-        if isinstance(value, int | float):
-            rank = value
-        elif name in REGISTRIES and value is not None:
-            rank = (setting.part(name) or Part).order
-        else:
-            rank = 0
-        return rank, first_seen[name].setdefault(value, len(first_seen[name]))
-
-    def key(setting: Setting) -> tuple[object, ...]:
-        problem = [place(setting, name) for name in of_problem]
-        algorithm = [place(setting, name) for name in of_algorithm]
-        return problem, setting.inherits, algorithm
-
-    return sorted(settings, key=key)
-
-
-def _with_tags(settings: list[Setting]) -> list[Setting]:
-    """Tag the settings that would share a label.
-
-    One name may stand for other options on each problem, such as a cap that grows with M. It is
-    tagged only if two settings of one problem have it.
-    """
-    described = _with_version_tags([replace(setting, name=None, tag="") for setting in settings])
-    tagged = [
-        replace(setting, tag="") if setting.name else unnamed
-        for setting, unnamed in zip(settings, described, strict=True)
-    ]
-    uses = Counter((setting.label, setting.problem) for setting in tagged)
-    shared = {label for (label, _), count in uses.items() if count > 1}
-    return [
-        replace(setting, tag=f"[{unnamed.label}]") if setting.name in shared else setting
-        for setting, unnamed in zip(tagged, described, strict=True)
-    ]
-
-
-def _with_version_tags(settings: list[Setting]) -> list[Setting]:
-    """Tag the settings whose labels hide that they differ in a user's code or in the budget."""
-
-    def version(setting: Setting) -> tuple[str, int | None]:
-        return setting.code, setting.own_budget
-
-    namesakes: dict[str, dict[object, Setting]] = defaultdict(dict)
-    for setting in settings:
-        namesakes[setting.label].setdefault(version(setting), setting)
-    tags = {
-        label: dict(zip(versions, _version_tags(list(versions.values())), strict=True))
-        for label, versions in namesakes.items()
-    }
-    return [replace(setting, tag=tags[setting.label][version(setting)]) for setting in settings]
-
-
-def _version_tags(namesakes: list[Setting]) -> list[str]:
-    """The values in which they differ, such as "k=4", or else their numbers."""
-    if len(namesakes) == 1:
-        return [""]
-    held = [dict(setting.held, budget=str(setting.own_budget)) for setting in namesakes]
-    differing = [name for name in held[0] if len({values.get(name) for values in held}) > 1]
-    tags = [" ".join(f"{name}={values.get(name)}" for name in differing) for values in held]
-    if len(set(tags)) == len(tags):
-        return tags
-    return [f"#{number}" for number in range(1, len(tags) + 1)]
-
-
-def _with_problem_names(settings: list[Setting]) -> list[Setting]:
-    """Give each problem one name, and problems that share one the start of their digests too."""
-    names: dict[Problem, str] = {}
-    for setting in settings:
-        if setting.labels is not None:
-            names.setdefault(setting.labels, str(setting.labels))
-    uses = Counter(names.values())
-    for problem, name in names.items():
-        if uses[name] > 1:
-            names[problem] = f"{name} #{problem.digest[:8]}"
-    return [
-        setting if setting.labels is None else replace(setting, labelling=names[setting.labels])
-        for setting in settings
-    ]

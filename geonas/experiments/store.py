@@ -3,12 +3,13 @@
 docs/formats.md describes the tables. `writer.py` adds to them.
 """
 
+import ast
 import json
 import re
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import fields, replace
 from itertools import chain
 from typing import Any, NamedTuple
@@ -32,19 +33,15 @@ COLUMN_FIELDS = [column for column in fields(Setting) if not column.kw_only]
 
 COLUMN_NAMES = ", ".join(f'"{column.name}"' for column in COLUMN_FIELDS)
 
-_OPTIONS = (
-    "parents",
-    "validation",
-    "resample",
-    "size",
-    "train_steps",
-    "target",
-    "max_blocks",
-    "parent_selection",
-)
+_OPTIONS = [
+    column.name for column in fields(Setting) if column.kw_only and column.compare and column.repr
+]
 """The fields that the column `options` holds as JSON, where they are set."""
 
-_ARGUMENT = re.compile(r"(?:\(|, )(\w+)=(?:np\.\w+\()?([^(),]*)")  # as in "burst(k=2, T=0.5)"
+# An argument in a name such as "burst(k=2, T=np.float64(0.5), weights=(1, 2), mode='fast')".
+_ARGUMENT = re.compile(r"(?:\(|, )(\w+)=(np\.\w+\([^(),]*\)?|\([^()]*\)|'[^']*'|[^(),]*)(?=, |\)$)")
+_NUMPY_NUMBER = re.compile(r"np\.((?:float|u?int)\d+)\((.*)\)")
+_LONGEST_TEXT = 30  # characters of a value in formats 1 to 3, which cut a longer one short
 
 ORPHANS = "FROM batches WHERE setting NOT IN (SELECT id FROM settings)"
 """The end of a query for the batches of no setting."""
@@ -145,19 +142,38 @@ def _setting_from(row: Sequence[Any], remarks: Remarks) -> Setting:
 
 
 def _older_parameters(setting: Setting, held: Sequence[tuple[str, str]]) -> Iterator[Any]:
-    """The parameters that formats 1 to 3 hold as text: in a part's name, and in full in `held`."""
-    texts = dict(held)
+    """The parameters that formats 1 to 3 hold as text.
+
+    Args:
+        setting: its parts' names show their arguments, but cut a long NumPy number short.
+        held: the names and texts of all parts' plain values, with or without the arguments.
+    """
+    unshown = [(name, _literal(text)) for name, text in held]
     for part in ("outer", "crossover", "selection", "evaluator", "parent_selection"):
-        for name, text in _ARGUMENT.findall(getattr(setting, part) or ""):
-            yield part, name, _literal(texts.pop(name, text))
-    yield from ((HELD, name, _literal(text)) for name, text in texts.items())
+        call = (getattr(setting, part) or "").partition(" truth=")[0].removesuffix(" unrescored")
+        for name, text in _ARGUMENT.findall(call):
+            value = _literal(text)
+            if text.startswith("np.float64(") and not text.endswith(")"):
+                digits = text.partition("(")[2]
+                whole = (float(t) for other, t in held if other == name and t.startswith(digits))
+                value = next(whole, text)
+            if (name, value) in unshown:
+                unshown.remove((name, value))
+            yield part, name, value
+    yield from ((HELD, name, value) for name, value in unshown)
 
 
 def _literal(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
+    """The number, truth value or string of which a text is the whole repr, or else the text."""
+    if number := _NUMPY_NUMBER.fullmatch(text):
+        return np.dtype(number[1]).type(number[2]).item()
+    if text.startswith("'"):
         return text.strip("'")
+    if len(text) < _LONGEST_TEXT and not text.startswith("("):
+        for read in (ast.literal_eval, float):  # only the second reads inf
+            with suppress(ValueError, SyntaxError):
+                return read(text)
+    return text
 
 
 def _records_from(data: bytes, setting: Setting) -> NDArray[np.void]:

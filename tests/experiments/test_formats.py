@@ -11,7 +11,8 @@ import pytest
 
 from geonas import Algorithm, InputError, Mcc, Note, Problem, evolve, load_problem, report, sweep
 from geonas.experiments import store
-from geonas.experiments.setting import arranged, describe, plan_of
+from geonas.experiments.arrangement import arranged
+from geonas.experiments.setting import describe, plan_of
 from geonas.experiments.writer import writing
 from geonas.search.plan import SearchPlan
 
@@ -56,6 +57,32 @@ def test_an_older_file_is_upgraded_only_to_add_to_it(root, tmp_path, name, news)
     with pytest.warns(Note, match=f"format is raised from {name[-1]} to {store.FORMAT}"):
         sweep(setting.problem, replace(algorithm, **options), path, runs=runs, workers=1)
     assert path.read_bytes() != stored
+
+
+CUT_SHORT = "np.float64(1.23456789012345e-0"
+
+
+@pytest.mark.parametrize(
+    ("parts", "held", "parameters"),
+    [
+        (
+            {"outer": "f(k=1, w=(1, 2))", "selection": "g(k=2, mode='a, b', on=True)"},
+            [("k", "1"), ("k", "7"), ("k", "2"), ("mode", "'a, b'"), ("on", "True")],
+            [1, "(1, 2)", 2, "a, b", True, 7],
+        ),
+        ({"outer": f"f(T={CUT_SHORT})"}, [("T", "1.23456789012345e-05")], [1.23456789012345e-05]),
+        ({"outer": f"f(T={CUT_SHORT})"}, [], [CUT_SHORT]),
+        ({"outer": "f(T=np.float32(0.7))"}, [("T", "0.699999988079071")], [0.699999988079071]),
+        ({"outer": "f(k=np.int64(3), T=inf)"}, [], [3, float("inf")]),
+        ({"evaluator": "f(s=0.5) unrescored truth=g(s=0)"}, [], [0.5]),
+    ],
+)
+def test_older_formats_give_each_part_its_own_parameters(parts, held, parameters):
+    named = replace(SETTING, **{field: f"custom:{name}" for field, name in parts.items()})
+    *columns, _ = store.row_of(named)
+    stored = store._setting_from([*columns, json.dumps({"held": held})], store.Remarks())
+    assert [value for _, _, value in stored.parameters] == parameters
+    assert stored.may_have_code_of(stored)
 
 
 @pytest.fixture

@@ -65,8 +65,15 @@ def curves(report, **options):
     return {line.get_label(): line.get_xydata().tolist() for line in ax.lines}
 
 
-def metropolis(spelled, **fields):
-    return setting(selection=f"custom:metropolis(T={spelled}, k=2)", code=spelled, **fields)
+def metropolis(temperature, **fields):
+    name = f"custom:metropolis(T={temperature!r:.30}, k=2)"
+    parameters = (("selection", "T", float(temperature)), ("selection", "k", 2))
+    return setting(selection=name, code=str(temperature), parameters=parameters, **fields)
+
+
+def closure(*held, **fields):
+    parameters = tuple(("held", "heat", value) for value in held)
+    return setting(selection="custom:f", code=str(held), parameters=parameters, **fields)
 
 
 def labelled(classes, name, shift=1):
@@ -107,12 +114,9 @@ def test_names_say_only_what_differs(options, names):
 
 
 def test_near_values_are_rounded_in_names_and_stay_two_algorithms():
-    closures = [
-        setting(selection="custom:f", code=t, parameters=(("held", "T", float(t)),))
-        for t in ("0.3333333333333333", "0.33333334", "0.5")
-    ]
-    assert report_of(closures).names == ["T=0.333333 #1", "T=0.333333 #2", "T=0.5"]
-    arguments = report_of([metropolis("0.10000001"), metropolis("0.10000002")])
+    closures = [closure(heat) for heat in (1 / 3, 0.33333334, 0.5)]
+    assert report_of(closures).names == ["heat=0.333333 #1", "heat=0.333333 #2", "heat=0.5"]
+    arguments = report_of([metropolis(0.10000001), metropolis(0.10000002)])
     assert sorted(curves(arguments).values()) == [[[3, 14.5]], [[3, 24.5]]]
 
 
@@ -173,10 +177,8 @@ def test_a_name_holds_options_together_that_follow_the_problem():
 
 
 def test_curves_run_along_a_users_own_parameter():
-    cut_short = metropolis(
-        "np.float64(1.2345678901234568e", parameters=(("selection", "T", 1.2345678901234567e-05),)
-    )
-    given = [metropolis("0.5"), metropolis("np.float64(0.25)"), cut_short, setting()]
+    cut_short = metropolis(np.float64(1.2345678901234567e-05))
+    given = [metropolis(0.5), metropolis(np.float64(0.25)), cut_short, setting()]
     drawn = curves(report_of(given), along="T")
     assert drawn["metropolis(T, k=2)"] == [
         [1.2345678901234568e-05, 34.5],
@@ -184,13 +186,20 @@ def test_curves_run_along_a_users_own_parameter():
         [0.5, 14.5],
     ]
     assert [y for _, y in drawn["best"]] == [44.5, 44.5]
-    named = [metropolis(t, name=f"T is {t}") for t in ("1", "2")]
+    named = [metropolis(t, name=f"T is {t}") for t in (1, 2)]
     assert list(curves(report_of(named), along="T").values()) == [[[1, 14.5], [2, 24.5]]]
-    closures = [
-        setting(selection="custom:f", code=t, parameters=(("held", "heat", int(t)),))
-        for t in ("3", "1")
-    ]
+    closures = [closure(3), closure(1)]
     assert list(curves(report_of(closures), along="heat").values()) == [[[1, 24.5], [3, 14.5]]]
+
+
+def test_two_functions_that_hold_one_name_are_not_taken_for_each_other():
+    drawn = curves(report_of([closure(1, 7), closure(2, 7), closure(3, 8)]), along="heat")
+    assert drawn == {"heat heat'=7": [[1, 14.5], [2, 24.5]], "heat heat'=8": [[3, 34.5]]}
+
+
+def test_one_value_in_two_spellings_is_two_algorithms():
+    given = [metropolis(1), metropolis(1.0)]
+    assert report_of(given).names == ["#1", "#2"]
 
 
 @pytest.mark.parametrize(
@@ -210,7 +219,7 @@ def test_curves_run_along_any_numeric_field(field, along, values):
 
 
 def test_a_parameter_is_never_guessed_and_never_mixed_with_another():
-    report = report_of([metropolis(t, train_steps=steps) for t in "12" for steps in (0, 4)])
+    report = report_of([metropolis(t, train_steps=steps) for t in (1, 2) for steps in (0, 4)])
     with pytest.raises(InputError, match=r"could be train_steps or selection\.T"):
         curves(report, along="T")
     assert len(curves(report, along="selection.T")) == len(curves(report, along="train_steps")) == 2
@@ -279,7 +288,7 @@ def test_the_exact_running_time_under_a_budget_counts_the_restarts():
     spent = ends @ np.arange(16) + 15 * (1 - done[-1])
     assert exact_running_time(summary, "generations") == pytest.approx(spent / done[-1])
     assert exact_running_time(summary, "evaluations") == pytest.approx((1 + spent) / done[-1])
-    assert exact_law(metropolis("1")) is None
+    assert exact_law(metropolis(1)) is None
 
 
 def test_axes_are_logarithmic_when_asked_or_wide():

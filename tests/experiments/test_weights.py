@@ -10,7 +10,8 @@ import shapely
 
 import geonas
 from geonas import Algorithm, InputError, Mcc, Note, evolve, report, sweep
-from geonas.experiments.setting import arranged, describe
+from geonas.experiments.arrangement import arranged
+from geonas.experiments.setting import describe
 from geonas.search.plan import SearchPlan
 
 SQUARE = geonas.Shapes([shapely.box(-0.5, -0.5, 0.5, 0.5)], name="square")
