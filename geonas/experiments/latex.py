@@ -1,34 +1,30 @@
-"""A report's running times as a LaTeX table of problems by algorithms, which fits on a page."""
+"""A report's running times as a LaTeX table of problems by algorithms, which TeX fits to a page."""
 
 import math
+import re
+import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from geonas.base.errors import InputError
-from geonas.experiments import latex_text
 from geonas.experiments.arrangement import rivals
-from geonas.experiments.latex_text import escape
-from geonas.experiments.names import Naming, Series
+from geonas.experiments.latex_text import definitions_for, escape, one_line
+from geonas.experiments.names import Naming
 from geonas.experiments.ranks import RankTest
 from geonas.experiments.statistics import Summary, running_time
 from geonas.problem.disk import Problem
 
-_SIGNIFICANCE = 0.05
+Item = TypeVar("Item")
 
-# Widths are in em. The text of `article` is 34.5 wide at 10 pt, 32.9 at 11 pt and 33.2 at 12 pt. A
-# paragraph's indent is not among them, as the table sets none.
-_PAGE = 32.8
-_GAP = 1.2  # two of \tabcolsep, 6 pt each
-_WIDEST_PROBLEM = 13.0
-_WIDEST_HEADING = 8.0  # so that three such columns fit beside "M, r"
-_LEAST_TABLE = 22.0  # so that the key under it takes few lines
-_DIGIT = 0.5
-_BOLD_DIGIT = 0.58
-_SEPARATORS = {",": 0.17, ".": 0.32}  # the comma stands for a thin space
-_PLUS_MINUS = 1.25
-_MARK = 0.7
-_POWER = 3.9  # "( )·10⁹"
+_SIGNIFICANCE = 0.05
 _SCIENTIFIC_FROM = 10**7
+
+_MOST_ALGORITHMS = 4  # in one block
+_MOST_PROBLEMS = 20  # in one block, which has to fit on a page even with two lines for each
+_HEADING_LETTERS = 14  # on one line
+_PROBLEM_LETTERS = 22
+_MARK_ROOM = "0.7em"  # after every number, so that they end below each other
+_SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
 class Rounded(NamedTuple):
@@ -60,23 +56,15 @@ def round_to_uncertainty(value: float, reach: float | None) -> Rounded:
     return Rounded(digits(value), digits(reach), power)
 
 
-class _Cell(NamedTuple):
-    """LaTeX, and a bound on its width."""
-
-    source: str
-    width: float
-
-
 class _Column(NamedTuple):
-    """One algorithm: its name, its cell on each problem that it ran on, and the width of both."""
+    """One algorithm: its name, and its cell on each problem that it ran on."""
 
-    heading: str
-    cells: dict[Problem, _Cell]
-    width: float
+    name: str
+    cells: dict[Problem, str]
 
 
 def running_times(summaries: Sequence[Summary], tests: Sequence[RankTest], unit: str) -> str:
-    """The table, as one `tabular`, or as several below each other if the algorithms are many.
+    """The table and its key. A large one is in several blocks, between which a page may break.
 
     Args:
         summaries: the settings.
@@ -89,7 +77,10 @@ def running_times(summaries: Sequence[Summary], tests: Sequence[RankTest], unit:
     marks = _marks(summaries, tests)
     best = _best(summaries, unit)
     cells = {id(s): _cell(s, unit, marks.get(id(s), ""), id(s) in best) for s in summaries}
-    columns = [_column(series, cells) for series in naming.series]
+    columns = [
+        _Column(name, {summary.problem: cells[id(summary)] for summary in settings})
+        for name, settings in naming.series
+    ]
 
     if any(s.labelling for s in summaries):
         corner = "Problem"
@@ -97,17 +88,22 @@ def running_times(summaries: Sequence[Summary], tests: Sequence[RankTest], unit:
     else:
         corner = "M, r"
         problems = {s.problem: f"{s.classes}, {s.r}" for s in summaries}
-    first_width = min(_WIDEST_PROBLEM, max(map(latex_text.width, [corner, *problems.values()])))
 
-    blocks = _blocks(columns, first_width)
+    paragraphs = []
+    for group in _in_groups(columns, _MOST_ALGORITHMS):
+        searched = [problem for problem in problems if any(problem in c.cells for c in group)]
+        for rows in _in_groups(searched, _MOST_PROBLEMS):
+            paragraphs.append(_block(corner, {row: problems[row] for row in rows}, group))
     key = _key(summaries, naming.common, unit, has_marks=bool(tests))
-    tabulars = [
-        _tabular(corner, problems, first_width, block, key if block is blocks[-1] else None)
-        for block in blocks
-    ]
-    body = "\n\\par\\medskip\n".join(tabulars)
-    header = r"% Needs \usepackage{booktabs}."
-    return "\n".join([header, *latex_text.definitions_for(body), body, ""])
+    paragraphs.append(rf"{{\footnotesize\raggedright\noindent {key}\par}}")
+    body = "\n\\par\\medskip\n".join(paragraphs)
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *definitions_for(body), body, ""])
+
+
+def _in_groups(items: list[Item], most: int) -> list[list[Item]]:
+    """The items in as few groups as have at `most` so many each, of about equal size."""
+    size = math.ceil(len(items) / math.ceil(len(items) / most))
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _marks(summaries: Sequence[Summary], tests: Sequence[RankTest]) -> dict[int, str]:
@@ -136,85 +132,58 @@ def _best(summaries: Sequence[Summary], unit: str) -> set[int]:
     return best
 
 
-def _cell(summary: Summary, unit: str, mark: str, is_best: bool) -> _Cell:
+def _cell(summary: Summary, unit: str, mark: str, is_best: bool) -> str:
     value, _, high = running_time(summary, unit)
-    if value is None:
-        source, width = r"\mbox{--}", _DIGIT
-    else:
-        rounded = round_to_uncertainty(value, None if high is None else high - value)
-        source, width = _estimate(rounded, is_best)
-    # Every cell keeps room for a mark, so that the numbers end below each other.
-    superscript = f"$^{{{mark}}}$" if mark else ""
-    source = rf"${source}$\makebox[{_MARK}em][l]{{{superscript}}}"
-    width += _MARK
+    time = "--"
+    if value is not None:
+        time = _estimate(
+            round_to_uncertainty(value, None if high is None else high - value), is_best
+        )
+    lines = [_marked(time, mark)]
     if summary.successes < summary.runs:
-        successes = f"({summary.successes}/{summary.runs})"
-        source += rf"\\{{\footnotesize {successes}}}\hspace*{{{_MARK}em}}"
-        width = max(width, latex_text.width(successes) + _MARK)
-    return _Cell(source, width)
+        lines.append(_marked(rf"{{\footnotesize ({summary.successes}/{summary.runs})}}"))
+    return _stacked(lines, baseline="t", flush="r")
 
 
-def _estimate(rounded: Rounded, is_bold: bool) -> _Cell:
-    source, width = _grouped(rounded.value, _BOLD_DIGIT if is_bold else _DIGIT)
+def _estimate(rounded: Rounded, is_bold: bool) -> str:
+    source = _grouped(rounded.value)
     if is_bold:
         source = rf"\mathbf{{{source}}}"
     if rounded.reach is not None:
-        reach = _grouped(rounded.reach, _DIGIT)
-        source += rf" \pm {reach.source}"
-        width += _PLUS_MINUS + reach.width
+        source += rf" \pm {_grouped(rounded.reach)}"
     if rounded.power:
         source = rf"({source}){{\cdot}}10^{{{rounded.power}}}"
-        width += _POWER
-    return _Cell(source, width)
+    return f"${source}$"
 
 
-def _grouped(digits: str, digit_width: float) -> _Cell:
+def _grouped(digits: str) -> str:
     """A number with thin spaces between its thousands."""
     whole, point, decimals = digits.partition(".")
-    grouped = f"{int(whole):,}{point}{decimals}"
-    width = sum(_SEPARATORS.get(sign, digit_width) for sign in grouped)
-    return _Cell(grouped.replace(",", r"\,"), width)
+    return f"{int(whole):,}{point}{decimals}".replace(",", r"\,")
 
 
-def _column(series: Series[Summary], cells: dict[int, _Cell]) -> _Column:
-    own = {summary.problem: cells[id(summary)] for summary in series.settings}
-    # A heading may take about three lines before it widens its column.
-    heading_width = min(_WIDEST_HEADING, latex_text.width(series.name) / 3)
-    widths = [latex_text.least_width(series.name) + _MARK, *(cell.width for cell in own.values())]
-    return _Column(series.name, own, max(heading_width, *widths))
+def _marked(source: str, mark: str = "") -> str:
+    """A line of a cell with its mark, or with as much room as one would take."""
+    superscript = f"$^{{{mark}}}$" if mark else ""
+    return rf"{source}\makebox[{_MARK_ROOM}][l]{{{superscript}}}"
 
 
-def _blocks(columns: list[_Column], first_width: float) -> list[list[_Column]]:
-    """The columns in as few blocks as fit, of about equal size, and widened where there is room."""
-    room = _PAGE - first_width
-    for count in range(1, len(columns) + 1):
-        size = math.ceil(len(columns) / count)
-        blocks = [columns[start : start + size] for start in range(0, len(columns), size)]
-        if all(_width(block) <= room for block in blocks):
-            break
-    blocks = [_widened(block, room) for block in blocks]
-    common = max(_LEAST_TABLE - first_width, *map(_width, blocks))
-    return [_stretched(block, common) for block in blocks]
+def _stacked(lines: list[str], *, baseline: str, flush: str) -> str:
+    """Lines as one cell, whose row is level with the top line ("t") or the bottom one ("b")."""
+    if len(lines) == 1:
+        return lines[0]
+    body = r" \\ ".join(lines)
+    return rf"\begin{{tabular}}[{baseline}]{{@{{}}{flush}@{{}}}}{body}\end{{tabular}}"
 
 
-def _stretched(block: list[_Column], width: float) -> list[_Column]:
-    """The block at exactly this width, so that all blocks end below each other."""
-    extra = (width - _width(block)) / len(block)
-    return [column._replace(width=column.width + extra) for column in block]
-
-
-def _width(block: list[_Column]) -> float:
-    return sum(_GAP + column.width for column in block)
-
-
-def _widened(block: list[_Column], room: float) -> list[_Column]:
-    """Share out the spare room, up to what sets each heading on one line."""
-    share = max(0, room - _width(block)) / len(block)
-    widened = []
-    for column in block:
-        wanted = min(column.width + share, latex_text.width(column.heading) + _MARK)
-        widened.append(column._replace(width=max(column.width, wanted)))
-    return widened
+def _wrapped(text: str, letters: int) -> list[str]:
+    """Text as lines of LaTeX, of about so many `letters`. Only a very long word is cut."""
+    lines = []
+    for line in textwrap.wrap(one_line(text), letters, break_long_words=False):
+        # A long call, such as "metropolis(T=0.5)", breaks before its arguments.
+        pieces = re.split(r"(?<=\w)(?=\()", line) if len(line) > letters else [line]
+        lines += [part for piece in pieces for part in textwrap.wrap(piece, 2 * letters)]
+    return [escape(line) for line in lines]
 
 
 def _key(summaries: Sequence[Summary], common: str, unit: str, *, has_marks: bool) -> str:
@@ -240,40 +209,28 @@ def _key(summaries: Sequence[Summary], common: str, unit: str, *, has_marks: boo
     return " ".join(sentences)
 
 
-def _tabular(
-    corner: str,
-    problems: dict[Problem, str],
-    first_width: float,
-    block: list[_Column],
-    key: str | None,
-) -> str:
-    """One block of columns, beside the names of the `problems`, and above the `key` if any."""
+def _block(corner: str, problems: dict[Problem, str], columns: list[_Column]) -> str:
+    """Some columns beside the names of some `problems`, shrunk if they are wider than the text."""
 
-    def box(source: str, width: float, *, line: str, flush: str) -> str:
-        return rf"\parbox[{line}]{{{width:.2f}em}}{{\{flush}\strut {source}\strut}}"
+    def row(cells: list[str]) -> str:
+        return "\n  & ".join(cells) + r" \\"
 
-    def row(name: str, sources: list[str], line: str) -> str:
-        boxes = [
-            box(escape(name).replace(" = ", "~=~"), first_width, line=line, flush="raggedright")
-        ]
-        for column, source in zip(block, sources, strict=True):
-            boxes.append(box(source, column.width, line=line, flush="raggedleft"))
-        return "\n  & ".join(boxes) + r" \\"
-
-    headings = [rf"\rightskip={_MARK}em {escape(column.heading)}" for column in block]
-    lines = [
-        rf"\noindent\begin{{tabular}}{{@{{}}l{'r' * len(block)}@{{}}}}",
-        r"\toprule",
-        row(corner, headings, "b"),
-        r"\midrule",
-    ]
+    headings = []
+    for column in columns:
+        heading = [_marked(line) for line in _wrapped(column.name, _HEADING_LETTERS)]
+        headings.append(_stacked(heading, baseline="b", flush="r"))
+    rows = []
     for problem, name in problems.items():
-        cells = [column.cells.get(problem) for column in block]
-        if any(cells):
-            lines.append(row(name, [cell.source if cell else "" for cell in cells], "t"))
-    lines.append(r"\bottomrule")
-    if key is not None:
-        width = first_width + _width(block)
-        paragraph = box(rf"\footnotesize {key}", width, line="t", flush="raggedright")
-        lines.append(rf"\multicolumn{{{1 + len(block)}}}{{@{{}}l@{{}}}}{{{paragraph}}} \\")
-    return "\n".join([*lines, r"\end{tabular}"])
+        title = _stacked(_wrapped(name, _PROBLEM_LETTERS), baseline="t", flush="l")
+        rows.append(row([title, *(column.cells.get(problem, "") for column in columns)]))
+    lines = [
+        rf"\noindent{_SHRINK_TO_FIT}{{%",
+        rf"\begin{{tabular}}{{@{{}}l{'r' * len(columns)}@{{}}}}",
+        r"\toprule",
+        row([corner, *headings]),
+        r"\midrule",
+        *rows,
+        r"\bottomrule",
+        r"\end{tabular}}",
+    ]
+    return "\n".join(lines)

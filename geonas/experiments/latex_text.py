@@ -1,6 +1,5 @@
-"""Any text as LaTeX that prints it under pdfLaTeX with no package, and how wide it will be."""
+"""Any text as LaTeX that prints it under pdfLaTeX, with no package."""
 
-import re
 import unicodedata
 
 from geonas.base.checks import printable
@@ -38,54 +37,19 @@ _ACCENTS = {
     "\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0327": "c",
 }  # fmt: skip
 
-# Upper bounds on the widths of Computer Modern's characters, in em.
-_NARROW = dict.fromkeys("iljftr.,:;!'()[]|- ", 0.4)
-_WIDE = dict.fromkeys("MW—…Æ∞→Œ", 1.05) | dict.fromkeys("mw%#&+=<>@±×−≤≥≈æœ", 0.85)
-_CAPITAL, _OTHER, _CODE_POINT = 0.8, 0.56, 4.6
-_LONGEST_PIECE = 6.5
-"""A line may break inside a word that is wider than this, in em."""
-
 
 def escape(text: str) -> str:
-    r"""Text as LaTeX, in which a line can break after each of its pieces.
+    r"""Text as LaTeX.
 
     >>> print(escape("β & 5% é"))
     $\beta$ \& 5\% \'{e}
     """
-    words = [
-        r"\allowbreak{}".join("".join(map(_letter, piece)) for piece in _pieces(word))
-        for word in _words(text)
-    ]
-    return " ".join(words)
+    return "".join(map(_letter, one_line(text)))
 
 
-def width(text: str) -> float:
-    """At least the width of the text on one line, in em."""
-    return sum(map(_letter_width, " ".join(_words(text))))
-
-
-def least_width(text: str) -> float:
-    """At least the width of the text's widest piece, in em."""
-    return max((width(piece) for word in _words(text) for piece in _pieces(word)), default=0.0)
-
-
-def _words(text: str) -> list[str]:
-    letters = unicodedata.normalize("NFC", text)
-    return printable(letters).split()
-
-
-def _pieces(word: str) -> list[str]:
-    """A word, cut only if it is too wide: at its punctuation, and then wherever need be."""
-    if width(word) <= _LONGEST_PIECE:
-        return [word]
-    pieces = []
-    for part in filter(None, re.split(r"(?<=[_:=/-])|(?=\()", word)):
-        pieces.append("")
-        for letter in part:
-            if width(pieces[-1] + letter) > _LONGEST_PIECE:
-                pieces.append("")
-            pieces[-1] += letter
-    return pieces
+def one_line(text: str) -> str:
+    """Text with single spaces between its words, and each accent joined to its letter."""
+    return " ".join(printable(unicodedata.normalize("NFC", text)).split())
 
 
 def _standard_letter(letter: str) -> str | None:
@@ -105,12 +69,6 @@ def _letter(letter: str) -> str:
     if (standard := _standard_letter(letter)) is not None:
         return standard
     return f"{UNICODE_COMMAND}{{{letter}}}{{[U+{ord(letter):04X}]}}"
-
-
-def _letter_width(letter: str) -> float:
-    if _standard_letter(letter) is None:
-        return _CODE_POINT
-    return _NARROW.get(letter) or _WIDE.get(letter) or (_CAPITAL if letter.isupper() else _OTHER)
 
 
 def definitions_for(source: str) -> list[str]:

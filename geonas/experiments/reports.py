@@ -133,7 +133,7 @@ class Report:
         """Write the expected running times as a LaTeX table of problems by algorithms.
 
         Args:
-            path: the file, for `\\input`. It needs the package booktabs.
+            path: the file, for `\\input`. It needs the packages booktabs and graphicx.
             unit: what a runtime counts: "evaluations" or "generations".
         """
         unit = choice("unit", unit, UNITS)

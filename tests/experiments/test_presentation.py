@@ -373,9 +373,9 @@ def test_the_latex_table_marks_what_the_rank_tests_find(tmp_path):
     report_of([*given, setting(Mcc(4, 2), max_blocks=21)], [*times, [5]]).write_latex(
         tmp_path / "t"
     )
-    cells = re.findall(
-        r"\\strut \$(.*?)\$\\makebox\S*?\[l\]\{(.*?)\}\\strut", (tmp_path / "t").read_text()
-    )
+    table = (tmp_path / "t").read_text()
+    assert table.count(r"\toprule") == 1
+    cells = re.findall(r"& \$(.*?)\$\\makebox\S*?\[l\]\{(\S*)\}", table)
     assert cells == [
         (r"116 \pm 3", ""),
         (r"\mathbf{66} \pm 3", "$^{+}$"),
@@ -390,16 +390,18 @@ def test_the_latex_table_compiles_and_fits_the_page(tmp_path):
     names = [r"\input{x} & 5% #_^~ [a] <|>", "β Ω é ß ą 重尾", "W" * 60, "* a long name" * 6, "[x"]
     names += [f"metropolis(T={k}, steps=2000)" for k in range(7)]
     problems = [Mcc(3, 2), labelled(3, "M" * 40), square(0.5, "[棋盘")]
+    problems += [Mcc(classes, 3) for classes in range(2, 30)]
     given = [
         setting(problem, max_blocks=20 + k, name=name, max_generations=10 ** (2 + k // 2))
         for problem in problems
         for k, name in enumerate(names)
+        if k < 2 or problem in problems[:3]
     ]
     times = [np.geomspace(1, 3 * each.max_generations, 50).astype(int) for each in given]
     with pytest.warns(Note, match="pdfLaTeX lacks"):
         report_of(given, times).write_latex(tmp_path / "table.tex")
     (tmp_path / "paper.tex").write_text(
-        r"\documentclass[11pt]{article}\usepackage{booktabs}"
+        r"\documentclass[11pt]{article}\usepackage{booktabs,graphicx}"
         r"\begin{document}\input{table}\end{document}"
     )
     command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "paper.tex"]
