@@ -87,8 +87,8 @@ def test_older_formats_give_each_part_its_own_parameters(parts, held, parameters
 
 @pytest.fixture
 def data(root, tmp_path):
-    """A copy of the sweep files of format 2, and of the result files of format 3 that they made."""
-    for pattern in ("results-3*", "sweep-2*"):
+    """A copy of the sweep files and the result files of every format."""
+    for pattern in ("results-*", "sweep-*"):
         for path in (root / "tests" / "data").glob(pattern):
             shutil.copy(path, tmp_path)
     return tmp_path
@@ -104,13 +104,16 @@ def check_replays(result):
             assert again.architecture.blocks == records["blocks"][-1]
 
 
-def test_format_3_opens_and_replays(data):
-    """It has the twelve settings of its sweep file, and an algorithm with a name."""
-    result = report(data / "results-3.sqlite")
-    assert (len(result.settings), result.seeds) == (13, [2026])
-    (named,) = (summary for summary in result.settings if summary.name)
-    assert (named.label, named.selection, named.max_blocks) == ("capped", "aging:2", 20)
+@pytest.mark.parametrize(("number", "settings"), [(1, 32), (2, 22), (3, 13)])
+def test_each_format_opens_and_replays(data, number, settings):
+    result = report(data / f"results-{number}.sqlite")
+    assert (len(result.settings), result.seeds) == (settings, [2026])
     check_replays(result)
+
+
+def test_format_3_holds_a_name(data):
+    (named,) = (summary for summary in report(data / "results-3.sqlite").settings if summary.name)
+    assert (named.label, named.selection, named.max_blocks) == ("capped", "aging:2", 20)
 
 
 def test_format_3_holds_shapes_and_replays_free_weights(data):
@@ -132,11 +135,14 @@ def test_successes_that_were_stored_short_of_their_target_count_as_cut_off(data)
     assert (runs.records["reached_optimum"] == (runs.records["accuracy"] >= 0.9999999999)).all()
 
 
-@pytest.mark.parametrize(("suffix", "settings"), [("", 12), ("-shapes", 2)])
-def test_format_2_of_the_sweep_file_asks_for_the_stored_settings(data, cli, suffix, settings):
-    results = data / f"results-3{suffix}.sqlite"
+@pytest.mark.parametrize(
+    ("grid", "stored", "settings"), [("1", "1", 32), ("2", "3", 12), ("2-shapes", "3-shapes", 2)]
+)
+def test_each_sweep_file_asks_for_the_settings_that_it_made(data, cli, grid, stored, settings):
+    results = data / f"results-{stored}.sqlite"
     before = results.read_bytes()
-    assert len(cli(f"sweep sweep-2{suffix}.toml --json").json["settings"]) == settings
+    output = f"-o {results.name}" if grid == "1" else ""  # the others name their own
+    assert len(cli(f"sweep sweep-{grid}.toml {output} --json").json["settings"]) == settings
     assert results.read_bytes() == before
 
 

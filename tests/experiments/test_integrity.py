@@ -125,10 +125,11 @@ def test_format_1_resumes_whole(root, tmp_path):
     path = shutil.copy(root / "tests" / "data" / "results-1.sqlite", tmp_path / "r")
     before = report(path)
     assert path.read_bytes() == (root / "tests" / "data" / "results-1.sqlite").read_bytes()
-    last = before.settings[-1]
-    grown = sweep(last.problem, plan_of(last).algorithm, path, runs=9)
-    assert content(report(path)) == content(before)[:-1] + content(grown)
-    fresh = sweep(last.problem, plan_of(last).algorithm, tmp_path / "s", runs=9, seed=2026)
+    first = before.settings[0]
+    with pytest.warns(Note, match="format is raised"):
+        grown = sweep(first.problem, plan_of(first).algorithm, path, runs=9)
+    assert content(report(path)) == content(grown) + content(before)[1:]
+    fresh = sweep(first.problem, plan_of(first).algorithm, tmp_path / "s", runs=9, seed=2026)
     assert content(grown) == content(fresh)
 
 
@@ -143,17 +144,6 @@ def test_a_users_function_resumes_from_format_1(root, tmp_path):
     path = shutil.copy(root / "tests" / "data" / "results-1-own.sqlite", tmp_path / "r")
     sweep(Mcc(3, 3), replace(FORMULA, mutation=only_add), path, runs=8, workers=1)
     assert [s.runs for s in report(path).settings] == [8]
-
-
-def test_format_2_opens_and_replays(root, tmp_path):
-    result = report(shutil.copy(root / "tests" / "data" / "results-2.sqlite", tmp_path))
-    assert len(result.settings) == 22 and result.seeds == [2026]
-    for setting, seed, indices, records in result.runs:
-        job = plan_of(setting)
-        again = geonas.evolve(job.problem, job.algorithm, seed=seed, run=indices[-1], loop="plain")
-        assert (again.generations, again.accuracy) == records[["generations", "accuracy"]][
-            -1
-        ].tolist()
 
 
 def test_a_viewer_with_an_open_cursor_only_delays_a_sweep(tmp_path):

@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -8,7 +7,7 @@ from scipy import stats
 
 import geonas
 from geonas import Algorithm, Mcc, report, sweep
-from geonas.experiments.setting import describe, plan_of
+from geonas.experiments.setting import describe
 from geonas.experiments.statistics import compare, summarise
 from geonas.experiments.tally import Tally
 from geonas.files.output import write_csv
@@ -99,21 +98,6 @@ def test_the_ioh_export_has_the_shape_of_iohs_own(tmp_path):
         assert values[-1] == entry["best"]["y"] == record["accuracy"]
 
 
-def test_format_1_of_the_result_file_opens_and_replays(root, tmp_path):
-    path = shutil.copy(root / "tests" / "data" / "results-1.sqlite", tmp_path)
-    result = report(path)
-    assert (len(result.settings), result.seeds) == (32, [2026])
-    for setting, seed, indices, records in result.runs:
-        again = geonas.evolve(
-            setting.problem, plan_of(setting).algorithm, seed=seed, run=indices[-1]
-        )
-        assert (again.generations, again.accuracy) == records[["generations", "accuracy"]][
-            -1
-        ].tolist()
-    first = result.settings[0]
-    assert sweep(first.problem, plan_of(first).algorithm, path, runs=9).settings[0].runs == 9
-
-
 def test_format_1_of_the_network_file_opens(root):
     network = geonas.load_network(root / "tests" / "data" / "network-1.json")
     assert network.blocks == [
@@ -121,9 +105,3 @@ def test_format_1_of_the_network_file_opens(root):
         [geonas.Block("A", 3.4), geonas.Block("B", 1.25)],
     ]
     assert network.problem == Mcc(3, 2)
-
-
-def test_format_1_of_the_sweep_file_opens(root, cli, tmp_path):
-    made = cli(f"sweep {root}/tests/data/sweep-1.toml -o new.sqlite --json").json
-    kept = shutil.copy(root / "tests" / "data" / "results-1.sqlite", tmp_path)
-    assert made["settings"] == cli(f"report {kept} --json").json["settings"]
