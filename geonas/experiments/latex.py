@@ -179,7 +179,8 @@ def _stacked(lines: list[str], *, baseline: str, flush: str) -> str:
 def _wrapped(text: str, letters: int) -> list[str]:
     """Text as lines of LaTeX, of about so many `letters`. Only a very long word is cut."""
     lines = []
-    for line in textwrap.wrap(one_line(text), letters, break_long_words=False):
+    at_spaces = textwrap.TextWrapper(letters, break_long_words=False, break_on_hyphens=False)
+    for line in at_spaces.wrap(one_line(text)):
         # A long call, such as "metropolis(T=0.5)", breaks before its arguments.
         pieces = re.split(r"(?<=\w)(?=\()", line) if len(line) > letters else [line]
         lines += [part for piece in pieces for part in textwrap.wrap(piece, 2 * letters)]
