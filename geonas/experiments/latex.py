@@ -178,13 +178,12 @@ def _stacked(lines: list[str], *, baseline: str, flush: str) -> str:
 
 def _wrapped(text: str, letters: int) -> list[str]:
     """Text as lines of LaTeX, of about so many `letters`. Only a very long word is cut."""
-    lines = []
+    text = one_line(text)
+    # A long name, such as "metropolis(T=0.5)" or "star (M = 2, n = 8)", breaks before its brackets.
+    pieces = re.split(r"(?<=\w) ?(?=\()", text) if len(text) > letters else [text]
     at_spaces = textwrap.TextWrapper(letters, break_long_words=False, break_on_hyphens=False)
-    for line in at_spaces.wrap(one_line(text)):
-        # A long call, such as "metropolis(T=0.5)", breaks before its arguments.
-        pieces = re.split(r"(?<=\w)(?=\()", line) if len(line) > letters else [line]
-        lines += [part for piece in pieces for part in textwrap.wrap(piece, 2 * letters)]
-    return [escape(line) for line in lines]
+    lines = [line for piece in pieces for line in at_spaces.wrap(piece)]
+    return [escape(part) for line in lines for part in textwrap.wrap(line, 2 * letters)]
 
 
 def _key(summaries: Sequence[Summary], common: str, unit: str, *, has_marks: bool) -> str:
