@@ -1,8 +1,8 @@
 """stdout and stderr as they may really be: full, closed, or in an encoding without Greek."""
 
+import io
 import os
 import sys
-import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
@@ -11,43 +11,17 @@ from typing import Any, TextIO
 from geonas.base.errors import InputError
 from geonas.base.notes import Note
 
-_SIGNS = {"−": "-", "–": "-", "×": "x", "·": "*", "±": "+-", "≤": "<=", "≥": ">=", "≠": "!="}
-_SPELLED = _SIGNS | {"Σ": "sum ", "λ": "lambda", "≈": "~", "→": "->", "∞": "infinity", "√": "sqrt "}
+_ESCAPES = "backslashreplace"  # λ is printed as \u03bb where the encoding lacks it
 
 
 def spelled(text: str, stream: object) -> str:
-    """Text in which each character that the stream's encoding lacks is spelled out."""
+    """Text as a stream will print it, so that a table can measure its width."""
     encoding = getattr(stream, "encoding", None) or "utf-8"
-    if text.isascii() or _fits(text, encoding):
-        return text
-    lacking = (character for character in set(text) if not _fits(character, encoding))
-    return text.translate({ord(character): _spell(character) for character in lacking})
-
-
-def _fits(text: str, encoding: str) -> bool:
-    try:
-        text.encode(encoding)
-    except UnicodeEncodeError:
-        return False
-    return True
-
-
-def _spell(character: str) -> str:
-    """A character in ASCII: by the table, its Greek name, its base letter, or else its escape."""
-    if character in _SPELLED:
-        return _SPELLED[character]
-    name = unicodedata.name(character, "")
-    plain = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
-    if name.startswith("GREEK") and not plain:
-        letter = name.split(" WITH ")[0].split()[-1]
-        return letter.title() if character.isupper() else letter.lower()
-    if name.startswith("SUPERSCRIPT") and plain:
-        return f"^{plain}"
-    return plain or character.encode("ascii", "backslashreplace").decode()
+    return text.encode(encoding, _ESCAPES).decode(encoding)
 
 
 class _Guarded:
-    """A stream that spells out what its encoding lacks, and fails at most with an InputError.
+    """A stream that escapes what its encoding lacks, and fails at most with an InputError.
 
     Args:
         stream: stdout or stderr, which is None if the process was started without it.
@@ -58,6 +32,8 @@ class _Guarded:
     """
 
     def __init__(self, stream: TextIO | None, must_arrive: bool) -> None:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=_ESCAPES)
         self._stream = stream
         self._must_arrive = must_arrive
         self._failure = ""
@@ -70,7 +46,7 @@ class _Guarded:
         return self._stream is not None and self._stream.isatty()
 
     def write(self, text: str) -> int:
-        self._call("write", spelled(text, self._stream))
+        self._call("write", text)
         return len(text)
 
     def flush(self) -> None:

@@ -141,16 +141,16 @@ def test_a_reader_that_has_left_is_no_error():
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_what_an_encoding_lacks_is_spelled_out(monkeypatch, tmp_path):
-    with (tmp_path / "f").open("w", encoding="cp1252") as pipe:
+@pytest.mark.parametrize(("encoding", "accent"), [("cp1252", "é"), ("ascii", r"\xe9")])
+def test_what_an_encoding_lacks_is_escaped(monkeypatch, tmp_path, encoding, accent):
+    with (tmp_path / "f").open("w", encoding=encoding) as pipe:
         monkeypatch.setattr("sys.stdout", pipe)
         with guarded_streams():
-            show(False, None, ["ΣI = 3, ε = 1, 10⁹ − 2 × é 图", *table(("λ", "n"), [(16, 2)])])
-    assert (tmp_path / "f").read_text("cp1252").splitlines() == [
-        "sum I = 3, epsilon = 1, 10^9 - 2 × é \\u56fe",
-        "lambda  n",
-        "16      2",
-    ]
+            show(False, None, ["é 图", *table(("λ", "n"), [(16, 2)])])
+            show(True, {"name": "é λ 🙂"}, [])
+    *lines, as_json = (tmp_path / "f").read_text(encoding).splitlines()
+    assert lines == [rf"{accent} \u56fe", r"\u03bb  n", "16      2"]
+    assert json.loads(as_json) == {"name": "é λ 🙂"}
 
 
 def test_a_failed_check_is_one_message(cli, monkeypatch):
