@@ -1,44 +1,47 @@
 """Fonts for the letters in users' names that matplotlib's own font lacks, such as Chinese ones."""
 
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from matplotlib import font_manager
 from matplotlib.axis import Axis
+from matplotlib.font_manager import findfont, fontManager, get_font
 from matplotlib.text import Text
 
 from geonas.base.notes import note
 
 _BOX = "□"
+_FALLBACKS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "Droid Sans Fallback"),  # Linux
+    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI"),  # Windows
+    *("Hiragino Sans GB", "Arial Unicode MS"),  # macOS
+    "STIXGeneral",  # it comes with matplotlib
+)
 
 
 def ensure_letters(text: Text) -> None:
-    """Give a text the installed fonts that it needs. A letter that none has becomes a box."""
-    if text.get_text().isascii():
+    """Let a text fall back on other fonts if it needs to. A letter that none has becomes a box."""
+    if not _lacking(text):
         return
-    lacking = {letter for letter in text.get_text() if letter != "\n"}
-    families = list(text.get_fontfamily())
-    for family in families:
-        properties = text.get_fontproperties().copy()
-        properties.set_family(family)
-        lacking -= _letters_of(font_manager.findfont(properties))
-    if not lacking:
-        return
-    for path in sorted(font_manager.findSystemFonts(), key=_plainest_first):
-        if lacking & _letters_of(path):
-            lacking -= _letters_of(path)
-            families.append(_registered_family(path))
-        if not lacking:
-            break
-    text.set_fontfamily(families)
-    if lacking:
-        text.set_text(text.get_text().translate(dict.fromkeys(map(ord, lacking), _BOX)))
+    installed = fontManager.get_font_names()
+    fallbacks = [family for family in _FALLBACKS if family in installed]
+    text.set_fontfamily([*text.get_fontfamily(), *fallbacks])
+    if lacking := _lacking(text):
+        text.set_text(text.get_text().translate(dict.fromkeys(lacking, _BOX)))
         note(
-            f"no installed font has some letters of a name, so the picture shows {_BOX} for them. "
-            "Install one that has, such as Noto Sans CJK for Chinese"
+            "no installed font that geonas tries has some letters of a name, so the picture shows "
+            f"{_BOX} for them. docs/pictures.md says how to add one"
         )
+
+
+def _lacking(text: Text) -> set[int]:
+    """The code points of a text that none of its fonts can draw."""
+    lacking = {ord(letter) for letter in text.get_text() if not letter.isascii()}
+    for family in text.get_fontfamily():
+        if lacking:
+            properties = text.get_fontproperties().copy()
+            properties.set_family(family)
+            lacking.difference_update(get_font(findfont(properties)).get_charmap())
+    return lacking
 
 
 def name_ticks(axis: Axis, places: Sequence[float], names: Sequence[str], **style: Any) -> None:
@@ -48,28 +51,3 @@ def name_ticks(axis: Axis, places: Sequence[float], names: Sequence[str], **styl
     for text in texts:
         ensure_letters(text)
     axis.set_ticklabels([text.get_text() for text in texts])  # each drawing sets them anew
-
-
-def _plainest_first(path: str) -> tuple[bool, bool, str]:
-    name = Path(path).name.lower()
-    return "sans" not in name, "regular" not in name, name
-
-
-@cache
-def _letters_of(path: str) -> frozenset[str]:
-    """The letters that a font file can draw. One that matplotlib cannot use has none."""
-    try:
-        font = font_manager.get_font(path)
-    except (OSError, RuntimeError):
-        return frozenset()
-    # A last-resort font claims every letter, and draws a placeholder for each.
-    if not font.scalable or "last" in font.family_name.lower():
-        return frozenset()
-    return frozenset(map(chr, font.get_charmap()))
-
-
-@cache
-def _registered_family(path: str) -> str:
-    """The family of a font file. matplotlib's cached list lacks fonts that were installed later."""
-    font_manager.fontManager.addfont(path)
-    return font_manager.get_font(path).family_name

@@ -10,15 +10,13 @@ import subprocess
 import warnings
 from dataclasses import replace
 from html.parser import HTMLParser
-from pathlib import Path
 
-import matplotlib as mpl
 import numpy as np
 import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from matplotlib import font_manager, pyplot
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 from rich.cells import cell_len
 
@@ -344,8 +342,7 @@ def drawing_warnings(name):
 
 
 def test_letters_come_from_an_installed_font_or_else_there_is_one_note(monkeypatch):
-    stix = Path(mpl.get_data_path(), "fonts", "ttf", "STIXGeneral.ttf")  # it has this hiragana
-    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [str(stix)])
+    monkeypatch.setattr("geonas.plots.fonts._FALLBACKS", ["STIXGeneral"])  # it has this hiragana
     assert drawing_warnings("の") == ("の", set())
     shown, (message,) = drawing_warnings("棋の")
     assert shown == "□の" and message.startswith("no installed font")
