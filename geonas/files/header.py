@@ -2,10 +2,11 @@
 
 import numbers
 import re
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import TypeAlias
+from itertools import chain, islice
+from typing import NamedTuple, TypeAlias
 
 from geonas.base.checks import squeeze
 from geonas.base.errors import InputError, quote
@@ -21,10 +22,23 @@ ColumnsLike: TypeAlias = str | Sequence[str | int]
 
 COLUMNS_OPTION = "--columns"
 
+_Splits: TypeAlias = dict[str, list[Row]]  # a text's first rows, as each delimiter splits them
+
 _DELIMITERS = "\t;|, "
 _TOP_ROWS = 51  # a header stands among these
 _TOP_CHARACTERS = 2**20
 _PROSE = {"and", "or", "vs", "vs.", "versus", "against", "of", "the", "in", "for", "with", "&"}
+
+_QUOTED = re.compile(r'(?<!\w)"[^"]*"')
+_OPERATIONS = re.compile(r"\|[^,;\t]*~[^,;\t]*\|")  # a genotype such as |none~0|+|none~0|
+_DECIMAL_COMMA_BESIDE_SPACE = re.compile(r",\d+ +[-+\d]|^[^,]*\d +[-+]?\d+,\d+%?$")
+
+
+class _Candidate(NamedTuple):
+    """A row that names the wanted columns, as the header of a table."""
+
+    table: Table
+    is_comment: bool
 
 
 def find_table(text: str, *layouts: Layout, option: str = "") -> Table:
@@ -44,27 +58,20 @@ def find_table(text: str, *layouts: Layout, option: str = "") -> Table:
 def headed_table(text: str, *layouts: Layout, option: str = "") -> Table | None:
     """As `find_table`, but None if no header names the columns.
 
-    The header is the first row that names them, under any delimiter, and fits the rows below it.
-    Failing that it is the last such comment above the data, as NumPy writes one.
+    The header names them, under any delimiter, and the row below it is data that fits it.
     """
-    top = {delimiter: _top_rows(text, delimiter) for delimiter in _DELIMITERS}
-    data_line = next((line for line, fields in top["\t"] if _is_data(fields)), len(text))
-    plain: list[Table] = []
-    comments: list[Table] = []
-    for delimiter, rows in top.items():
-        for line, fields in rows:
-            header = Table(text, delimiter, trimmed(_without_comment_mark(fields)), line)
-            is_sentence = delimiter == " " and _PROSE.intersection(map(str.lower, fields))
-            if is_sentence or not _complete(header, layouts):
-                continue
-            if not is_comment(fields[0]) or (fields[0] == "#" and delimiter not in " \t"):
-                plain.append(header)
-            elif line < data_line:
-                comments.append(header)
-    plain.sort(key=lambda header: header.top)
-    comments.sort(key=lambda header: -header.top)
-    fitting = (table for header in plain + comments for table in _fitted(header, top, layouts))
-    table = next(fitting, plain[0] if plain else None)  # reading one that does not fit says why
+    splits = {delimiter: _top_rows(text, delimiter) for delimiter in _DELIMITERS}
+    data_line = next((line for line, fields in splits["\t"] if _is_data(fields)), len(text))
+    candidates = _candidates(text, splits, layouts)
+    fitting = (
+        table
+        for candidate in candidates
+        if candidate.table.top < data_line or not candidate.is_comment
+        for table in _fitting_tables(candidate.table, splits, layouts)
+    )
+    # If none fits, reading the rows under a header will say why.
+    uncommented = (candidate.table for candidate in candidates if not candidate.is_comment)
+    table = next(chain(fitting, uncommented), None)
     if table is None:
         return None
     if data_line < table.top:
@@ -73,6 +80,23 @@ def headed_table(text: str, *layouts: Layout, option: str = "") -> Table | None:
             "Put the header first"
         )
     return table._replace(positions=_positions(table, layouts, option))
+
+
+def _candidates(text: str, splits: _Splits, layouts: Sequence[Layout]) -> list[_Candidate]:
+    """The rows that name the columns, from the top down, so that no data is passed over.
+
+    Of those that stand above the same row, the comments come last, and the lowest of them first.
+    """
+    found = []
+    for delimiter, rows in splits.items():
+        for line, fields in rows:
+            table = Table(text, delimiter, trimmed(_without_comment_mark(fields)), line)
+            is_sentence = delimiter == " " and _PROSE.intersection(map(str.lower, fields))
+            mark_is_heading = fields[0] == "#" and delimiter not in " \t"  # as in "#,x,y"
+            if _complete_layouts(table, layouts) and not is_sentence:
+                found.append(_Candidate(table, is_comment(fields[0]) and not mark_is_heading))
+    lines = [line for line, fields in splits["\t"] if not is_comment(fields[0])]
+    return sorted(found, key=lambda it: (bisect(lines, it.table.top), it.is_comment, -it.table.top))
 
 
 def _top_rows(text: str, delimiter: str) -> list[Row]:
@@ -89,13 +113,17 @@ def _is_data(fields: list[str]) -> bool:
     return is_mostly_numbers and not is_comment(fields[0])
 
 
+def _has_number(fields: list[str]) -> bool:
+    return any(is_number(field.removesuffix("%")) for field in fields)
+
+
 def _without_comment_mark(fields: list[str]) -> list[str]:
     """The fields of a comment such as "# x,y". A lone # stays, as it may head the rows' numbers."""
     first, *rest = fields
     return [first[1:].strip() or "#", *rest] if is_comment(first) else fields
 
 
-def _complete(header: Table, layouts: Sequence[Layout]) -> list[Layout]:
+def _complete_layouts(header: Table, layouts: Sequence[Layout]) -> list[Layout]:
     """The layouts for which a header has every column."""
     return [
         layout
@@ -106,7 +134,7 @@ def _complete(header: Table, layouts: Sequence[Layout]) -> list[Layout]:
 
 def _positions(header: Table, layouts: Sequence[Layout], option: str) -> list[int]:
     """The wanted columns: the first layout's, or else those of the only other complete one."""
-    layout, *rivals = _complete(header, layouts)
+    layout, *rivals = _complete_layouts(header, layouts)
     if rivals and layout is not layouts[0]:
         raise InputError(
             f"line {header.top}: the columns may be {', '.join(layout)} or {', '.join(rivals[0])}. "
@@ -116,32 +144,36 @@ def _positions(header: Table, layouts: Sequence[Layout], option: str) -> list[in
     return [header.position(name, *others, option=option) or 0 for name, others in layout.items()]
 
 
-def _fitted(header: Table, top: dict[str, list[Row]], layouts: Sequence[Layout]) -> Iterator[Table]:
-    """The table under each delimiter by which the next row is data that fits the header."""
+def _fitting_tables(header: Table, splits: _Splits, layouts: Sequence[Layout]) -> Iterator[Table]:
+    """The table under each delimiter by which the next row is data that fits the header.
+
+    The header's own delimiter is tried first. NumPy may give the rows another.
+    """
     for delimiter in dict.fromkeys(header.delimiter + _DELIMITERS):
         below = [
-            row for line, row in top[delimiter] if line > header.top and not is_comment(row[0])
+            row for line, row in splits[delimiter] if line > header.top and not is_comment(row[0])
         ]
         first = trimmed(below[0]) if below else []
-        if not first or _complete(header._replace(headings=first), layouts):
+        if not _has_number(first) or _complete_layouts(header._replace(headings=first), layouts):
             continue
         if delimiter == " " and first[0].endswith((",", ";")):  # as in "1, 2"
             continue
-        table = header._replace(delimiter=delimiter, headings=_aligned(header, delimiter, below))
-        missing = len(table.headings) - len(first)
-        fits = missing >= 0 if delimiter == header.delimiter != " " else missing == 0
-        if fits and _complete(table._replace(headings=table.headings[: len(first)]), layouts):
-            yield table
+        headings = _headings_over(below, header, delimiter)
+        may_be_short = delimiter == header.delimiter and delimiter != " "
+        fits = len(first) <= len(headings) if may_be_short else len(first) == len(headings)
+        if fits and _complete_layouts(header._replace(headings=headings[: len(first)]), layouts):
+            yield header._replace(delimiter=delimiter, headings=headings)
 
 
-def _aligned(header: Table, delimiter: str, rows: list[list[str]]) -> list[str]:
+def _headings_over(rows: list[list[str]], header: Table, delimiter: str) -> list[str]:
     """A heading for each field of the rows: without a comment's #, and with "" over row names."""
     headings = header.headings
     is_numbered = are_row_numbers([fields[0] for fields in rows])
     if headings[0] == "#" and header.delimiter in " \t":
-        if max(map(len, rows)) >= len(headings):
-            return headings if is_numbered or header.delimiter == "\t" else headings[1:]
-        if is_numbered and delimiter == "\t" and len(headings) > 3:
+        has_field_for_mark = max(map(len, rows)) >= len(headings)
+        if has_field_for_mark and (is_numbered or header.delimiter == "\t"):
+            return headings
+        if not has_field_for_mark and is_numbered and delimiter == "\t" and len(headings) > 3:
             raise InputError(
                 f"line {header.top}: # may head the first column, or begin a comment, and the "
                 "rows are too short to tell. Remove it, or rename the column"
@@ -153,39 +185,26 @@ def _aligned(header: Table, delimiter: str, rows: list[list[str]]) -> list[str]:
         if re.search(as_in_r, header.text[:_TOP_CHARACTERS]):
             return ["", *headings]
         # Between commas, the further field may come from a decimal comma.
-        if is_numbered and len(rows) > 1 and delimiter == header.delimiter != ",":
+        if is_numbered and len(rows) > 1 and delimiter == header.delimiter and delimiter != ",":
             note(f"line {header.top}: a heading is missing; column 1 is read as row numbers")
             return ["", *headings]
     return headings
 
 
-def any_table(text: str, positions: Sequence[int] = ()) -> Table:
+def _any_table(text: str, positions: Sequence[int] = ()) -> Table:
     """A table with any headings, or none. Its delimiter is that of its last row.
 
     The data begins at the first row with a number, at one of `positions` if any are given. The
     header is the row above that is wide enough, and other rows above are titles.
     """
     delimiter = _last_delimiter(text)
-    above: list[Row] = []
-    for line, fields in split_rows(text, delimiter):
-        if is_comment(fields[0]):
-            continue
-        is_from_pandas = not above and fields == ["", *map(str, range(len(fields) - 1))]
-        chosen = [field for k, field in enumerate(fields) if k in positions or not positions]
-        has_number = any(is_number(field.removesuffix("%")) for field in chosen)
-        if (has_number or _is_data(fields)) and not is_from_pandas:
-            break
-        above.append((line, fields))
-    else:
-        raise InputError("found no rows with numbers")
-    least = max(positions) + 1 if positions else min(2, len(fields))
+    above, (line, fields) = _split_at_data(text, delimiter, positions)
+    fewest = max(positions) + 1 if positions else max(len(trimmed(fields)), min(2, len(fields)))
     headers = [
         (number, headings)
         for number, headings in above
-        if len(trimmed(headings)) >= least and (delimiter != " " or len(headings) <= len(fields))
+        if len(trimmed(headings)) >= fewest and (delimiter != " " or len(headings) <= len(fields))
     ]
-    if not positions:
-        headers = [row for row in headers if len(trimmed(row[1])) >= len(trimmed(fields))]
     if len(headers) > 1:
         raise InputError(
             f"lines {headers[0][0]} and {headers[1][0]} both have no numbers, and only one can be "
@@ -201,14 +220,27 @@ def any_table(text: str, positions: Sequence[int] = ()) -> Table:
     return Table(text, delimiter, headings, line - 1, positions)
 
 
+def _split_at_data(text: str, delimiter: str, positions: Sequence[int]) -> tuple[list[Row], Row]:
+    """The titles and the header, and the first row of data."""
+    above: list[Row] = []
+    for line, fields in split_rows(text, delimiter):
+        if is_comment(fields[0]):
+            continue
+        is_pandas_header = not above and fields == ["", *map(str, range(len(fields) - 1))]
+        chosen = [field for k, field in enumerate(fields) if k in positions or not positions]
+        if (_has_number(chosen) or _is_data(fields)) and not is_pandas_header:
+            return above, (line, fields)
+        above.append((line, fields))
+    raise InputError("found no rows with numbers")
+
+
 def _last_delimiter(text: str) -> str:
+    """The delimiter of the last row. Titles, above it, may have any."""
     lines = (line.strip() for line in reversed(text[-_TOP_CHARACTERS:].split("\n")))
     last = next((line for line in lines if line and not is_comment(line)), "")
-    last = re.sub(r'"[^"]*"|\|[^,;\t]*~[^,;\t]*\|', "0", last)  # the bars of |none~0| are text
+    last = _OPERATIONS.sub("0", _QUOTED.sub("0", last))  # what these hold separates nothing
     delimiter = next((mark for mark in _DELIMITERS if mark in last), ",")
-    if delimiter == "," and re.search(r",\d+ +[-+\d]", last):  # decimal commas, as in 0,5 0,25
-        return " "
-    return delimiter
+    return " " if delimiter == "," and _DECIMAL_COMMA_BESIDE_SPACE.search(last) else delimiter
 
 
 def _in_order(text: str, names: list[str], option: str) -> Table:
@@ -216,7 +248,7 @@ def _in_order(text: str, names: list[str], option: str) -> Table:
     wanted = ", ".join(names)
     remedy = f"Choose them with {option}" if option else "Rename them"
     try:
-        table = any_table(text)
+        table = _any_table(text)
     except InputError as error:
         raise InputError(f"no header names the columns {wanted}, and {error}. {remedy}") from None
     columns = range(len(names))
@@ -246,13 +278,13 @@ def chosen_table(text: str, columns: list[str]) -> Table:
         table = headed_table(text, dict.fromkeys(columns, ()), option=COLUMNS_OPTION)
         if table is not None:
             return table
-        headings = trimmed(any_table(text).headings)
+        headings = trimmed(_any_table(text).headings)
         found = f"The headings are {quote(headings)}" if headings else "The data has no header"
         raise InputError(
             f"no header has all the columns {', '.join(columns)}. {found}. "
             f"Give {COLUMNS_OPTION} the file's own headings, or the columns' numbers"
         )
-    table = any_table(text, [int(column) - 1 for column in columns])
+    table = _any_table(text, [int(column) - 1 for column in columns])
     if max(table.positions) >= len(table.headings):
         raise InputError(
             f"line {table.top + 1}: {COLUMNS_OPTION} asks for column {max(table.positions) + 1}, "

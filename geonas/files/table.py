@@ -67,13 +67,14 @@ class Table(NamedTuple):
         """Each row of data, with a field for each heading. A missing value is ""."""
         width = len(self.headings)
         header = list(filter(None, self.headings))
+        header_ends = {*header, ""}
         may_have_totals = "total" in self.text.lower()
         may_have_comments = "#" in self.text or "%" in self.text
         first: list[str] = []
         for line, fields in split_rows(self.text, self.delimiter):
             if line <= self.top or (may_have_comments and is_comment(fields[0])):
                 continue
-            if fields[-1] in header and list(filter(None, fields)) == header:
+            if fields[-1] in header_ends and list(filter(None, fields)) == header:
                 continue  # two exports were joined
             if len(fields) != width:
                 fields = self._padded(line, fields)

@@ -35,19 +35,21 @@ class Entries(NamedTuple):
     column: str
 
 
+class _Reading(NamedTuple):
+    """A file's `content`, the heading `key` of its genotypes, and one row's `other_fields`."""
+
+    content: Entries
+    key: str
+    other_fields: dict[str, Any]
+
+
 def read_entries(text: str, key: str | None, column: str | None) -> Entries:
     """The entries of a file, in the fields that the user named, or else in those of usual names."""
     keys = (*_GENOTYPES, *_INDEX) if key is None else (key,)
     columns = _ACCURACIES if column is None else (column,)
     read = _from_json if is_json(text) else _from_table
     content, key_used, other_fields = read(text, keys, columns)
-    is_index = key_used in _INDEX
-    rivals = [
-        name
-        for name, value in other_fields.items()
-        if (isinstance(value, str) and (is_index or not _NO_GENOTYPE.fullmatch(value)))
-        or (isinstance(value, list) and not is_index)
-    ]
+    rivals = [name for name, value in other_fields.items() if _may_be_genotype(value, key_used)]
     genotypes = [str(entry.genotype) for entry in content.entries]
     if key is None and rivals and are_row_numbers(genotypes):
         raise InputError(
@@ -58,13 +60,17 @@ def read_entries(text: str, key: str | None, column: str | None) -> Entries:
     return content
 
 
-def _from_table(
-    text: str, keys: Sequence[str], columns: Sequence[str]
-) -> tuple[Entries, str, dict[str, Any]]:
-    """A table's entries, the genotypes' heading, and the other fields of its last row."""
+def _may_be_genotype(value: Any, key_used: str) -> bool:
+    """Whether another field may be the genotype. Any text may, if only an index was found."""
+    if key_used in _INDEX:
+        return isinstance(value, str)
+    return isinstance(value, list) or (isinstance(value, str) and not _NO_GENOTYPE.fullmatch(value))
+
+
+def _from_table(text: str, keys: Sequence[str], columns: Sequence[str]) -> _Reading:
     table = _find_table(text, keys, columns)
     *_, (_, last) = table.rows()
-    # pandas writes a list of trials as text.
+    # Pass over a column with lists of trials, which pandas writes as text.
     single = [k for name in columns for k in table.find(name) if not last[k].startswith("[")]
     key_position, position = table.positions
     position = single[0] if single else position
@@ -74,12 +80,12 @@ def _from_table(
         number = parse_number(f"line {line}: column {column}", field.removesuffix("%"))
         entries.append(Entry(f"line {line}", genotype, number / (100 if "%" in field else 1)))
     others = {table.name(k): last[k] for k in range(len(last)) if k not in (key_position, position)}
-    return Entries(entries, column), table.headings[key_position], others
+    return _Reading(Entries(entries, column), table.headings[key_position], others)
 
 
 def _find_table(text: str, keys: Sequence[str], columns: Sequence[str]) -> Table:
     layout = {keys[0]: keys[1:], columns[0]: columns[1:]}
-    if len(keys) > 1 and len(columns) > 1:
+    if len(keys) > 1 and len(columns) > 1:  # the user has named neither
         series = headed_table(text, {LABEL: (), "0": ()})  # as pandas saves one without a name
         if series is not None and len(series.headings) == 2:
             return series
@@ -90,18 +96,16 @@ def _find_table(text: str, keys: Sequence[str], columns: Sequence[str]) -> Table
     return table
 
 
-def _from_json(
-    text: str, keys: Sequence[str], columns: Sequence[str]
-) -> tuple[Entries, str, dict[str, Any]]:
-    """As `_from_table`. The first record decides which fields are read in all of them."""
-    bare = "value" if "value" in columns else columns[0]
+def _from_json(text: str, keys: Sequence[str], columns: Sequence[str]) -> _Reading:
+    """The first record decides which fields are read in all of them."""
+    bare = "value" if "value" in columns else columns[0]  # the heading of 0.93 in {"0120": 0.93}
     records = json_records(text, columns, bare)
     if not records:
         raise InputError("the table has no genotypes")
     place, first = next(iter(records.items()))
     labels = [record.get(LABEL, "") for record in records.values()]
     if LABEL in keys and all(map(ROW_LABEL.fullmatch, labels)) and not are_row_numbers(labels):
-        keys = [LABEL]
+        keys = [LABEL]  # the records stand under their genotypes
     with located(place):
         key = _field(first, keys, "--key")
         single = {name: value for name, value in first.items() if not isinstance(value, list)}
@@ -114,7 +118,7 @@ def _from_json(
             raise InputError(f"{place}: it has no {missing}, unlike the entries before it")
         entries.append(Entry(place, str(record[key]), record[name]))
     others = {name: value for name, value in first.items() if name not in (key, column)}
-    return Entries(entries, column), key, others
+    return _Reading(Entries(entries, column), key, others)
 
 
 def _field(record: dict[str, Any], names: Sequence[str], option: str) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from geonas import Architecture, InputError, read_points
+from geonas import Architecture, InputError, read_points, read_table
 from geonas.base.notes import Note
 from geonas.files.text import decode_text
 from geonas.problem.points import read_point_table
@@ -56,10 +56,23 @@ def file(tmp_path):
         "| x | y | / |---|---:| / | 0.5 | 0.25 |",
         "0,5|0,25|",
         "kind,x,y / mean,0.5,0.25",
+        "Columns,x,y / made,by,Ann / y,x / 0.25,0.5",
     ],
 )
 def test_a_point_is_found_under_any_header(file, text):
     assert read_points(file(text)) == [(0.5, 0.25)]
+
+
+@pytest.mark.parametrize("mark", ["", "# "])
+@pytest.mark.parametrize("end", ["", ","])
+def test_two_exports_may_be_joined(file, mark, end):
+    exports = [f"{mark}site,who,x,y{end} / north,Ann,{x},{y}{end}" for x, y in POINTS]
+    assert read_points(file(" / ".join(exports))) == POINTS
+
+
+def test_the_last_row_tells_the_delimiter_of_a_table_without_a_known_header(file):
+    assert read_table(file("0 79,17 / 1 24,5")).accuracies.tolist() == [79.17, 24.5]
+    assert read_points(file('a;0.5;0.25 / "two / lines";"-0.125";"0.75"'), "2,3") == POINTS
 
 
 @pytest.mark.parametrize("delimiter", [" ", ",", "\t", ", ", ";"])
