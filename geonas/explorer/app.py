@@ -1,4 +1,16 @@
-"""The explorer's routes, and the checks that every request passes first."""
+"""The explorer's routes, and the checks that every request passes first.
+
+The routes under /api/ are the page's own, and change with it. `requests.py` has what they take.
+
+    setup                  Limits, colours, examples and the search's settings
+    scene                  A network's pieces of the disk, its scores and its wrong faces
+    point                  Every layer's output at a point
+    search                 A run's frames
+    beginning              The first of those, quickly. If more follow, `stop` is "unfinished".
+    draw                   Shapes with one more polygon
+    svg, network, problem  A file to download
+    open                   What an uploaded file holds
+"""
 
 import asyncio
 import mimetypes
@@ -13,10 +25,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from geonas.base.errors import InputError
-from geonas.explorer import drawings, menus, problems, scenes, searches, uploads
+from geonas.explorer import menus, problems, scenes, searches, uploads
 from geonas.explorer.networks import is_fitted, network_of
 from geonas.explorer.request_queue import RequestQueue
-from geonas.explorer.requests import MOST_BYTES, Point, Run, State, Stroke, Upload, View
+from geonas.explorer.requests import MOST_BYTES, Point, Run, State, Stroke, Upload
 from geonas.network.file import network_text
 from geonas.plots.style import render
 from geonas.plots.views import view_figure
@@ -94,11 +106,6 @@ def create_app(stopping: asyncio.Event) -> FastAPI:
     async def scene(state: State, request: Request) -> Response:
         await fit(request, state)
         return JSONResponse(await measuring.run(request, scenes.scene, state))
-
-    @app.post("/api/view")
-    async def view(body: View, request: Request) -> Response:
-        await fit(request, body.state)
-        return JSONResponse(await measuring.run(request, drawings.view, body))
 
     @app.post("/api/point")
     async def point(body: Point, request: Request) -> Response:

@@ -73,23 +73,6 @@ class State(Request):
     weights: Weights | None = None
 
 
-class Move(Request):
-    """Turn a block towards the point (x, y), or else by some `steps`."""
-
-    block: Annotated[int, Field(ge=0)]
-    x: Number | None = None
-    y: Number | None = None
-    steps: Annotated[int, Field(ge=-1000, le=1000)] = 0
-    snap: bool = True
-
-
-class View(Request):
-    """Draw and measure a network, perhaps after moving a block."""
-
-    state: State
-    move: Move | None = None
-
-
 class Point(Request):
     """Classify a point."""
 

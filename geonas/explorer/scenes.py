@@ -26,15 +26,10 @@ _WITHIN_THE_RIM = shapely.Point(0, 0).buffer(1, quad_segs=64)
 _AROUND = 1e-12 * np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])
 
 
-def measured(network: Network) -> Evaluation:
-    """A network's measurements, with samples that are the same at every redraw."""
-    return evaluate(network, samples=_SAMPLES, seed=0)
-
-
 def scene(state: State) -> dict[str, Any]:
     """One network, measured. The page projects the geometry itself, at any magnification."""
     network = network_of(state)
-    result = measured(network)
+    result = evaluate(network, samples=_SAMPLES, seed=0)  # the same samples at every redraw
     formula = result.formula
     geometry = _on_wedges if network.problem.has_faces else _on_shapes
     return {
@@ -44,10 +39,10 @@ def scene(state: State) -> dict[str, Any]:
         "angles": None if network.is_free else _angles_by_group(network),
         "accuracy": result.polygons.accuracy,
         "score": result.polygons.score if result.network else None,
-        "scores": scores(result),
+        "scores": _scores(result),
         "terms": formula and list(zip(formula.I, formula.J, strict=True)),
         "epsilon": formula and formula.epsilon,
-        "verdict": verdict(result),
+        "verdict": _verdict(result),
         "notes": _notes_on_missing_blocks(Architecture(state.architecture), network),
     }
 
@@ -139,7 +134,7 @@ def _middles(pieces: Pieces) -> Floats:
     return polar(0.15 * inner + 0.85 * np.where(pieces.on_rim, 1, outer), (start + stop) / 2)
 
 
-def scores(result: Evaluation) -> list[tuple[str, str, tuple[int, int] | None]]:
+def _scores(result: Evaluation) -> list[tuple[str, str, tuple[int, int] | None]]:
     """Each route's name, its accuracy as text, and its exact pair if it has one."""
     formula = result.formula
     polygons = result.polygons
@@ -165,7 +160,7 @@ def _probed(result: Evaluation) -> tuple[str, tuple[int, int] | None]:
     return "off the bisectors", None
 
 
-def verdict(result: Evaluation) -> str:
+def _verdict(result: Evaluation) -> str:
     """How the measurements stand to each other and to the formula, in a sentence."""
     if not result.consistent:
         return "The measurements disagree."

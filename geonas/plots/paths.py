@@ -171,13 +171,3 @@ def draw(ax: Axes, path: Path, **style: Any) -> PathPatch:
     ax.add_artist(patch)
     patch.set_in_layout(False)
     return patch
-
-
-def svg_data(path: Path) -> str:
-    """A path as the `d` attribute of SVG, with y pointing down."""
-    letters = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q"}
-    parts = []
-    for points, code in path.iter_segments(simplify=False):
-        numbers = " ".join(f"{value:.6f}" for value in (points.reshape(-1, 2) * (1, -1)).flat)
-        parts.append("Z" if code == Path.CLOSEPOLY else letters[code] + numbers)
-    return "".join(parts)

@@ -63,7 +63,7 @@ def test_a_mistake_is_explained_beside_its_field_and_loses_nothing(app):
     app.shows("0.825821610")
 
 
-def test_links_of_version_1_0_open_and_a_bad_one_is_shown_as_text(app):
+def test_links_open_and_a_bad_one_is_shown_as_text(app):
     history = geonas.evolve(geonas.Mcc(4, 3), geonas.Algorithm(inner="global"), seed=3).history
     rest = "outer=one-bit&inner=global&seed=3&layer=labels&snap=false"
     app.open(f"#r=3&architecture=1,1,1;1,1,1;1,1,1&placement=paper&{rest}&step=2")

@@ -48,16 +48,6 @@ def test_a_blind_walk_is_noted_while_it_is_shown(app):
     expect(app["note"]).to_contain_text("with “Most blocks”=10 every run goes on to its budget")
 
 
-def test_a_gsemo_link_of_version_1_1_shows_the_network_that_it_showed(app):
-    """That version took a frame only when the most accurate member changed."""
-    history = geonas.evolve(geonas.Mcc(4, 2), geonas.Algorithm(selection="gsemo"), seed=1).history
-    until_then = geonas.Algorithm(selection="gsemo", max_generations=history[2].generation)
-    counts = geonas.evolve(geonas.Mcc(4, 2), until_then, seed=1).architecture
-    app.open(f"#r=2&architecture={counts}&selection=gsemo&step=2")
-    expect(app["progress"]).to_have_text(f"Generation {history[2].generation}")
-    assert app.network().architecture == counts and app.address["step"] != "2"
-
-
 def test_play_after_painting_shows_the_decisions(app):
     app["paint"].click()
     app.page.mouse.click(*app.at(0.5, 45))

@@ -160,8 +160,8 @@ async function networkIn(fields) {
   return { ...fromState(state), cells: padded([...cells, ...spare]) };
 }
 
-// The `whole` intent of an address, whether it `hasCounts`, and `complaints` about the fields that it
-// had to leave out. It throws if the network cannot be read.
+// The `whole` intent of an address, and `complaints` about the fields that it had to leave out.
+// It throws if the network cannot be read.
 export async function readAddress(hash) {
   const fields = new URLSearchParams(hash.slice(1));
   const complaints = [];
@@ -187,7 +187,6 @@ export async function readAddress(hash) {
   const network = NETWORK.some((name) => fields.has(name)) ? await networkIn(fields) : {};
   return {
     whole: { ...OPENING, ...network, ...Object.fromEntries(view), search: Object.fromEntries(search) },
-    hasCounts: fields.has("architecture"),
     complaints,
   };
 }

@@ -38,8 +38,8 @@ function openLink(hash) {
   entry = { visit: Math.random(), depth: 0 };
   inTurn(async () => {
     try {
-      const { whole, hasCounts, complaints } = await readAddress(hash);
-      startOver(whole, hasCounts ? whole.step : null);
+      const { whole, complaints } = await readAddress(hash);
+      startOver(whole);
       if (complaints.length) warn(`Part of the link was left out. ${complaints.join(" ")}`);
     } catch (error) {
       startOver(intent);

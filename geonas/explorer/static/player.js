@@ -4,9 +4,9 @@ import { unreachable } from "./api.js";
 import { $, clamp, grouped, on, percent, same, set } from "./dom.js";
 import { takeFrame } from "./edits.js";
 import { bindView, fieldsAreSound } from "./fields.js";
-import { BY_HAND, cellsOf, plainCells, searchPlacementOf, stateOf } from "./intent.js";
+import { BY_HAND, searchPlacementOf, stateOf } from "./intent.js";
 import { isUnfinished, run, runOf, scene } from "./replies.js";
-import { adjust, edit, hand, hold, inTurn, intent, putToolAway, say, watch } from "./store.js";
+import { adjust, edit, inTurn, intent, putToolAway, say, watch } from "./store.js";
 import { canClosePolygon, closePolygon } from "./tools.js";
 
 export const SPEEDS = {
@@ -37,7 +37,6 @@ function go(target, playing = false) {
   inTurn(() => {
     if (!fieldsAreSound() || canClosePolygon()) return; // if it still can, it was refused
     putToolAway();
-    hold({ linkedStep: null });
     if (run.refusal) run.retry();
     const move = { step: clamp(target(intent), 0, lastStepOf(intent)), playing };
     if (intent.step !== null) return adjust(move);
@@ -47,15 +46,6 @@ function go(target, playing = false) {
   });
 }
 
-// The frame that a link to a GSEMO run means: its `step`, unless its counts are in another. Version
-// 1.1 took fewer frames of such a run.
-function linkedStep({ frames }, step, cells) {
-  const hasCells = (frame) => same(plainCells(frame.architecture), cells);
-  if (frames[step] && hasCells(frames[step])) return step;
-  const other = frames.findIndex(hasCells);
-  return other < 0 ? step : other;
-}
-
 // Takes the network from the frame asked for. It runs before any request is made for that network.
 export function followFrames() {
   watch(
@@ -63,10 +53,8 @@ export function followFrames() {
       if (refusal) adjust({ playing: false });
       if (intent.step === null || !reply) return;
       const last = lastStepOf(intent);
-      let step = Math.min(intent.step, last);
+      const step = Math.min(intent.step, last);
       if (!reply.frames[step]) return; // it is still to come
-      if (reply.size && hand.linkedStep === intent.step) step = linkedStep(reply, step, cellsOf(intent));
-      hold({ linkedStep: null });
       const network = takeFrame(intent, reply.frames[step]);
       if (!same(stateOf({ ...intent, ...network }), stateOf(intent))) adjust(network);
       adjust({ step, placement: network.placement, playing: intent.playing && step < last });

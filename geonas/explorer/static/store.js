@@ -15,7 +15,6 @@ export let hand = {
   tool: null, // "paint" or "draw"
   brush: 1, // the tool's class; 0 draws a new one
   corners: [], // of the polygon that is being drawn
-  linkedStep: null, // the frame that a link has named along with its counts, until it is shown
   notice: null, // a message about the latest action
   downloads: 0, // how many are under way
 };
@@ -160,10 +159,10 @@ export function travel(steps) {
 }
 
 // Begins anew, with an empty history.
-export function startOver(whole, linkedStep = null) {
+export function startOver(whole) {
   adjust(whole);
   putToolAway();
-  hold({ notice: null, linkedStep });
+  hold({ notice: null });
   edits = new EditHistory();
   replacements += 1;
   refresh();
