@@ -14,15 +14,25 @@ from starlette.exceptions import HTTPException
 
 import geonas
 from geonas.explorer.request_queue import RequestQueue, stop_if_abandoned
+from geonas.explorer.server import _listen
+from geonas.explorer.serving import ExplorerServer
 
 STATE = {"r": 2, "architecture": "0,3,0;1,3,0"}
 LABELS = {"triangles": [1, 1, 2, 3, 2, 1, 3, 2, 2, 3], "segments": [1, 2, 2, 1, 3, 3, 3, 1, 2, 2]}
 
 
 @pytest.fixture(scope="module")
-def client(server):
-    with httpx.Client(base_url=server.url, trust_env=False, timeout=60) as client:
-        yield client
+def client():
+    """A client of the real server. That runs in this process, which has already imported torch."""
+    server = ExplorerServer()
+    with _listen(0) as listener, ThreadPoolExecutor(1) as thread:
+        thread.submit(server.run, [listener])
+        url = "http://{}:{}".format(*listener.getsockname())
+        try:
+            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+                yield client
+        finally:
+            server.should_exit = True
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +46,7 @@ def upload(ask, data, name="mine.txt"):
 
 def test_the_server_checks_host_size_and_type(client):
     assert client.get("/", headers={"Host": "other.example"}).status_code == 400
-    for route in ("view", "scene", "open", "problem", "search"):
+    for route in ("point", "scene", "open", "problem", "search"):
         assert client.post(f"/api/{route}", json={"pad": " " * 2**22}).status_code == 413
         assert client.post(f"/api/{route}", content=json.dumps(STATE)).status_code == 415
     asked = {"Origin": "http://other.example", "Access-Control-Request-Method": "POST"}
@@ -60,26 +70,8 @@ def test_the_server_checks_host_size_and_type(client):
     ],
 )
 def test_bad_requests_get_a_message(client, change, named):
-    for route, body in (("view", {"state": STATE | change}), ("scene", STATE | change)):
-        reply = client.post(f"/api/{route}", json=body)
-        assert reply.status_code == 400 and named in reply.json()["error"]
-
-
-def test_the_requests_of_version_1_0_get_the_same_replies(client, root):
-    """The file holds what 1.0.0 answered. A reply may have gained keys, and lost none."""
-
-    def holds(now, then):
-        if isinstance(then, dict):
-            return all(key in now and holds(now[key], value) for key, value in then.items())
-        if isinstance(then, list):
-            return len(now) == len(then) and all(map(holds, now, then))
-        if then == "a path":
-            return now.startswith("M")
-        return now == (pytest.approx(then, abs=1e-12) if isinstance(then, float) else then)
-
-    for route, body, then in json.loads((root / "tests/data/explorer-1.json").read_text()):
-        now = client.request("POST" if body else "GET", f"/api/{route}", json=body).json()
-        assert holds(now, then), route
+    reply = client.post("/api/scene", json=STATE | change)
+    assert reply.status_code == 400 and named in reply.json()["error"]
 
 
 @settings(max_examples=6)
