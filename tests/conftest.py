@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -12,6 +13,8 @@ os.environ["MPLBACKEND"] = "Agg"
 os.environ["OMP_NUM_THREADS"] = "1"  # the tests themselves run in parallel
 # A shell's background job ignores Ctrl-C, and so would every command that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# A full collection walks through all of torch and Numba. At Python's rate that is a sixth of a run.
+gc.set_threshold(50_000)
 
 settings.register_profile(
     "seeded",
@@ -22,6 +25,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what has been imported stays, so no collection need look at it
 
 
 class Outcome(NamedTuple):
