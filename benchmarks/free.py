@@ -11,26 +11,26 @@ import numpy as np
 import shapely
 
 from geonas import Algorithm, Architecture, Shapes, example_problem, measure_polygons
-from geonas.search.evolve import compiled_runs
 from geonas.search.frames import replay_frames
 from geonas.search.plan import SearchPlan
+from geonas.search.runners import compiled_runs, finish
 
 SEED = 2024  # the law of the placement was tuned on other streams
 BUDGET = 50_000  # generations, which are 450,000 evaluations
 
 
 def timed(problem, runs, start=None, **options):
-    """The log's columns of some runs, the evaluations of each, and the µs of one evaluation."""
+    """The columns of some runs, the evaluations of each, and the µs of one evaluation."""
     plan = SearchPlan(problem, Algorithm(placement="free", **options), start)
     compiled = compiled_runs(plan, SEED)
-    running = np.zeros(1, bool)
-    compiled.fill(compiled.log(1), 0, running, budget=0)  # finds the room that the start needs
-    log = compiled.log(runs)
+    runner = compiled.begin(range(runs))
+    runner.advance(1)  # finds the room that the start needs
+    runner = compiled.begin(range(runs))
     began = time.process_time()
-    compiled.fill(log, 0, running)
+    columns = finish(runner).columns
     seconds = time.process_time() - began
-    evaluations = plan.cost.evaluations(log.runs.generations)
-    return log.runs, evaluations, 1e6 * seconds / evaluations.sum()
+    evaluations = plan.cost.evaluations(columns.generations)
+    return columns, evaluations, 1e6 * seconds / evaluations.sum()
 
 
 def speed():

@@ -25,8 +25,8 @@ from numpy.typing import ArrayLike
 import geonas
 from geonas import Algorithm, Mcc
 from geonas.search.evaluators.tables.audit import standard_tables
-from geonas.search.evolve import compiled_runs
 from geonas.search.plan import SearchPlan
+from geonas.search.runners import compiled_records, compiled_runs
 
 PROBLEM = Mcc(peers.M, peers.R)
 
@@ -171,11 +171,10 @@ def in_turns(cases: dict[str, tuple[geonas.Problem, int, dict]]) -> dict[str, fl
     for name, (problem, _, options) in cases.items():
         algorithm = Algorithm(**{"placement": "inherited", **options})
         loops[name] = compiled_runs(SearchPlan(problem, algorithm), seed=1)
-    never_stop = np.zeros(1, bool)
     least = dict.fromkeys(cases, math.inf)
     for _, (name, (_, runs, _)) in product(range(7), cases.items()):
         start = time.process_time()
-        generations = loops[name].batch(0, runs, never_stop)["generations"].sum()
+        generations = compiled_records(loops[name], range(runs))["generations"].sum()
         evaluations = generations * loops[name].plan.cost.per_generation
         least[name] = min(least[name], (time.process_time() - start) / evaluations)
     for name, seconds in least.items():

@@ -36,17 +36,13 @@ CHAPTERS = {
 # Members that other modules of geonas need, and that are no part of the interface.
 INTERNAL = {
     "BestPlacement": "facts",
-    "Mate": "genes",
     "Network": "groups is_regular like_weights softmax extra_repr",
     "NoisyEvaluator": "parameters",
-    "Offspring": "genes status undo stamps from_mate",
     "OwnPart": "arguments callee",
     "Polygons": "faces pieces covered_by",
-    "Pool": "scores scale status chosen kept",
     "Report": "tally",
     "Rng": "state",
-    "Search": "plan history population run_evaluator true_fitness individual",
-    "SearchResult": "evolved ending_on",
+    "Search": "plan batch scoring",
     "Setting": "labels parameters may_have_code_of words arguments "
     "own_budget chosen_budget part cost record",
     "Shapes": "from_features",

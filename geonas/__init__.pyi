@@ -77,6 +77,7 @@ from .search.custom.decorators import crossover as crossover
 from .search.custom.decorators import mutation as mutation
 from .search.custom.decorators import parent_selection as parent_selection
 from .search.custom.decorators import selection as selection
+from .search.custom.decorators import training as training
 from .search.custom.evaluators import NoisyEvaluator as NoisyEvaluator
 from .search.custom.pool import Pool as Pool
 from .search.evaluators.network import NetworkEvaluator as NetworkEvaluator
@@ -90,6 +91,9 @@ from .search.result import Improvement as Improvement
 from .search.result import Member as Member
 from .search.result import NoisyResult as NoisyResult
 from .search.result import SearchResult as SearchResult
+from .search.weights.block import BlockReading as BlockReading
+from .search.weights.block import MateBlock as MateBlock
+from .search.weights.block import OwnBlock as OwnBlock
 from .streams.rng import Rng as Rng
 from .validation.evaluation import Evaluation as Evaluation
 from .validation.evaluation import evaluate as evaluate

@@ -1,11 +1,10 @@
 """Named parts, such as the mutation "bit-wise:2", and the registries that find them by name.
 
-A part is a frozen dataclass in a file of its own, which registers it. Flags, help, sweep files,
+A part is a frozen dataclass that registers itself. Flags, help, sweep files,
 stored settings, labels and the explorer's menus all come from the registries.
 """
 
 import importlib
-import pkgutil
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
@@ -69,13 +68,13 @@ class Registry(Generic[Kind]):
 
     Args:
         option: the field of `Algorithm`, and the flag, that names one of them.
-        package: where their files are. Each is imported when the registry is first read, even for
-            help, so none may import torch or Numba at the top.
+        modules: those that define the parts. Each is imported when the registry is first read,
+            even for help, so none may import torch or Numba at the top.
     """
 
-    def __init__(self, option: str, package: str) -> None:
+    def __init__(self, option: str, *modules: str) -> None:
         self.option = option
-        self._package = package
+        self._modules = modules
         self._is_loaded = False
         self._variants: dict[str, Any] = {}
         self._by_spelling: dict[str, Kind] = {}
@@ -89,8 +88,8 @@ class Registry(Generic[Kind]):
     def __iter__(self) -> Iterator[type[Kind]]:
         """The classes of the parts, the default first."""
         if not self._is_loaded:
-            for file in pkgutil.iter_modules(importlib.import_module(self._package).__path__):
-                importlib.import_module(f"{self._package}.{file.name}")
+            for module in self._modules:
+                importlib.import_module(module)
             self._is_loaded = True
         return iter(sorted(self._variants.values(), key=lambda part: (part.order, part.name)))
 

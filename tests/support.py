@@ -9,9 +9,12 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import stats
 
-from geonas import Algorithm
-from geonas.search.evolve import compiled_runs
+from geonas import Algorithm, Search
+from geonas.compiling.kernels import plain
+from geonas.search.individuals import new_individuals
 from geonas.search.plan import SearchPlan
+from geonas.search.population import new_population
+from geonas.search.runners import compiled_records, compiled_runs
 
 GEONAS = (sys.executable, "-m", "geonas")
 
@@ -69,7 +72,7 @@ def operation_law(cell):
 def records(problem, runs, seed=1, **options):
     """Compiled runs, by default on the formula."""
     plan = SearchPlan(problem, Algorithm(**{"evaluator": "formula", **options}))
-    return compiled_runs(plan, seed).batch(0, runs, np.zeros(1, bool))
+    return compiled_records(compiled_runs(plan, seed), range(runs))
 
 
 def runtimes(problem, runs, **options):
@@ -79,3 +82,25 @@ def runtimes(problem, runs, **options):
 def assert_mean(times, mean, error=0):
     """The mean is that of a reference, which has this standard error."""
     assert abs(times.mean() - mean) < 3.5 * np.hypot(error, times.std() / len(times) ** 0.5)
+
+
+def run_of(problem, **options):
+    """The kernel of a new search in the plain loop."""
+    return Search(problem, Algorithm(**options), seed=1).batch.run
+
+
+def leader_of(search):
+    return search.parents[search.fitnesses.index(max(search.fitnesses))]
+
+
+def population_with(scores, offspring):
+    members = len(scores)
+    population = plain(new_population(new_individuals(members, 3), members - offspring, offspring))
+    population.scores[:] = scores
+    return population
+
+
+def cramp(monkeypatch):
+    """Give compiled code the least room that there is, so that it runs out."""
+    monkeypatch.setattr("geonas.search.room._FEWEST_BLOCKS", 1)
+    monkeypatch.setattr("geonas.search.room._BLOCKS_PER_R", 0)

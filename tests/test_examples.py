@@ -11,6 +11,7 @@ from matplotlib import pyplot
 
 SCRIPTS = {
     "self_adjusting": "self_adjusting(grow=1.5)",
+    "self_adaptive_step": "self_adaptive(tau=1)",
     "two_spirals": "80 of 80 points right",
     "distribution_estimation": "UMDA",
     "two_objectives": "of the 31 points",

@@ -15,7 +15,7 @@ from geonas.cli import options as o
 from geonas.cli.networks import evaluation_data, evaluation_lines
 from geonas.cli.options import given, option
 from geonas.cli.output import plain, progress_bar, show, table, wrote
-from geonas.cli.source import Fit, read_architecture, read_problem
+from geonas.cli.source import Fit, read_problem, read_start
 from geonas.files.output import check_outputs, check_picture, make_folder
 from geonas.problem.architecture import abbreviate
 from geonas.problem.mcc import need_faces
@@ -150,7 +150,9 @@ def search(
     max_blocks: o.MaxBlocks = None,
     init_max: o.InitMax = None,
     max_generations: o.Budget = None,
-    start: Annotated[str | None, option(text="Start from this architecture.", value="ARCH")] = None,
+    start: Annotated[
+        str | None, option(text="Start from this architecture, or network file.", value="ARCH")
+    ] = None,
     run: Annotated[int, option(text="Replay this run of a sweep, from 0.", value="I")] = 0,
     save: Annotated[
         Path | None, option(text="Write the network that the run ends on.", value="FILE")
@@ -168,7 +170,6 @@ def search(
     Example: geonas search -M 6 -r 3 --outer bit-wise --evaluator forward --seed 1
     """
     from geonas.network.placement import check_size
-    from geonas.search.custom.operators import sized
     from geonas.search.evolve import check_result, run_search
 
     problem = read_problem(classes, r, problem_file, fit)
@@ -180,11 +181,12 @@ def search(
         **given(train_steps=train_steps, target=target, max_blocks=max_blocks),
         **given(init_max=init_max, max_generations=max_generations),
     )
-    first = None if start is None else sized(problem.classes, "start", read_architecture(start))
+    first = None if start is None else read_start(start)
     search = geonas.Search(problem, algorithm, seed=seed, run=run, start=first)
     plan = search.plan
     if placement is not None and plan.placement.spelled != algorithm.placement:
         need_faces(problem, f"the placement {algorithm.placement}", "Leave out --placement")
+        raise InputError(f"--placement {placement} would lose the start's weights. Leave it out")
     if rim and animate is None:
         raise InputError("--rim goes with --animate FILE")
     check_outputs(save, plot and check_picture(plot), animate and check_picture(animate, [".gif"]))

@@ -10,6 +10,7 @@ import geonas
 from geonas.base.checks import seed_or_draw
 from geonas.base.errors import InputError
 from geonas.cli.options import given, option
+from geonas.files.text import read_text
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
@@ -30,6 +31,13 @@ def read_architecture(text: str) -> "Architecture":
     if os.path.exists(text) or looks_like_a_name:  # noqa: PTH110 (Path.exists fails on long text)
         return geonas.Architecture.read(text)
     return geonas.Architecture(text)
+
+
+def read_start(text: str) -> "Architecture | Network":
+    """The start of a search: a network file, which is a JSON object with `cells`, or else ARCH."""
+    if os.path.isfile(text) and re.search(r'"cells"\s*:', read_text(text), re.IGNORECASE):  # noqa: PTH113
+        return geonas.load_network(text)
+    return read_architecture(text)
 
 
 def read_problem(

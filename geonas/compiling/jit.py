@@ -1,154 +1,117 @@
-"""Compiling with Numba, cached on disk. Numba's private names are used here alone."""
+"""Compiling with Numba. Its private names are used here alone.
 
+Numba is taught three things, each in a section below:
+
+1. A kernel is a pointer to its fields, which `layout` has put into memory.
+2. A call of compilable code compiles that code for the types of the arguments. Most functions are
+   then inlined into their caller. A `subroutine` is machine code of its own, called by its name.
+3. Machine code is kept on disk under a digest of geonas's sources, unless it has a user's code.
+"""
+
+import gc
 import hashlib
 import inspect
 import re
-import threading
+import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import wraps
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import _helperlib, extending, types
+from numba.core import cgutils, compiler
 from numba.core.caching import FunctionCache, NullCache
-from numba.core.compiler import Compiler
-from numba.core.errors import NumbaError as NumbaError
-from numba.core.errors import TypingError
-from numpy.typing import NDArray
+from numba.core.errors import NumbaError, TypingError
+from numba.core.registry import cpu_target
+from numba.core.typing import templates
 
 from geonas.base.errors import InputError
 from geonas.base.version import IMPORTED_AT
 from geonas.compiling import kernels
+from geonas.compiling.kernels import COMPILABLE, Fixed
+from geonas.compiling.layout import Form, Image, is_frozen
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 DISABLED = bool(numba.config.DISABLE_JIT)
 """Whether NUMBA_DISABLE_JIT is set. Everything then runs as Python."""
 
-_CACHE_LINE_BYTES = 128  # the longest in common processors
-_TAKING_APART = ("getitem", "static_getitem", "typed_getitem", "exhaust_iter", "getiter")
+# Numba's options for each kind of compilable code. `_nrt` is its counting of references, which only
+# code that allocates needs. A user's code checks indices and divisions, as Python does.
+_OURS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "boundscheck": False,
+    "forceinline": False,
+    "no_cfunc_wrapper": True,
+}
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "compilable": _OURS | {"forceinline": True},
+    "allocating": _OURS | {"_nrt": True},
+    "subroutine": _OURS | {"no_cpython_wrapper": True},
+    "entry": _OURS | {"nogil": True},
+    "user's": _OURS
+    | {"_nrt": True, "error_model": "python", "boundscheck": True, "forceinline": True},
+}
 
-_COLOUR_CODE = re.compile(r"\x1b\[\d*m")
-_PLACE_IN_USERS_FILE = re.compile(
-    r'File "(?![^"]*(?:geonas.(?:search|streams|compiling)|numba)[/\\])[^"]*", line \d+'
-)
-_NO_IMPLEMENTATION = re.compile(r"<numba[\w.]*OverloadSelector object at \w+>,")
-
-
-class _InliningCompiler(Compiler):  # type: ignore[misc]
-    """For code that is inlined into a loop. Optimising only the whole loop compiles quicker."""
-
-    def compile_extra(self, function: Any) -> Any:
-        codegen = self.state.targetctx.codegen()
-        library = self.state.library = codegen.create_library(function.__qualname__)
-
-        def inline() -> None:
-            passes, builder = codegen._module_pass_manager(
-                loop_vectorize=False, slp_vectorize=False, opt=0, cost="cheap"
-            )
-            passes.run(library._final_module, builder)
-
-        library._optimize_final_module = inline
-        return super().compile_extra(function)
-
-
-# No reference counting: compiled code works in arrays that its callers own.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINED = {"forceinline": True, "pipeline_class": _InliningCompiler, **_OPTIONS}
-
-_introduced: set[Any] = set()
-_dispatchers: dict[Any, Any] = {}
-_specialisations: dict[Any, Any] = {}
-_lock = threading.RLock()
+_WORD = ir.IntType(64)
+_NUMBERS = {"bool": types.boolean, "int": types.int64, "float": types.float64}
 
 
 def kernel(function: Function) -> Function:
-    """The compiled form of a function, which releases the GIL.
-
-    It is compiled when it is first called with arguments of some types, and then kept on disk
-    under a digest of geonas's sources.
-    """
-    if DISABLED:
-        return function
-    with _lock:
-        _introduce_registered()
-        if function not in _dispatchers:
-            dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-            dispatcher._cache = _DiskCache(function)
-            _dispatchers[function] = dispatcher
-        return _dispatchers[function]  # type: ignore[no-any-return]
+    """The compiled form of a function of numbers and arrays. It releases the GIL."""
+    return function if DISABLED else _dispatcher(function, "entry")
 
 
-def specialised(function: Function, arguments: tuple[Any, ...]) -> Function:
-    """As `kernel`, but compiled at once for the types of `arguments`.
+class Compiled:
+    """A function of a kernel and a whole number, compiled for a copy of one kernel.
 
-    The result must be called with exactly these types, as it does not look at them again.
-    """
-    if DISABLED:
-        return function
-    key = function, _type_key(arguments)
-    with _lock:
-        if key not in _specialisations:
-            dispatcher: Any = kernel(function)
-            _specialisations[key] = dispatcher.compile(tuple(map(numba.typeof, arguments)))
-        return _specialisations[key]  # type: ignore[no-any-return]
+    Calls release the GIL.
 
-
-def _type_key(value: Any) -> Any:
-    """All that decides a value's Numba type, found in a tenth of the time of `numba.typeof`.
-
-    That was half the time of a sweep over thousands of small settings (benchmarks/speed.py).
-    """
-    kind = type(value)
-    if isinstance(value, tuple):
-        return kind, *map(_type_key, value)
-    if kind is np.ndarray:
-        flags = value.flags
-        layout = flags.c_contiguous, flags.f_contiguous, flags.writeable, flags.aligned
-        return value.dtype, value.ndim, layout
-    if kind in (bool, float) or (kind is int and value.bit_length() < 63):
-        return kind
-    return numba.typeof(value)
-
-
-def guarded(function: Callable[..., Any], hidden_fields: Callable[[Any], list[str]]) -> Any:
-    """A user's function, compiled so that it checks indices and divisions as Python does.
-
-    It fails to compile if it takes a kernel apart, or uses one of the `hidden_fields` of its class.
+    Attributes:
+        kernel: the copy, in which the calls work.
     """
 
-    class GuardedCompiler(_InliningCompiler):
-        def compile_extra(self, function: Any) -> Any:
-            result = super().compile_extra(function)
-            _refuse_hidden(self.state.func_ir, self.state.typemap, hidden_fields)
-            return result
+    def __init__(self, function: Callable[[Any, int], None], original: Any) -> None:
+        self._function = function
+        if DISABLED:
+            self.kernel = kernels.plain(original)
+            return
+        self._image = Image(original)
+        self.kernel = self._image.kernel
+        self._function = _entry_point(function, self._image.form)
 
-    checks = {"boundscheck": True, "error_model": "python", "pipeline_class": GuardedCompiler}
-    options = _INLINED | checks | {"_nrt": True}
-    return function if DISABLED else numba.njit(nogil=True, **options)(function)
+    def __call__(self, number: int) -> None:
+        if DISABLED:
+            return self._function(self.kernel, number)
+        self._image.write_numbers()
+        try:
+            self._function(self._image.address, number)
+        finally:
+            self._image.read_numbers()
 
 
-def _refuse_hidden(code: Any, types_of: Any, hidden_fields: Callable[[Any], list[str]]) -> None:
-    """Look through Numba's typed form of a function, in which every variable's class is known."""
-    for block in code.blocks.values():
-        for expression in block.find_exprs():
-            if expression.op not in ("getattr", *_TAKING_APART):
-                continue
-            owner: Any = getattr(types_of.get(expression.value.name), "instance_class", None)
-            if owner not in kernels.REGISTERED:
-                continue
-            if expression.op in _TAKING_APART:
-                message = f"it takes the {owner.__name__} apart, whose fields are the loop's own"
-                raise TypingError(message, expression.loc)
-            if expression.attr in hidden_fields(owner):
-                message = f"it uses .{expression.attr}, which is the loop's own"
-                raise TypingError(message, expression.loc)
+@cache
+def _entry_point(function: Any, form: Form) -> Any:
+    was_collecting = gc.isenabled()
+    gc.disable()  # collecting would walk through all of torch, time and again: a tenth of the wait
+    try:
+        return _machine_code(function, "entry", (_KernelType(form), types.int64)).entry_point
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def users(function: Function) -> Function:
+    """Let compiled code call a user's function, or hold it in a kernel's field."""
+    COMPILABLE[function] = "user's"
+    return function
 
 
 @contextmanager
@@ -171,28 +134,357 @@ def _generator_states() -> list[Any]:
 
 def reason(error: Exception) -> str:
     """The innermost cause in one of Numba's long messages, and its place in a user's file."""
-    text = _COLOUR_CODE.sub("", str(error))
-    place = _PLACE_IN_USERS_FILE.search(text)
+    text = re.sub(r"\x1b\[\d*m", "", str(error))  # colours
+    place = re.search(
+        r'File "(?![^"]*(?:geonas.(?:search|streams)|numba)[/\\])[^"]*", line \d+', text
+    )
     before_place = text[: place.start()] if place else text
     innermost = re.split(r"Failed in nopython mode.*", before_place)[-1]
     cause = next((line.strip() for line in innermost.splitlines() if line.strip()), "")
-    cause = _NO_IMPLEMENTATION.sub("it has no compiled form for the types", cause)
     cause = cause[:200].rstrip(":.")
     return f"{cause} ({place.group()})" if place else cause
 
 
-def for_kernel(*originals: Any) -> tuple[Any, ...]:
-    """Copies of some kernels, for one call of a compiled function."""
-    return kernels.plain(*originals) if DISABLED else kernels.convert(originals, _padded_copy)
+# 1. Kernels and handles
 
 
-def _padded_copy(source: NDArray[Any]) -> NDArray[Any]:
-    """A copy that shares no cache line with another thread's arrays."""
-    margin = _CACHE_LINE_BYTES // source.itemsize
-    padded = np.empty(source.size + 2 * margin, source.dtype)
-    copy = padded[margin : margin + source.size].reshape(source.shape)
-    copy[...] = source
-    return copy
+class _KernelType(types.Type):  # type: ignore[misc]
+    """A pointer to the fields of a kernel of one form."""
+
+    def __init__(self, form: Form) -> None:
+        self.form = form
+        self.python_class = form.detail
+        # A user's function is told from its namesakes by its address. Ours need none, so that
+        # their machine code has the same name in every process.
+        described = re.sub(r" at 0x\w+", "", repr(form)), [id(code) for code in _users_code(form)]
+        super().__init__(f"{form.detail.__name__}_{_short_digest(repr(described))}")
+
+    def field(self, name: str) -> tuple[Form, int] | None:
+        """The form of a field and the word at which it begins, if there is such a field."""
+        names = _field_names(self.python_class)
+        if name not in names:
+            return None
+        *before, form = self.form.members[: names.index(name) + 1]
+        return form, sum(member.words for member in before)
+
+
+class _HandleType(types.Type):  # type: ignore[misc]
+    """The fields of a `handle` themselves."""
+
+    def __init__(self, python_class: Any, members: tuple[Any, ...]) -> None:
+        self.python_class = python_class
+        self.members = dict(zip(_field_names(python_class), members, strict=True))
+        super().__init__(f"{python_class.__name__}_{_short_digest(repr(members))}")
+
+
+def _field_names(python_class: Any) -> list[str]:
+    return list(
+        getattr(python_class, "_fields", None) or getattr(python_class, "__dataclass_fields__", ())
+    )
+
+
+def _short_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+@extending.register_model(_KernelType)
+class _KernelModel(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kernel_type: Any) -> None:
+        super().__init__(manager, kernel_type, _WORD.as_pointer())
+
+
+@extending.register_model(_HandleType)
+class _HandleModel(extending.models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, handle_type: Any) -> None:
+        super().__init__(manager, handle_type, list(handle_type.members.items()))
+
+
+@extending.unbox(_KernelType)  # type: ignore[untyped-decorator]
+def _from_address(_: Any, address: Any, unboxing: Any) -> Any:
+    pointer = unboxing.pyapi.long_as_voidptr(address)
+    return extending.NativeValue(unboxing.builder.bitcast(pointer, _WORD.as_pointer()))
+
+
+def _type_of(form: Form) -> Any:
+    """The type that compiled code sees in a field."""
+    if form.kind == "kernel":
+        return _KernelType(form)
+    if form.kind == "tuple":
+        named = form.detail if hasattr(form.detail, "_fields") else None
+        return types.BaseTuple.from_types(list(map(_type_of, form.members)), named)
+    if form.kind == "array":
+        dtype, dimensions, is_writable = form.detail
+        return types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", not is_writable)
+    if form.kind == "constant":
+        is_fixed = isinstance(form.detail, Fixed)
+        return (
+            types.int64 if is_fixed else cpu_target.typing_context.resolve_value_type(form.detail)
+        )
+    return _NUMBERS[form.kind]
+
+
+def _load(context: Any, builder: Any, row: Any, form: Form, place: int, is_constant: bool) -> Any:
+    """The code that reads a value from its place in a kernel's row."""
+
+    def word(offset: int, kind: Any) -> Any:
+        pointer = builder.bitcast(builder.gep(row, [_WORD(place + offset)]), kind.as_pointer())
+        value = builder.load(pointer)
+        if is_constant or form.kind not in _NUMBERS:  # LLVM may then read it once, before a loop
+            value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    seen = _type_of(form)
+    if form.kind == "constant":
+        return context.get_constant_generic(builder, seen, form.detail)
+    if form.kind == "bool":
+        return builder.trunc(word(0, _WORD), ir.IntType(1))
+    if form.kind == "tuple":
+        members = []
+        for member in form.members:
+            members.append(_load(context, builder, row, member, place, is_constant=True))
+            place += member.words
+        return context.make_tuple(builder, seen, members)
+    if form.kind != "array":
+        return word(0, context.get_value_type(seen))
+    array = context.make_array(seen)(context, builder)
+    shape = [word(1 + axis, _WORD) for axis in range(seen.ndim)]
+    strides = [_WORD(np.dtype(form.detail[0]).itemsize)]
+    for length in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], length))
+    data = word(0, array.data.type)
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
+    )
+    return array._getvalue()
+
+
+class _Attributes(templates.AttributeTemplate):  # type: ignore[misc]
+    """The types of the fields, properties and methods of kernels and handles."""
+
+    def generic_resolve(self, owner: Any, name: str) -> Any:
+        if isinstance(owner, _HandleType) and name in owner.members:
+            return owner.members[name]
+        if isinstance(owner, _KernelType) and (field := owner.field(name)):
+            return _type_of(field[0])
+        member = getattr(owner.python_class, name, None)
+        if isinstance(member, property):
+            return _compiled(member.fget, (owner,)).signature.return_type
+        if inspect.isfunction(member):
+            return types.BoundFunction(_calls_of(member), owner)
+        raise TypingError(f"{owner.python_class.__name__} has no attribute {name!r}")
+
+
+def _get_attribute(context: Any, builder: Any, owner: Any, value: Any, name: str) -> Any:
+    if isinstance(owner, _HandleType) and name in owner.members:
+        return builder.extract_value(value, list(owner.members).index(name))
+    if isinstance(owner, _KernelType) and (field := owner.field(name)):
+        return _load(context, builder, value, *field, is_frozen(owner.python_class))
+    return _call(getattr(owner.python_class, name).fget, context, builder, (owner,), [value])
+
+
+@extending.lower_setattr_generic(_KernelType)  # type: ignore[untyped-decorator]
+def _set_number(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+    owner, given = signature.args
+    form, place = owner.field(name)
+    stored = types.float64 if form.kind == "float" else types.int64
+    number = context.cast(builder, values[1], given, _NUMBERS[form.kind])
+    number = context.cast(builder, number, _NUMBERS[form.kind], stored)
+    pointer = builder.gep(values[0], [_WORD(place)])
+    builder.store(number, builder.bitcast(pointer, number.type.as_pointer()))
+
+
+for _owner in (_KernelType, _HandleType):
+    extending.infer_getattr(type("Attributes", (_Attributes,), {"key": _owner}))
+    extending.lower_getattr_generic(_owner)(_get_attribute)
+
+
+def _introduce_handle(python_class: Any) -> None:
+    """Let compiled code make objects of a class, from their fields by position."""
+
+    class Construction(templates.AbstractTemplate):  # type: ignore[misc]
+        key = python_class
+
+        def generic(self, given: Any, _named: Any) -> Any:
+            members = tuple(map(types.unliteral, given))
+            return _HandleType(python_class, members)(*members)
+
+    def construct(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        made = cgutils.make_anonymous_struct(builder, values)
+        if context.enable_nrt:
+            context.nrt.incref(builder, signature.return_type, made)
+        return made
+
+    templates.infer_global(python_class, types.Function(Construction))
+    extending.lower_builtin(python_class, types.VarArg(types.Any))(construct)
+
+
+# 2. Calls
+
+_introduced: set[Any] = set()
+
+
+def _introduce_compilable() -> None:
+    """Tell Numba of the functions and handles that it has not yet met."""
+    for code, kind in list(COMPILABLE.items()):
+        if code not in _introduced:
+            _introduced.add(code)
+            if kind == "handle":
+                _introduce_handle(code)
+            elif inspect.isfunction(code):
+                templates.infer_global(code, types.Function(_calls_of(code)))
+
+
+@cache
+def _calls_of(function: Any) -> Any:
+    """Numba's template for the calls of a compilable function or method."""
+
+    class Calls(templates.AbstractTemplate):  # type: ignore[misc]
+        key = function
+        this = None  # for a method, Numba sets it to the type of `self`
+
+        def generic(self, given: Any, named: Any) -> Any:
+            receiver = () if self.this is None else (self.this,)
+            parameters = list(inspect.signature(function).parameters.values())
+            written = inspect.Signature(parameters[len(receiver) :])
+            try:
+                bound = written.bind(*given, **named).arguments
+            except TypeError as error:
+                raise TypingError(f"{function.__qualname__}: {error}") from None
+            argument_types = tuple(
+                types.unliteral(bound[name]) if name in bound else numba.typeof(each.default)
+                for name, each in written.parameters.items()
+            )
+            returned = _compiled(function, (*receiver, *argument_types)).signature.return_type
+            return templates.Signature(returned, argument_types, self.this, written)
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(function, context, builder, signature.args, values)
+
+    extending.lower_builtin(function, types.VarArg(types.Any))(call)
+    return Calls
+
+
+def _call(function: Any, context: Any, builder: Any, argument_types: Any, values: Any) -> Any:
+    """The code that calls a function, and passes on any exception."""
+    result = _compiled(function, argument_types)
+    returned = result.signature.return_type
+    if COMPILABLE.get(function) != "subroutine":
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, result.signature, values)
+    # A caller that is loaded from disk must first load what it calls.
+    context.active_code_library._reload_init.add(partial(_compiled, function, argument_types))
+    machine_type = context.call_conv.get_function_type(returned, argument_types)
+    callee = cgutils.get_or_insert_function(
+        builder.module, machine_type, _symbol(function, argument_types)
+    )
+    status, value = context.call_conv.call_function(
+        builder, callee, returned, argument_types, values
+    )
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
+    return value
+
+
+def _symbol(function: Any, argument_types: Any) -> str:
+    return f"{function.__module__}.{function.__qualname__}.{_short_digest(repr(argument_types))}"
+
+
+def _compiled(function: Any, argument_types: tuple[Any, ...]) -> Any:
+    """Numba's result of compiling a function for some types."""
+    result = _result_or_error(function, argument_types)
+    if isinstance(result, NumbaError):
+        raise TypingError(str(result))
+    return result
+
+
+@cache
+def _result_or_error(function: Any, argument_types: tuple[Any, ...]) -> Any:
+    """Errors are remembered too. Numba tries a call twice before it gives up, at each depth."""
+    try:
+        return _compile(function, argument_types)
+    except NumbaError as error:
+        return error
+
+
+def _compile(function: Any, argument_types: tuple[Any, ...]) -> Any:
+    kind = COMPILABLE.get(function, "compilable")
+    if kind == "subroutine":
+        result = _machine_code(function, kind, argument_types)
+        address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+        binding.add_symbol(_symbol(function, argument_types), address)
+        return result
+    flags = compiler.Flags()
+    cpu_target.options.parse_as_flags(flags, {"nopython": True, **_OPTIONS[kind]})
+    flags.no_compile = flags.no_cpython_wrapper = True
+    # The code is optimised, and made machine code, only as a part of its caller.
+    library = cpu_target.target_context.codegen().create_library(function.__qualname__)
+    library._optimize_functions = lambda _: None
+    library._optimize_final_module = lambda: None
+    library._finalize_final_module = lambda: setattr(library, "_finalized", True)
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    return compiler.compile_extra(*contexts, function, argument_types, None, flags, {}, library)
+
+
+def _machine_code(function: Any, kind: str, argument_types: tuple[Any, ...]) -> Any:
+    """Numba's result of compiling a function with all that it inlines, or of loading it."""
+    dispatcher = _dispatcher(function, kind)
+    dispatcher.compile(argument_types)
+    result = dispatcher.overloads[argument_types]
+    # To print or to raise, a function needs its "environment". Numba sets only the outermost.
+    for environment in result._find_referenced_environments():
+        result.library.codegen.set_env(environment.env_name, environment)
+    return result
+
+
+@cache
+def _dispatcher(function: Any, kind: str) -> Any:
+    """Numba's own compiled function, which becomes machine code for each set of types."""
+    dispatcher = numba.njit(**_OPTIONS[kind])(function)
+    dispatcher._cache = _DiskCache(function)
+    return dispatcher
+
+
+# The compiled forms of the functions at the end of `kernels`.
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def _high_word(_: Any, word: Any, size: Any) -> Any:
+    """The upper half of a product of 128 bits."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
+        return builder.trunc(builder.lshr(product, wide(64)), _WORD)
+
+    return types.int64(types.uint64, types.int64), generate
+
+
+def _copy(source: Any, target: Any) -> None:
+    for k in range(len(source)):
+        target[k] = source[k]
+
+
+def _make_room(vector: Any, length: int) -> None:
+    if len(vector) < length:
+        raise kernels.OutOfRoom
+
+
+@kernels.allocating
+def _window(vector: Any, start: int, length: int) -> Any:
+    return vector[start : start + length]
+
+
+for _primitive, _form in (
+    (kernels.copy, _copy),
+    (kernels.make_room, _make_room),
+    (kernels.window, _window),
+    (kernels.wrap, lambda value: types.uint64(value)),
+    (kernels.scale, lambda word, size: _high_word(word, size)),
+):
+    templates.infer_global(_primitive, types.Function(_calls_of(_form)))
+
+
+# 3. The disk cache
 
 
 class _DiskCache(NullCache):  # type: ignore[misc]
@@ -207,7 +499,11 @@ class _DiskCache(NullCache):  # type: ignore[misc]
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        return self._attempt(signature, lambda entry: entry.load_overload(signature, context))
+        result = self._attempt(signature, lambda entry: entry.load_overload(signature, context))
+        if result is None:  # Numba now compiles it
+            _introduce_compilable()
+            _say_compiling()
+        return result
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         self._attempt(signature, lambda entry: entry.save_overload(signature, compiled))
@@ -222,135 +518,56 @@ class _DiskCache(NullCache):  # type: ignore[misc]
             return None
 
     def _entry(self, signature: Any) -> Any:
-        """The store for one signature. What holds a user's code is never kept on disk."""
+        """The store for one signature."""
         function = self._function
-        members = list(_nested_types(signature))
-        classes = [
-            kind.instance_class for kind in members if isinstance(kind, types.BaseNamedTuple)
-        ]
         digest = _sources_digest()
-        has_functions = any(isinstance(kind, types.Callable) for kind in members)
-        has_foreign_classes = any(not kind.__module__.startswith("geonas.") for kind in classes)
-        if digest is None or has_functions or has_foreign_classes:
+        if digest is None or not all(map(_is_ours, signature)):
             return NullCache()
-        name = hashlib.sha256(f"{digest} {signature}".encode()).hexdigest()[:16]
         renamed = FunctionType(
             function.__code__, function.__globals__, closure=function.__closure__
         )
-        renamed.__qualname__ = f"{function.__name__}_{name}"
+        renamed.__qualname__ = f"{function.__name__}_{_short_digest(f'{digest} {signature}')}"
         try:
             return FunctionCache(renamed)
         except RuntimeError:  # no folder can be written
             return NullCache()
 
 
+def _is_ours(numba_type: Any) -> bool:
+    """Whether a type has no function or class from outside geonas in it."""
+    if isinstance(numba_type, _HandleType):
+        return all(map(_is_ours, numba_type.members.values()))
+    if isinstance(numba_type, _KernelType):
+        return not _users_code(numba_type.form)
+    if isinstance(numba_type, types.BaseNamedTuple):
+        return _is_our_code(numba_type.instance_class)
+    return not isinstance(numba_type, types.Dispatcher)
+
+
+def _users_code(form: Form) -> list[Any]:
+    """The functions and classes from outside geonas in a form."""
+    code = [each.detail for each in form.nested() if callable(each.detail)]
+    return [each for each in code if not _is_our_code(each)]
+
+
+def _is_our_code(code: Any) -> bool:
+    return COMPILABLE.get(code) != "user's" and code.__module__.startswith(("geonas.", "builtins"))
+
+
+@cache
 def _sources_digest() -> str | None:
-    """A digest of geonas's sources, or None if one has changed since geonas was imported."""
+    """A digest of geonas's sources, or None if one has changed since geonas was imported.
+
+    It is first asked for when all that is to be compiled has been imported.
+    """
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     if any(IMPORTED_AT < source.stat().st_mtime <= time.time() for source in sources):
         return None
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 
-def _nested_types(numba_types: Iterable[Any]) -> Iterator[Any]:
-    """Some of Numba's types, and those of the members of every tuple among them."""
-    for numba_type in numba_types:
-        yield numba_type
-        if isinstance(numba_type, types.BaseTuple):
-            yield from _nested_types(numba_type.types)
-
-
-def _introduce_registered() -> None:
-    """Tell Numba of the compilable functions and kernel classes that it has not yet met."""
-    if len(_introduced) == len(kernels.REGISTERED):
-        return
-    for code, options in list(kernels.REGISTERED.items()):
-        if code not in _introduced:
-            _introduced.add(code)
-            if inspect.isclass(code):
-                _introduce_class(code)
-            else:
-                extending.register_jitable(**_INLINED | options)(code)
-
-
-class _KernelModel(extending.models.TupleModel):  # type: ignore[misc]
-    """A kernel is passed as one value, not as hundreds, and its arrays are never counted.
-
-    The first saves time in the compiler, and the second in a user's function, which may allocate.
-    """
-
-    def get_argument_type(self) -> Any:
-        return self.get_value_type()
-
-    def as_argument(self, builder: Any, value: Any) -> Any:
-        return value
-
-    from_argument = as_argument
-
-    def traverse(self, builder: Any) -> list[Any]:
-        return []
-
-
-def _introduce_class(kernel_class: Any) -> None:
-    """Give a kernel class a Numba type of its own, to which its methods and properties belong."""
-    namespace = {
-        # The cache's index pickles the type, and finds it again as `kernel_class.compiled`.
-        "__module__": kernel_class.__module__,
-        "__qualname__": f"{kernel_class.__qualname__}.compiled",
-        "__bool__": lambda _: True,  # or Numba takes a kernel with no fields for no receiver
-    }
-    numba_type = type(kernel_class.__name__, (types.NamedTuple,), namespace)
-    kernel_class.compiled = numba_type
-    extending.register_model(numba_type)(_KernelModel)
-    extending.typeof_impl.register(kernel_class)(
-        lambda value, _: numba_type(tuple(map(numba.typeof, value)), kernel_class)
-    )
-    for name, member in inspect.getmembers(kernel_class):
-        if isinstance(member, property):
-            overload = extending.overload_attribute(numba_type, name, jit_options=_INLINED)
-            overload(_as_overload(member.fget))
-        elif inspect.isfunction(member) and not name.startswith("_"):
-            overload = extending.overload_method(numba_type, name, jit_options=_INLINED)
-            overload(_as_overload(member))
-
-
-def _as_overload(implementation: Any) -> Any:
-    """What Numba's `overload` takes: a function that picks this implementation for any types."""
-    return wraps(implementation)(lambda *_, **__: implementation)
-
-
-# The compiled forms of the four functions at the end of `kernels`.
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def _high_word(_: Any, word: Any, size: Any) -> Any:
-    """The upper half of a product of 128 bits."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
-
-    return types.int64(types.uint64, types.int64), generate
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def _with_first(_: Any, kernel: Any, value: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.insert_value(*arguments, 0)
-
-    return kernel(kernel, kernel[0]), generate
-
-
-def _copy(source: Any, target: Any) -> None:
-    for k in range(len(source)):
-        target[k] = source[k]
-
-
-for _primitive, _form in (
-    (kernels.copy, _copy),
-    (kernels.with_first, lambda kernel, value: _with_first(kernel, value)),
-    (kernels.wrap, lambda value: types.uint64(value)),
-    (kernels.scale, lambda word, size: _high_word(word, size)),
-):
-    extending.overload(_primitive, jit_options=_INLINED)(_as_overload(_form))
+@cache
+def _say_compiling() -> None:
+    """Explain the wait on a terminal, once."""
+    if sys.stderr is not None and sys.stderr.isatty():
+        print("Compiling. What is built in is kept for the next time.", file=sys.stderr, flush=True)

@@ -1,22 +1,24 @@
 """Writing code once, so that it runs as Python on lists and compiled by Numba on arrays.
 
-A *kernel* is a `@compilable` named tuple with methods, whose fields are numbers, vectors and other
-kernels. A loop that calls a kernel's method is compiled anew for each class of kernel, which is how
-parts are put together at no cost when they run.
+A *kernel* is an object of a `@compilable` class: a dataclass, or a named tuple if it has no number
+that changes. Its fields are numbers, vectors and other kernels. Python makes it, and compiled code
+gets a pointer to its fields. A method is compiled anew for each class of kernel that it meets,
+which is how parts are put together at no cost when they run.
 
 Compilable code must stay within what both Python and Numba understand. It allocates nothing, and
-returns no bare vector. This module does not import Numba.
+assigns only to the fields that are numbers. This module does not import Numba.
 """
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Vector: TypeAlias = Any
-"""Numbers in a list (plain loop) or in an array (compiled loop)."""
+"""Numbers in a list (plain loop) or in an array (compiled loop), or a table of such rows."""
 
 NONNEGATIVE = 2**30 - 1
 """A mask that changes no index: `index & NONNEGATIVE` is `index`.
@@ -28,25 +30,39 @@ innermost loops spend much of their time on such accesses. A function would slow
 Code = TypeVar("Code", bound=Callable[..., Any])
 Kernel = TypeVar("Kernel")
 
-REGISTERED: dict[Any, dict[str, Any]] = {}
-"""Every compilable function and kernel class, with its own options for the compiler."""
+COMPILABLE: dict[Any, str] = {}
+"""Every compilable function and class, with the name of the decorator that says how."""
+
+
+class OutOfRoom(Exception):
+    """Compiled code, which cannot allocate, needs longer vectors. The run is made again."""
+
+
+class Fixed(int):
+    """A field's value that is compiled into the code, so that a loop over it can be unrolled."""
 
 
 def compilable(code: Code) -> Code:
     """Let compiled code use a function or a kernel class. It stays as it is for plain callers."""
-    REGISTERED.setdefault(code, {})
+    COMPILABLE.setdefault(code, "compilable")
     return code
 
 
 def subroutine(code: Code) -> Code:
-    """As `compilable`, for a long function: it is compiled once, and not into each caller."""
-    REGISTERED[code] = {"forceinline": False}
+    """For a long function or method: it is compiled once and kept on disk, not into each caller."""
+    COMPILABLE[code] = "subroutine"
     return code
 
 
-def raising(code: Code) -> Code:
-    """As `compilable`, for a function that raises an error with a value in it, which allocates."""
-    REGISTERED[code] = {"_nrt": True, "forceinline": False}
+def allocating(code: Code) -> Code:
+    """For a function or method that returns a vector, or raises an error with a value in it."""
+    COMPILABLE[code] = "allocating"
+    return code
+
+
+def handle(code: Code) -> Code:
+    """For a small frozen dataclass with methods, of which compiled code makes objects too."""
+    COMPILABLE[code] = "handle"
     return code
 
 
@@ -55,31 +71,45 @@ def zeros(*shape: int) -> NDArray[np.int64]:
     return np.zeros(shape, np.int64)
 
 
-def convert(kernels: tuple[Any, ...], form: Callable[[NDArray[Any]], Vector]) -> tuple[Any, ...]:
-    """Copies of some kernels, with `form` applied to each array. Shared arrays stay shared."""
-    converted: dict[int, Vector] = {}
+def fields_of(kernel: Any) -> dict[str, Any]:
+    """A kernel's fields by name."""
+    return kernel._asdict() if isinstance(kernel, tuple) else vars(kernel)  # type: ignore[attr-defined,no-any-return]
 
-    def walk(value: Any) -> Any:
+
+def convert(kernel: Kernel, form: Callable[[NDArray[Any]], Vector]) -> Kernel:
+    """A copy of a kernel, with `form` applied to each array. What it shares stays shared."""
+    copies: dict[int, Any] = {}
+
+    def copy_of(value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            if id(value) not in converted:
-                converted[id(value)] = form(value)
-            return converted[id(value)]
-        return value._make(map(walk, value)) if type(value) in REGISTERED else value
+            make: Any = form
+        elif type(value) in COMPILABLE:
+            make = copy_kernel
+        else:
+            return value
+        if id(value) not in copies:
+            copies[id(value)] = make(value)
+        return copies[id(value)]
 
-    return tuple(map(walk, kernels))
+    def copy_kernel(value: Any) -> Any:
+        return type(value)(*map(copy_of, fields_of(value).values()))
+
+    return copy_of(kernel)  # type: ignore[no-any-return]
 
 
-def plain(*kernels: Any) -> tuple[Any, ...]:
-    """Copies of some kernels for the plain loop, in which integers never overflow."""
-    return convert(kernels, _plain_vector)
+def plain(kernel: Kernel) -> Kernel:
+    """A copy of a kernel for the plain loop, in which integers never overflow."""
+    return convert(kernel, _plain_vector)
 
 
 def _plain_vector(vector: NDArray[Any]) -> Vector:
     """A list, or for floats an `array`, which turns an integer into a float as NumPy's does."""
-    return array("d", vector) if vector.dtype.kind == "f" else vector.tolist()
+    if vector.ndim > 1:
+        return list(map(_plain_vector, vector))
+    return array("d", vector.tobytes()) if vector.dtype == float else vector.tolist()
 
 
-# The four functions below alone have a second, compiled form, which is in `jit`.
+# The functions below alone have a second, compiled form, which is in `jit`.
 
 
 def copy(source: Vector, target: Vector) -> None:
@@ -87,9 +117,18 @@ def copy(source: Vector, target: Vector) -> None:
     target[:] = source
 
 
-def with_first(kernel: Kernel, value: Vector) -> Kernel:
-    """A kernel with another value in its first field."""
-    return tuple.__new__(type(kernel), (value, *kernel[1:]))  # type: ignore[index,type-var]
+def make_room(vector: Vector, length: int) -> None:
+    """Let a vector have at least so many entries, or a table so many rows.
+
+    A list gets further copies of its last entry. Compiled code raises `OutOfRoom` instead.
+    """
+    while len(vector) < length:
+        vector.append(deepcopy(vector[-1]))
+
+
+def window(vector: Vector, start: int, length: int) -> Vector:
+    """A stretch of a vector, through which the vector can be changed."""
+    return _Window(vector, range(start, start + length))
 
 
 def wrap(value: int) -> int:
@@ -100,3 +139,29 @@ def wrap(value: int) -> int:
 def scale(word: int, size: int) -> int:
     """Map a 64-bit word onto 0..size − 1, with a bias below size / 2⁶⁴."""
     return word * size >> 64
+
+
+class _Window:
+    """What a slice is for an array: that of a list is a copy."""
+
+    def __init__(self, vector: Vector, places: range) -> None:
+        self._vector = vector
+        self._places = places
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._vector.__getitem__, self._places)
+
+    def __getitem__(self, index: Any) -> Any:
+        places = self._places[index]
+        return _Window(self._vector, places) if isinstance(places, range) else self._vector[places]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        places = self._places[index]
+        if isinstance(places, range):
+            for place, number in zip(places, np.broadcast_to(value, len(places)), strict=True):
+                self._vector[place] = number
+        else:
+            self._vector[places] = value

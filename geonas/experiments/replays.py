@@ -13,11 +13,12 @@ from geonas.base.workers import as_finished, count_workers, thread_pool
 from geonas.experiments.groups import Runs, stretches
 from geonas.experiments.setting import Setting, plan_of
 from geonas.experiments.tasks import searches
+from geonas.problem.disk import Score
 from geonas.search.algorithm import Algorithm
-from geonas.search.asktell import Search
-from geonas.search.engine.plain import drive
-from geonas.search.evolve import compiled_runs
+from geonas.search.engine.batch import Batch
+from geonas.search.engine.reading import accuracies_of
 from geonas.search.plan import SearchPlan
+from geonas.search.runners import PlainBatch, compiled_runs, finish
 from geonas.search.scores import TOLERANCE, pack
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def replay(runs: Runs, plan: SearchPlan, marks: Sequence[int] = ()) -> Iterator[
     for chunk in chunks:
         rows = slice(done, done + len(chunk.generations))
         _check(runs._replace(indices=runs.indices[rows], records=runs.records[rows]), chunk, plan)
-        if plan.regime.sees_true_scores:
+        if plan.resample is None:
             # As in a result's history, a run's improvements lead up to its final accuracy.
             final = runs.records["accuracy"][rows]
             np.minimum(chunk.accuracies, final.repeat(chunk.improvements), out=chunk.accuracies)
@@ -85,7 +86,7 @@ def _check(stored: Runs, chunk: Replayed, plan: SearchPlan) -> None:
     generations = stored.records["generations"]
     accuracies = chunk.accuracies[chunk.improvements.cumsum() - 1]
     differs = generations != chunk.generations
-    if plan.regime.sees_true_scores:
+    if plan.resample is None:
         differs |= np.abs(accuracies - stored.records["accuracy"]) > TOLERANCE
     if differs.any():
         k = int(differs.argmax())
@@ -113,18 +114,9 @@ def _compiled(compiled: "CompiledRuns", runs: Runs, marks: Sequence[int]) -> Ite
 
         def work(part: Ints) -> tuple[int, Replayed]:
             first_run = int(part[0])
-            log = compiled.with_history(first_run, len(part), stop, marks)
-            improvements = int(log.runs.improvements.sum())
-            scores = log.history_scores[:improvements]
-            return first_run, Replayed(
-                generations=log.runs.generations,
-                improvements=log.runs.improvements,
-                at=log.history_generations[:improvements],
-                accuracies=compiled.accuracies(scores),
-                scores=scores if plan.placement.on_bisectors else None,
-                blocks=log.marked_blocks,
-                outcomes=log.outcomes,
-            )
+            indices = range(first_run, first_run + len(part))
+            batch = finish(compiled.begin(indices, history=True, marks=marks), stop)
+            return first_run, _replayed(plan, batch)
 
         # A part for each worker at a time, so that memory does not grow with the runs.
         for first in range(0, len(parts), workers):
@@ -136,29 +128,28 @@ def _plain(plan: SearchPlan, runs: Runs, marks: Sequence[int]) -> Iterator[Repla
     fresh_searches = searches(plan, runs.seed, runs.indices.tolist())
     for _ in runs.indices:
         with collected_notes():  # the sweep gave them
-            replayed = _one_plain_run(next(fresh_searches), marks)
-        yield replayed
+            search = next(fresh_searches)
+            search.batch.marks = list(marks)
+            search.batch.columns.marked_blocks[0] = [0] * len(marks)
+            batch = finish(PlainBatch(search))
+        yield _replayed(plan, batch)
 
 
-def _one_plain_run(search: Search, marks: Sequence[int]) -> Replayed:
-    marked = set(marks)
-    blocks_at: dict[int, int] = {}
-
-    def observe(search: Search) -> None:
-        if search.generations in marked:
-            blocks_at[search.generations] = search.population.leader.architecture.blocks
-
-    result = drive(search, observe)
-    final_blocks = result.architecture.blocks
-    blocks = [blocks_at[mark] if mark < result.generations else final_blocks for mark in marks]
-    scores = [step.score for step in result.history if step.score is not None]
-    packed = np.array([pack(search.problem, score) for score in scores], np.int64)
+def _replayed(plan: SearchPlan, batch: Batch) -> Replayed:
+    recorder = batch.run.recorder
+    columns = batch.columns
+    scores = recorder.history_scores[: recorder.entries]
+    packed = None
+    if all(isinstance(score, Score) for score in scores):
+        packed = np.array([pack(plan.problem, score) for score in scores])
+    elif recorder.scale.dtype is int:
+        packed = np.asarray(scores)
     return Replayed(
-        generations=np.array([result.generations]),
-        improvements=np.array([len(result.history)]),
-        at=np.array([step.generation for step in result.history]),
-        accuracies=np.array([step.accuracy for step in result.history], np.float64),
-        scores=packed if len(scores) == len(result.history) else None,
-        blocks=np.array([blocks], np.int64),
-        outcomes=np.reshape(result.architecture, (1, -1)),
+        generations=np.asarray(columns.generations),
+        improvements=np.asarray(columns.improvements),
+        at=np.asarray(recorder.history_generations[: recorder.entries]),
+        accuracies=accuracies_of(batch, scores),
+        scores=packed,
+        blocks=np.asarray(columns.marked_blocks, np.int64),
+        outcomes=np.asarray(columns.outcomes),
     )

@@ -13,15 +13,12 @@ from geonas.placements.base import InheritingPlacement
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import Mcc
 from geonas.search.algorithm import Algorithm
-from geonas.search.cost import Cost
 from geonas.search.custom.identity import Value, arguments, digest, held_values, name_of
 from geonas.search.evaluators.network import NetworkEvaluator
 from geonas.search.parts import REGISTRIES, Selection
-from geonas.search.plan import SearchPlan
-from geonas.search.records import run_record
-from geonas.search.regimes.exact import DEFAULT_BUDGET
-from geonas.search.regimes.pareto import FRONT_BUDGET
-from geonas.search.selection.best import Best
+from geonas.search.plan import DEFAULT_BUDGET, FRONT_BUDGET, SearchPlan
+from geonas.search.records import Cost, run_record
+from geonas.search.selection import Best
 
 HELD = "held"
 """In place of a field, for a value in a user's closure or object, which no name shows."""
@@ -40,8 +37,8 @@ class Setting:
         r: that of Mcc; for another labelling ⌈n / 2M⌉, and for shapes 1.
         outer: as in `Algorithm`, with defaults filled in. So are `inner`, `population`, `parents`,
             `crossover`, `selection`, `parent_selection`, `evaluator`, `placement`, `train_steps`,
-            `target`, `max_blocks`, `validation`, `size`, `init_max` and `max_generations`.
-            `train_steps` is None unless weights are inherited.
+            `training`, `target`, `max_blocks`, `validation`, `size`, `init_max` and
+            `max_generations`. `train_steps` is None unless weights are inherited.
         code: a digest of a user's functions, so that results of two versions of one never mix.
             Those of one sweep that have the same digest are numbered, after a #.
         resample: for a `NoisyEvaluator`, "evaluation" if it scores parents again, else "never".
@@ -76,6 +73,7 @@ class Setting:
     target: float | None = None
     max_blocks: int | None = None
     parent_selection: str | None = None
+    training: str | None = None
     name: str | None = field(default=None, compare=False)
     imperfect_optimum: bool = field(default=False, compare=False)
     unrepeatable: bool = field(default=False, compare=False)
@@ -146,6 +144,8 @@ class Setting:
         notation = self._selection.notation.format(
             parents=parents or offspring, offspring=offspring
         )
+        if self.size and offspring != 1:
+            notation += " λ" if axis == "population" else f" λ={offspring}"
         drawn = "drawn parents" if parents == offspring else ""
         return {"population": Word(notation, notation), "parents": Word(drawn, drawn)}
 
@@ -226,7 +226,7 @@ class Setting:
     def cost(self, generations: Any) -> Any:
         """The evaluations of so many generations."""
         cost = Cost(
-            parents=self.parents or self.population,
+            parents=1 if self.size else self.parents or self.population,
             offspring=self.population,
             train_steps=self.train_steps or 0,
             rescores=self.resample not in (None, "never"),
@@ -264,12 +264,13 @@ def describe(plan: SearchPlan) -> Setting:
         code=_DIGEST + digest(functions) if functions else "",
         parents=algorithm.parents,
         validation=algorithm.validation,
-        resample=plan.regime.resample,
-        size=plan.regime.size,
+        resample=plan.resample,
+        size=plan.size,
         train_steps=plan.train_steps if plan.placement.inherits else None,
         target=plan.target,
         max_blocks=algorithm.max_blocks,
         parent_selection=parts.parent_selection.spelled if chooses_parents else None,
+        training=CUSTOM + name_of(algorithm.training) if algorithm.training else None,
         name=algorithm.name,
         labelling=None if problem.has_formula else str(problem),
         labels=None if problem.has_formula else problem,

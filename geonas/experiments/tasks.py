@@ -18,13 +18,13 @@ from geonas.experiments.raising import unfinished_ranges
 from geonas.experiments.setting import Setting
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
-from geonas.search.custom.copies import fresh_everything, portable
+from geonas.search.copies import fresh_everything, portable
 from geonas.search.custom.operators import CustomPart
-from geonas.search.custom.repeats import check_repeatable
-from geonas.search.engine.plain import drive
-from geonas.search.evolve import audit, compiled_runs, has_imperfect_optimum
+from geonas.search.engine.reading import records_of
+from geonas.search.evolve import audit, has_imperfect_optimum
 from geonas.search.plan import SearchPlan
-from geonas.search.records import record_of
+from geonas.search.repeats import check_repeatable
+from geonas.search.runners import compiled_records, compiled_runs, plain_result
 
 if TYPE_CHECKING:
     from geonas.search.engine.compiled import CompiledRuns
@@ -105,7 +105,7 @@ def _evaluation_seconds(plan: SearchPlan) -> float:
         return max(plan.parts.evaluator.seconds, 0 if placement.by_rule else placement.seconds)
     if not placement.on_bisectors:
         return _AREA_SECONDS
-    if plan.parents == plan.offspring == 1 and plan.regime.sees_true_scores:
+    if plan.parents == plan.offspring == 1 and plan.resample is None:
         seconds = _IN_PLACE_SECONDS
     else:
         seconds = _OFFSPRING_SECONDS + _COPY_SECONDS * plan.problem.classes
@@ -133,8 +133,6 @@ def perform(task: Task, stop: Bools | None = None) -> TaskResult:
     """Make a task's runs. Another thread may set `stop[0]`, to abandon them."""
     if task.version != __version__:
         raise InputError(f"a worker has geonas {__version__}, not {task.version}. Install the same")
-    if stop is None:
-        stop = np.zeros(1, dtype=bool)
     with collected_notes() as known_notes:  # the user got these when the sweep was planned
         plan = SearchPlan(task.setting.problem, replace(task.algorithm))
 
@@ -156,30 +154,25 @@ def perform(task: Task, stop: Bools | None = None) -> TaskResult:
     return TaskResult(task.setting, first_run, records, remarks, new_notes)
 
 
-def _make_runs(task: Task, plan: SearchPlan, stop: Bools, remarks: set[str]) -> NDArray[np.void]:
+def _make_runs(
+    task: Task, plan: SearchPlan, stop: Bools | None, remarks: set[str]
+) -> NDArray[np.void]:
     """The records of all a task's runs. What is to be remarked on them is added to `remarks`."""
     if compiled := _compiled_once(task, plan):
-        return compiled.batch(task.runs.start, len(task.runs), stop, audit=task.audit)
-
-    def heed_stop(_: Search) -> None:
-        if stop[0]:
-            raise InterruptedError
-
-    record = task.setting.record
-    rows: list[tuple[object, ...]] = []
+        return compiled_records(compiled, task.runs, stop, audit=task.audit)
+    records: list[NDArray[np.void]] = []
     for search in searches(plan, task.seed, task.runs):
-        result = drive(search, heed_stop)
-        if plan.audits_every_run or (task.audit and not rows):
+        result = plain_result(search, stop)
+        if plan.audits_every_run or (task.audit and not records):
             audit(plan, result)
-        if task.twice and not rows:
+        if task.twice and not records:
             check_repeatable(plan, task.seed, result.generations)
-            if drive(next(searches(plan, task.seed, task.runs)), heed_stop) != result:
+            if plain_result(next(searches(plan, task.seed, task.runs)), stop) != result:
                 remarks.add("unrepeatable")
         if "imperfect_optimum" not in remarks and has_imperfect_optimum(plan, result):
             remarks.add("imperfect_optimum")
-        values = record_of(plan.problem, result)
-        rows.append(tuple(values[name] for name in record.names))
-    return np.array(rows, dtype=record)
+        records.append(records_of(plan, search.batch))
+    return np.concatenate(records)
 
 
 _prepared: dict[tuple[str, Setting], "CompiledRuns | None"] = {}
@@ -201,9 +194,9 @@ def _compiled_once(task: Task, plan: SearchPlan) -> "CompiledRuns | None":
 def searches(plan: SearchPlan, seed: int, runs: Iterable[int]) -> Iterator[Search]:
     """A plain search for each run, with a fresh copy of all that a user's code holds."""
     fresh_algorithm = fresh_everything(plan.algorithm) if plan.own else lambda: plan.algorithm
-    # A built-in evaluator may be costly to make, and serves one run after another.
-    shared = None if isinstance(plan.parts.evaluator, CustomPart) else plan.run_evaluator()
+    shared = None  # a built-in evaluator may be costly to make, and serves one run after another
     for run in runs:
         search = Search(plan.problem, fresh_algorithm(), seed=seed, run=run)
-        search.run_evaluator(shared)
+        if not isinstance(plan.parts.evaluator, CustomPart):
+            shared = search.scoring(shared)
         yield search

@@ -93,6 +93,7 @@ WORDINGS = {
     "resample": Wording(prefix="resample=", usual=("never",)),
     "placement": Wording(default="paper", usual=("paper",)),
     "train_steps": Wording(symbol="T"),
+    "training": Wording(absent="built-in training"),
     "target": Wording(symbol="target", absent="no target"),
     "max_blocks": Wording(symbol="B", absent="no cap"),
     "init_max": Wording(symbol="s"),

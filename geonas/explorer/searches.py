@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from geonas.base.notes import collected_notes
 from geonas.explorer.networks import network_fields
 from geonas.explorer.problems import problem_asked
-from geonas.explorer.recording import Moment, Recording, record_beginning, record_whole
+from geonas.explorer.recording import Recording, record_beginning, record_whole
 from geonas.explorer.requests import Run
 from geonas.search.algorithm import Algorithm
+from geonas.search.frames import Frame
 from geonas.search.plan import SearchPlan
-from geonas.search.regimes.pareto import ParetoRegime
 
 _NOT_OF_THE_ALGORITHM = {"classes", "r", "problem", "shapes", "seed"}
 
@@ -55,33 +55,31 @@ def _reply(plan: SearchPlan, recording: Recording, notes: list[str]) -> dict[str
     if recording.validated is not None:
         validated_at = dict(zip(("generation", "accuracy"), recording.validated, strict=True))
     return {
-        "frames": [_frame(plan, moment) for moment in recording.moments],
-        "generations": recording.moments[-1].frame.generation,
+        "frames": [_frame(plan, frame) for frame in recording.frames],
+        "generations": recording.frames[-1].generation,
         "stop": recording.stop,
         "notes": list(dict.fromkeys(notes)),
         "validatedAt": validated_at,
         "parents": plan.parents,
-        "size": plan.regime.size,
+        "size": plan.size,
         "front": _front(plan),
     }
 
 
-def _frame(plan: SearchPlan, moment: Moment) -> dict[str, Any]:
-    frame = moment.frame
+def _frame(plan: SearchPlan, frame: Frame) -> dict[str, Any]:
     return {
         "generation": frame.generation,
         "accuracy": frame.accuracy,
-        "validated": frame.seen_accuracy,
+        "validated": max(frame.seen) if plan.resample else None,
         "architecture": str(frame.architecture),
         **(network_fields(frame.network()) if plan.placement.inherits else {}),
-        "population": moment.population,
-        "archive": moment.archive,
+        "population": frame.seen if plan.parents > 1 else None,
+        "archive": [(member.size, member.accuracy) for member in frame.archive] or None,
     }
 
 
 def _front(plan: SearchPlan) -> list[tuple[int, float]] | None:
     """The size and the accuracy of each point of the exact front, if the search looks for one."""
-    regime = plan.regime
-    if not isinstance(regime, ParetoRegime) or not regime.knows_front:
+    if plan.front is None:
         return None
-    return [(size, plan.scale.accuracy(score)) for size, score in regime.front_points]
+    return [(size, plan.problem.accuracy(score)) for size, score in plan.front.items()]

@@ -10,7 +10,7 @@ from geonas.base import limits
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
 from geonas.compiling.kernels import Vector, compilable
-from geonas.search.mutation.bit_wise import BitWise
+from geonas.search.mutation import BitWise
 from geonas.search.outer_inner import table_of
 from geonas.streams.splitmix import below, draw_count, other_than
 

@@ -8,9 +8,9 @@ from geonas.base.arrays import Bools, Floats
 from geonas.compiling import jit
 from geonas.compiling.kernels import Vector, compilable, copy, zeros
 from geonas.hitting.encoding import Genotype, Operator, mutate_genotype
-from geonas.search.engine.population import Population, new_population
-from geonas.search.individuals import NothingCarried
-from geonas.search.selection.truncation import Truncation
+from geonas.search.individuals import new_individuals
+from geonas.search.population import Population, new_population
+from geonas.search.truncation import Truncation
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below, run_state
 
@@ -37,16 +37,20 @@ class Landscape(NamedTuple):
 
 @compilable
 class _RunState(NamedTuple):
-    """The population, random stream and scratch arrays of a run.
+    """All that some runs need. `hitting_runs` has the fields that are not described here.
 
     Attributes:
+        shared: `watch`, the results and `stop`, which the caller goes on seeing.
         key: one word, from which each run's stream derives.
         distances: each genotype's distance to the target, by its row in the population.
         order: a permutation of the positions, which the mutation shuffles.
     """
 
+    space: Landscape
+    operator: Operator
+    budget: int
+    shared: tuple[Floats, Floats, Bools]
     population: Population
-    carried: NothingCarried
     selection: Truncation
     rng: Rng
     key: Vector
@@ -76,20 +80,21 @@ def hitting_runs(
     d is a population's least distance to the target, and γ the number of members that have it.
     """
     positions = len(space.sizes)
+    individuals = new_individuals(2 * population, positions)
+    results = np.zeros((len(runs), 3))
     state = _RunState(
-        population=new_population(population, population, positions),
-        carried=NothingCarried(),
+        space=space,
+        operator=operator._replace(picks=np.array(operator.picks, np.int64)),
+        budget=budget,
+        shared=(np.ascontiguousarray(watch), results, stop),
+        population=new_population(individuals, population, population),
         selection=Truncation(keeps_parents=True, offspring_first=True),
         rng=Rng(np.zeros(1, np.uint64)),
         key=np.array([key], np.uint64),
-        distances=zeros(2 * population),
+        distances=zeros(len(individuals.genes)),
         order=zeros(positions),
     )
-    on_arrays = operator._replace(picks=np.array(operator.picks, np.int64))
-    results = np.zeros((len(runs), 3))
-    kernels = jit.for_kernel(space, on_arrays, state)
-    arguments: tuple[Any, ...] = (*kernels, budget, watch, runs.start, results, stop)
-    jit.specialised(_run_batch, arguments)(*arguments)
+    jit.Compiled(_make_runs, state)(runs.start)
     return results
 
 
@@ -98,7 +103,7 @@ def _assess(space: Landscape, state: _RunState, member: int) -> bool:
     """Score one member, and say whether it is a hit."""
     population = state.population
     row = population.rows[member]
-    genotype = population.genes[row]
+    genotype = population.individuals.genes[row]
     distance = 0
     for position in range(len(genotype)):
         distance += genotype[position] != space.target[position]
@@ -126,17 +131,11 @@ def _nearest_parents(state: _RunState) -> tuple[int, int]:
     return nearest, count
 
 
-def _run_batch(
-    space: Landscape,
-    operator: Operator,
-    state: _RunState,
-    budget: int,
-    watch: Floats,
-    first_run: int,
-    results: Floats,
-    stop: Bools,
-) -> None:
+def _make_runs(state: _RunState, first_run: int) -> None:
+    space = state.space
+    watch, results, stop = state.shared
     population = state.population
+    genes = population.individuals.genes
     stream = state.rng.state
     positions = len(space.sizes)
     for run in range(len(results)):
@@ -145,24 +144,24 @@ def _run_batch(
             state.order[position] = position
         hit = False
         for parent in range(population.offspring, population.members):
-            genotype = population.genes[population.rows[parent]]
+            genotype = genes[population.rows[parent]]
             for position in range(positions):
                 genotype[position] = below(stream, space.sizes[position])
             hit |= _assess(space, state, parent)
 
         generation = 0
         watched = 0.0
-        while not hit and generation < budget and not stop[0]:
+        while not hit and generation < state.budget and not stop[0]:
             generation += 1
             nearest, count = _nearest_parents(state)
             watched += watch[nearest, count]
             for child in range(population.offspring):
-                genotype = population.genes[population.rows[child]]
-                copy(population.genes[population.rows[population.offspring + child]], genotype)
-                mutate_genotype(stream, operator, genotype, state.order)
+                genotype = genes[population.rows[child]]
+                copy(genes[population.rows[population.offspring + child]], genotype)
+                mutate_genotype(stream, state.operator, genotype, state.order)
                 hit |= _assess(space, state, child)
-            state.selection.survive(population.scores, population.survivors, state.rng)
-            population.replace_parents(state.carried)
+            state.selection.survive(population, state.rng)
+            population.replace_parents()
         if stop[0]:
             return
         results[run, 0] = generation

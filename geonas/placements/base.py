@@ -8,14 +8,12 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from geonas.base.errors import InputError
-from geonas.compiling.kernels import Vector
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem
 from geonas.registry import Part, Registry
-from geonas.streams.rng import Rng
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
@@ -34,6 +32,7 @@ class Placement(Part, ABC):
         on_bisectors: whether every block sits on a wedge's bisector. Each face is then wholly
             right or wholly wrong, and the fitness is an exact `Score`.
         needs_faces: whether its blocks are made for wedges, so that it cannot work on shapes.
+        weights_per_block: how many a block inherits.
         options: the keywords that `fit` takes.
         seconds: roughly what building and measuring a small network takes, for planning.
         default_train_steps: T in a search, unless the algorithm sets it.
@@ -46,6 +45,7 @@ class Placement(Part, ABC):
     inherits: ClassVar[bool] = False
     on_bisectors: ClassVar[bool] = True
     needs_faces: ClassVar[bool] = True
+    weights_per_block: ClassVar[int] = 0
     options: ClassVar[tuple[str, ...]] = ()
     seconds: ClassVar[float] = 2e-3
     default_train_steps: ClassVar[int] = 0
@@ -71,33 +71,13 @@ class Placement(Part, ABC):
         raise InputError(f"placement {self.name} fits nothing")
 
 
-class BlockLaw(Protocol):
-    """The kernel that says how blocks are made and trained under an inheriting placement.
-
-    `kind` is 0, 1 or 2 for a block of type A, B or C. `weights` are the block's numbers, whose
-    meaning is the placement's own. What a law draws is part of the result file's format.
-    """
-
-    def create(self, kind: int, weights: Vector, rng: Rng) -> None:
-        """Fill `weights` with those of a new block."""
-
-    def modify(self, old_kind: int, old: Vector, kind: int, weights: Vector, rng: Rng) -> None:
-        """As `create`, for a cell's first new block if the same mutation took blocks from the cell.
-
-        `old` are the weights of the last one taken, whose type is another. They may be ignored.
-        """
-
-    def perturb(self, kind: int, weights: Vector, rng: Rng) -> None:
-        """Change `weights`, a copy of a block's, into what one training step tries."""
-
-
 class WeightedBlock(NamedTuple):
     """One block of an evolved network.
 
     Attributes:
         cell: its cell's index, from 0.
         kind: 0, 1 or 2 for the type A, B or C.
-        weights: as the placement's `BlockLaw` made them.
+        weights: the numbers that the placement gives a block.
     """
 
     cell: int
@@ -107,16 +87,9 @@ class WeightedBlock(NamedTuple):
 
 @dataclass(frozen=True)
 class InheritingPlacement(Placement, ABC):
-    """A placement under which an offspring keeps its parent's blocks, and is then trained.
-
-    Attributes:
-        weights_per_block: the length of a block's `weights`.
-        weight_type: their NumPy type.
-    """
+    """A placement under which an offspring keeps its parent's blocks, and is then trained."""
 
     inherits = True
-    weights_per_block: ClassVar[int]
-    weight_type: ClassVar[type]
 
     def build(self, architecture: Architecture, problem: Problem, seed: int | None) -> "Network":
         raise InputError(
@@ -126,8 +99,8 @@ class InheritingPlacement(Placement, ABC):
         )
 
     @abstractmethod
-    def block_law(self, problem: Problem) -> BlockLaw:
-        """The kernel that makes and trains blocks on this problem."""
+    def blocks_of(self, network: "Network") -> list[WeightedBlock]:
+        """The blocks of a torch network, by cell and type: the inverse of `network`."""
 
     @abstractmethod
     def network(self, problem: Problem, blocks: Sequence[WeightedBlock]) -> "Network":
@@ -138,4 +111,7 @@ class InheritingPlacement(Placement, ABC):
         """The generations after which a run is cut off, unless the algorithm sets them."""
 
 
-PLACEMENTS: Registry[Placement] = Registry("placement", "geonas.placements")
+PLACEMENTS: Registry[Placement] = Registry(
+    "placement",
+    *(f"geonas.placements.{name}" for name in ("paper", "best", "trained", "inherited", "free")),
+)

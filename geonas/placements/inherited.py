@@ -3,16 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from geonas.compiling.kernels import Vector, compilable
 from geonas.network.placement import KINDS, Block
 from geonas.placements.base import PLACEMENTS, InheritingPlacement, WeightedBlock
 from geonas.problem.disk import Problem
-from geonas.streams.rng import Rng
-from geonas.streams.splitmix import below
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
@@ -21,26 +16,6 @@ if TYPE_CHECKING:
 # collector falls exponentially. So where r ≥ M no such run comes near this many typical runs.
 _BUDGET_IN_TYPICAL_RUNS = 50
 _LEAST_BUDGET = 1_000_000
-
-
-@compilable
-class UniformWedge(NamedTuple):
-    """The `BlockLaw` that puts a new block, and a trained one, on a uniformly drawn wedge.
-
-    Attributes:
-        n: the number of wedges.
-    """
-
-    n: int
-
-    def create(self, kind: int, weights: Vector, rng: Rng) -> None:
-        weights[0] = below(rng.state, self.n)
-
-    def modify(self, old_kind: int, old: Vector, kind: int, weights: Vector, rng: Rng) -> None:
-        self.create(kind, weights, rng)
-
-    def perturb(self, kind: int, weights: Vector, rng: Rng) -> None:
-        weights[0] = below(rng.state, self.n)
 
 
 @PLACEMENTS.register
@@ -54,10 +29,16 @@ class Inherited(InheritingPlacement):
     name = "inherited"
     order = 3
     weights_per_block = 1
-    weight_type = np.int32
 
-    def block_law(self, problem: Problem) -> UniformWedge:
-        return UniformWedge(problem.n)
+    def blocks_of(self, network: "Network") -> list[WeightedBlock]:
+        problem = network.problem
+        return [
+            WeightedBlock(
+                cell, KINDS.index(block.type), (block.angle // problem.theta % problem.n,)
+            )
+            for cell, blocks in enumerate(network.blocks)
+            for block in blocks
+        ]
 
     def network(self, problem: Problem, blocks: Sequence[WeightedBlock]) -> "Network":
         """The blocks of each type in a cell are in the order of their wedges."""

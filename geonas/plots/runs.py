@@ -66,7 +66,8 @@ def _plot_errors(problem: Problem, result: SearchResult, ax: Axes, title: str) -
 def result_figure(problem: Problem, algorithm: Algorithm, result: SearchResult) -> Figure:
     """GSEMO's archive, against the exact front if there is one; or else the fitness curve."""
     if isinstance(result, ArchiveResult):
-        has_front = SearchPlan(problem, algorithm, result.start).follows_lemma
+        plan = SearchPlan(problem, algorithm, result.start)
+        has_front = plan.follows_lemma and result.evolved.placement.by_rule
         front = pareto_front(problem, result.size) if has_front else None
         return front_figure(front, archive=result.archive, size=result.size)
     figure = new_figure(10, 4)
@@ -98,7 +99,7 @@ def animate_search(
     result: SearchResult,
     path: PathLike,
     *,
-    start: ArchitectureLike | None = None,
+    start: ArchitectureLike | Network | None = None,
     rim: bool = False,
 ) -> None:
     """Replay a run as a GIF: the regions fill in beside the fitness curve.
@@ -110,14 +111,13 @@ def animate_search(
         algorithm: the one that made it.
         result: from `evolve`. Up to 48 of its improvements become frames.
         path: the file, ending in .gif.
-        start: the architecture that the run was given, if any.
+        start: the architecture or the network that the run was given, if any.
         rim: whether to magnify the rim, so that every segment is a band.
     """
     check_picture(path, [".gif"])
-    inherits = SearchPlan(problem, algorithm, result.start).placement.inherits
     shown = thinned([step.accuracy for step in result.history], _MOST_FRAMES)
     steps = [result.history[index] for index in shown]
-    frames = replay_frames(
+    replay = replay_frames(
         problem,
         algorithm,
         [step.generation for step in steps],
@@ -126,7 +126,9 @@ def animate_search(
         start=start,
         best_so_far=True,
     )
+    frames = list(replay)
     _check_replay(steps, frames)
+    inherits = frames[0].evolved.placement.inherits
 
     first, *rest = _pictures(problem, result, frames, inherits=inherits, rim=rim)
     with replacing(path) as scratch:

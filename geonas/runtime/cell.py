@@ -64,7 +64,7 @@ def cell_chain(r: int, inner: str, selection: str, init_max: int | None) -> Cell
     mutation = INNERS.parse(inner)
     survival = SELECTIONS.parse(selection)
     init_max = r if init_max is None else whole("init_max", init_max, 1)
-    if not survival.is_elitist:
+    if survival.archives or not survival.is_elitist:
         raise InputError(
             f"there is no exact method for selection {survival.spelled}, which may lose the best "
             f"or keep several. {_INSTEAD}"

@@ -24,8 +24,7 @@ from geonas.search.custom.operators import (
 from geonas.search.evaluators.base import EVALUATORS, Evaluator
 from geonas.search.evaluators.network import NetworkEvaluator, Tabulated
 from geonas.search.evaluators.validation import RESAMPLES
-from geonas.search.parent_selection.in_turn import InTurn
-from geonas.search.parent_selection.uniform import Uniformly
+from geonas.search.parent_selection import InTurn, Uniformly
 from geonas.search.scores import Fitness
 
 Mutation: TypeAlias = OwnPart | Callable[[Architecture, Random], ArchitectureLike]
@@ -35,7 +34,7 @@ ParentSelection: TypeAlias = OwnPart | Callable[[Sequence[Any], Random], int]
 EvaluatorLike: TypeAlias = str | NetworkEvaluator | NoisyEvaluator | Callable[..., Fitness]
 
 # The fields that may hold a user's code.
-_CUSTOM_FIELDS = ("mutation", "crossover", "selection", "evaluator", "parent_selection")
+_CUSTOM_FIELDS = ("mutation", "crossover", "selection", "evaluator", "parent_selection", "training")
 
 # The whole numbers among the fields: the least value of each, and its limit.
 _NUMBERS = {
@@ -77,6 +76,7 @@ class Algorithm:
             inherits its weights. On `Shapes` the default means "free".
         train_steps: T, the training steps of each offspring that inherits its weights. None means
             0 under "inherited", and 8 under "free".
+        training: a `training` of your own, in place of the built-in step.
         target: the accuracy at which a run ends. None means a perfect network, or 0.999 under
             "free".
         max_blocks: an offspring with more blocks becomes a copy of its parent.
@@ -109,6 +109,7 @@ class Algorithm:
     target: float | None = None
     max_blocks: int | None = None
     name: str | None = None
+    training: OwnPart | None = None
 
     def __post_init__(self) -> None:
         _check_custom_code(self)
@@ -189,6 +190,10 @@ def _check_custom_code(algorithm: Algorithm) -> None:
             code.arguments()  # refuses a parameter that has no value
     if not (algorithm.mutation is None or callable(algorithm.mutation)):
         raise InputError(f"mutation must be a function, not {quote(algorithm.mutation)}")
+    if not isinstance(algorithm.training, OwnPart | None):
+        raise InputError(
+            f"training must be a function under @geonas.training, not {quote(algorithm.training)}"
+        )
 
 
 def _in_standard_form(algorithm: Algorithm) -> dict[str, object]:
@@ -228,35 +233,36 @@ def _checked_target(value: object) -> float:
 def _check_together(algorithm: Algorithm) -> None:
     """Refuse fields that do not go together on any problem, and note those that do nothing."""
     chosen = parts_of(algorithm)
+    if chosen.selection.archives:
+        _check_archive(algorithm, chosen)
+    else:
+        _check_population(algorithm, chosen)
+    if algorithm.validation is None and algorithm.resample is not None:
+        raise InputError("resample goes with validation, the number of points")
+    if algorithm.validation is not None and not chosen.evaluator.takes_points:
+        raise InputError("validation needs the evaluator network or forward, which know the faces")
+    _note_unused_mutations(algorithm, chosen.outer)
+
+
+def _check_population(algorithm: Algorithm, chosen: Parts) -> None:
     parents = algorithm.parents or algorithm.population
     chosen.selection.check_sizes(parents, algorithm.population)
     chosen.parent_selection.check_sizes(parents, algorithm.population)
     if chosen.crossover.mates and parents == 1:
         field = "population" if algorithm.parents is None else "parents"
         raise InputError(f"crossover needs a mate: set {field} to 2 or more, not 1")
-
-    if algorithm.validation is None and algorithm.resample is not None:
-        raise InputError("resample goes with validation, the number of points")
-    if algorithm.validation is not None and not chosen.evaluator.takes_points:
-        raise InputError("validation needs the evaluator network or forward, which know the faces")
-
-    if chosen.selection.archives:
-        _check_archive(algorithm)
-    elif algorithm.size is not None:
+    if algorithm.size is not None:
         raise InputError("size is the second objective of the selection gsemo, and goes with it")
-
     if algorithm.parent_selection is not None and chosen.selection.parent_selection is not None:
         note(f"parent_selection takes the place of the tournament of {chosen.selection.spelled}")
-    _note_unused_mutations(algorithm, chosen.outer)
 
 
-def _check_archive(algorithm: Algorithm) -> None:
-    if algorithm.validation is not None or isinstance(algorithm.evaluator, NoisyEvaluator):
-        raise InputError("selection gsemo compares exact scores: leave out validation and noise")
-    if algorithm.parent_selection is not None:
-        raise InputError("selection gsemo draws from its archive: leave out parent_selection")
-    if algorithm.target is not None:
-        raise InputError("selection gsemo looks for a whole front: leave out target")
+def _check_archive(algorithm: Algorithm, chosen: Parts) -> None:
+    reason = "selection gsemo has as many parents as its archive has members"
+    if algorithm.parents is not None:
+        raise InputError(f"{reason}. Leave out parents")
+    if isinstance(chosen.parent_selection, InTurn):
+        raise InputError(f"{reason}, so they cannot breed in-turn. Leave out parent_selection")
 
 
 def _note_unused_mutations(algorithm: Algorithm, mutation: parts.Mutation) -> None:

@@ -1,7 +1,8 @@
-"""One run of ENAS in the plain loop, a generation at a time."""
+"""One run of ENAS in Python, a generation at a time."""
 
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -13,15 +14,15 @@ from geonas.base.errors import InputError, quote
 from geonas.compiling.kernels import plain
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.problem.disk import Problem
-from geonas.problem.mcc import check_problem
 from geonas.search.algorithm import Algorithm
-from geonas.search.custom.copies import fresh_objects
-from geonas.search.custom.operators import sized
-from geonas.search.engine.plain_population import Scored
-from geonas.search.evaluators.runs import Candidate, RunEvaluator
-from geonas.search.individuals import Individual, NothingCarried, RowStore
+from geonas.search.copies import fresh_objects
+from geonas.search.engine.assembly import new_batch, new_run
+from geonas.search.engine.batch import Batch
+from geonas.search.engine.reading import evolved_in
+from geonas.search.individuals import BEST
 from geonas.search.plan import SearchPlan
-from geonas.search.scores import Fitness, FitnessScale
+from geonas.search.scores import Fitness
+from geonas.search.start import sized
 from geonas.streams.splitmix import Stream, run_state
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Search:
         algorithm: by default the paper's (1+1).
         seed: without one, a seed is drawn.
         run: with `seed`, names one run of a sweep.
-        start: an architecture that fills the initial population.
+        start: an architecture, or a `Network` with its weights, that fills the initial population.
 
     Attributes:
         algorithm: the run's own, whose operator objects are copies of the ones given.
@@ -71,92 +72,120 @@ class Search:
         *,
         seed: int | None = None,
         run: int = 0,
-        start: ArchitectureLike | None = None,
+        start: "ArchitectureLike | Network | None" = None,
     ) -> None:
         algorithm = algorithm or Algorithm()
         expect("algorithm", algorithm, Algorithm, "Algorithm()")
-        classes = check_problem(problem).classes
         self.problem = problem
         self.algorithm = fresh_objects(algorithm)
         self.seed = seed_or_draw(seed)
         self.run = limits.RUNS.check(whole("run", run))
-        self.start = None if start is None else sized(classes, "start", start)
-        self.plan = plan = SearchPlan(problem, self.algorithm, self.start)
+        self.plan = SearchPlan(problem, self.algorithm, start)
         self.generations = 0
-        self.history: dict[int, Any] = {}  # each generation that raised `best_fitness`, and that
-
-        operators_key, noise_key = plan.keys(self.seed)
-        self.noise = Stream(run_state(noise_key, self.run))
-        self._breeder, selection = plain(*plan.kernels(FitnessScale(plan.problem), compiled=False))
-        self._breeder.restart(run_state(operators_key, self.run))
-        selection.restart()
-        self.population = plan.regime.plain_population(self._breeder, selection)
-        self._candidates: list[Candidate] = []
-        self._evaluator: RunEvaluator | None = None
+        self.noise = Stream(run_state(self.plan.keys(self.seed)[1], self.run))
+        self._has_parents = False
+        self._asked: list[Architecture] = []
+        self._scoring: Any = None
+        # The lists of the parents and of their fitnesses that the caller has got, and may edit.
+        self._lent: dict[str, list[Any]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """An evaluator that holds nothing of the run can be made again, and may not pickle."""
-        if self._evaluator is not None and not self._evaluator.has_run_state:
-            return vars(self) | {"_evaluator": None}
-        return vars(self)
+        has_run_state = getattr(self._scoring, "has_run_state", False)
+        return vars(self) if has_run_state else vars(self) | {"_scoring": None}
+
+    @cached_property
+    def batch(self) -> Batch:
+        """The kernel that holds this one run."""
+        plan = self.plan
+        run = new_run(plan, self.scoring() if plan.placement.inherits else None, growth=None)
+        runs = range(self.run, self.run + 1)
+        batch = plain(new_batch(plan, run, None, self.seed, runs, history=1))
+        batch.restart()
+        return batch
+
+    def scoring(self, shared: Any = None) -> Any:
+        """The `RunEvaluator`, or for weights the `BlockScorer`. Runs in turn may share one."""
+        if self._scoring is None and self.plan.placement.inherits:
+            self._scoring = shared or self.plan.scorer(growth=None)
+        elif self._scoring is None:
+            self._scoring = shared or self.plan.run_evaluator()
+            self._scoring.restart(self.noise)
+        return self._scoring
 
     @property
     def parents(self) -> list[Architecture]:
-        parents: list[Architecture] = self.population.parents
-        return parents
+        if "parents" not in self._lent:
+            self._lent["parents"] = self._architectures(self._parent_members)
+        return self._lent["parents"]
 
     @parents.setter
     def parents(self, architectures: list[Architecture]) -> None:
-        self.population.parents = architectures
+        self._lent["parents"] = architectures
 
     @property
     def fitnesses(self) -> list[Any]:
-        if self.plan.placement.inherits:
-            return list(map(self.true_fitness, self.population.members))
-        fitnesses: list[Any] = self.population.fitnesses
-        return fitnesses
+        if "fitnesses" not in self._lent:
+            self._lent["fitnesses"] = self._fitnesses()
+        return self._lent["fitnesses"]
 
     @fitnesses.setter
     def fitnesses(self, values: list[Any]) -> None:
-        self.population.fitnesses = values
+        self._lent["fitnesses"] = values
 
     @property
     def best(self) -> Any:
-        return self.population.best
+        run = self.batch.run
+        return run.x.individuals.architecture(run.recorder.best_row) if self._has_parents else None
 
     @best.setter
     def best(self, architecture: Any) -> None:
-        self.population.best = architecture
+        self._refuse_inherited_weights()
+        self._put(BEST, "best", architecture)
 
     @property
     def best_fitness(self) -> Any:
-        if self.plan.placement.inherits and self.parents:
-            return self.true_fitness(self.population.best_so_far)
-        return self.population.best_fitness
+        recorder = self.batch.run.recorder
+        return self._fitness(recorder.best_row, recorder.best_score) if self._has_parents else None
 
     @best_fitness.setter
     def best_fitness(self, fitness: Any) -> None:
-        self.population.best_fitness = fitness
+        self._refuse_inherited_weights()
+        self.batch.run.recorder.best_score = fitness
 
     @property
     def evaluations(self) -> int:
-        return int(self.plan.cost.evaluations(self.generations)) if self.parents else 0
+        return int(self.plan.cost.evaluations(self.generations)) if self._has_parents else 0
 
     @property
     def network(self) -> "Network":
         """A new torch network of `best`."""
-        if not self.parents:
+        if not self._has_parents:
             raise InputError("there is no network before the first tell or step")
-        best = self.population.best_so_far
-        individual = Individual(best.architecture)
-        if self.plan.placement.inherits:
-            individual = self.run_evaluator().individual(best.architecture, best.row)
-        return self.plan.evolved(individual, best.fitness).network()
+        run = self.batch.run
+        return evolved_in(self.plan, run, run.recorder.best_row).network()
 
     def ask(self) -> list[Architecture]:
         """The architectures to score next. Until `tell`, it gives the same ones again."""
         self._refuse_inherited_weights()
-        return [candidate.architecture for candidate in self._next_candidates()]
+        if self._asked:
+            return self._asked[:]
+        run = self.batch.run
+        population = run.population
+        if self._has_parents:
+            self._accept_edits()
+            run.begin_generation()
+            if self._scoring is not None:
+                self._scoring.begin_generation()
+            for child in range(population.offspring):
+                run.breed(child)
+                run.x.save(population.rows[child])
+        else:
+            for parent in self._asked_members:
+                run.draw_counts()
+                run.x.save(population.rows[parent])
+        self._asked = self._architectures(self._asked_members)
+        return self._asked[:]
 
     def score(self, architecture: ArchitectureLike) -> Fitness:
         """Score as `evolve` would: by the algorithm's evaluator, on the validation set if any.
@@ -168,7 +197,8 @@ class Search:
             A `Score`, or an accuracy.
         """
         self._refuse_inherited_weights()
-        return self.run_evaluator()(sized(self.problem.classes, "architecture", architecture))
+        seen: Fitness = self.scoring()(sized(self.problem.classes, "architecture", architecture))[0]
+        return seen
 
     def tell(self, fitnesses: Sequence[Any]) -> None:
         """Take the fitnesses of what `ask` gave, and select the next parents.
@@ -177,78 +207,104 @@ class Search:
             fitnesses: one for each architecture, in the same order.
         """
         values = list(fitnesses)
-        if not self._candidates:
+        if not self._asked:
             raise InputError("tell needs an ask before it")
-        if len(values) != len(self._candidates) or _has_nan(values):
+        if len(values) != len(self._asked) or _has_nan(values):
             raise InputError(
-                f"fitnesses must be {len(self._candidates)} values, none NaN and none with a NaN "
-                f"in it, not {quote(values)}"
+                f"fitnesses must be {len(self._asked)} values, none NaN and none with a NaN in it, "
+                f"not {quote(values)}"
             )
         self._accept_edits()
-        self._candidates_scored(values, self._evaluator or NothingCarried())
+        recorder = self.batch.run.recorder
+        recorder.is_noisy = False  # the caller's values are all that is known from now on
+        self._select([(value, value) for value in values])
 
     def step(self) -> None:
         """Make the initial population or the next generation, and score it by the evaluator."""
-        evaluator = self._evaluator or self.run_evaluator()
-        if self._candidates:  # from an earlier `ask`
+        run = self.batch.run
+        if self.plan.placement.inherits:
             self._accept_edits()
-        self._candidates_scored(list(map(evaluator.score, self._next_candidates())), evaluator)
+            (run.step if self._has_parents else run.begin)()
+            self._end_generation()
+            return
+        evaluate = self.scoring()
+        asked = self.ask()
+        self._accept_edits()
+        self._select(list(map(evaluate, asked)))
+        run.recorder.end_generation(self.generations)
 
-    def run_evaluator(self, shared: RunEvaluator | None = None) -> RunEvaluator:
-        """What scores this run. Runs in turn may share one, which saves making it."""
-        if self._evaluator is None:
-            self._evaluator = shared or self.plan.run_evaluator()
-            self._evaluator.restart(self.noise)
-            self._evaluator.begin_generation(self._breeder.x.generation)
-        return self._evaluator
+    def _select(self, scores: list[tuple[Any, Any]]) -> None:
+        """Choose the next parents, now that what was asked has these seen and true scores."""
+        run = self.batch.run
+        for member, pair in zip(self._asked_members, scores, strict=True):
+            run.give_scores(member, pair)
+        (run.select if self._has_parents else run.select_initial)()
+        self._end_generation()
 
-    def individual(self, member: Scored) -> tuple[Individual, Fitness]:
-        """A member of the population as a whole individual, and the fitness to report for it."""
-        whole_individual = self.run_evaluator().individual(member.architecture, member.row)
-        return whole_individual, self.true_fitness(member)
+    def _end_generation(self) -> None:
+        self.generations = self.batch.run.x.generation
+        self._has_parents = True
+        self._asked = []
+        self._lent = {}
 
-    def true_fitness(self, member: Scored) -> Fitness:
-        """The fitness to report for a member of the population, whatever its selection saw."""
-        return self.run_evaluator().true_fitness(*member)
+    @property
+    def _parent_members(self) -> range:
+        population = self.batch.run.population
+        return range(population.offspring, population.members if self._has_parents else 0)
 
-    def _next_candidates(self) -> list[Candidate]:
-        """The candidates that wait for their fitnesses. They are made if none do."""
-        if not self._candidates and not self.population.parents:
-            self._candidates = self.population.initial_candidates(list(chain(*self.start or ())))
-        elif not self._candidates:
-            self._breeder.begin_generation(self.generations + 1)
-            if self._evaluator is not None:
-                self._evaluator.begin_generation(self.generations + 1)
-            self._candidates = self.population.next_candidates()
-        return self._candidates
+    @property
+    def _asked_members(self) -> range:
+        run = self.batch.run
+        population = run.population
+        if not self._has_parents:
+            return range(population.offspring, population.members)
+        return range(population.members if run.rescores else population.offspring)
+
+    def _architectures(self, members: range) -> list[Architecture]:
+        population = self.batch.run.population
+        return [population.individuals.architecture(population.rows[member]) for member in members]
+
+    def _fitnesses(self) -> list[Any]:
+        population = self.batch.run.population
+        members = self._parent_members
+        return [self._fitness(population.rows[k], population.scores[k]) for k in members]
+
+    def _fitness(self, row: int, score: Any) -> Any:
+        """What was told of an individual; or where weights are inherited, its true fitness."""
+        recorder = self.batch.run.recorder
+        if self.plan.placement.inherits:
+            return recorder.scale.fitness(recorder.true_score(row))
+        return score
+
+    def _put(self, row: int, name: str, architecture: ArchitectureLike) -> None:
+        counts = sized(self.problem.classes, name, architecture)
+        self.batch.run.x.individuals.genes[row][:] = chain(*counts)
 
     def _accept_edits(self) -> None:
-        """Take over any change that the caller has made to the parents since `ask`."""
-        if _has_nan(self.population.fitnesses):
+        """Take over any change that the caller has made to the parents or to their fitnesses."""
+        if not self._lent or self.plan.size is not None:
+            return
+        run = self.batch.run
+        population = run.population
+        members = self._parent_members
+        if _has_nan(self.fitnesses):
             raise InputError(f"a parent's fitness has been set to NaN, in {quote(self.fitnesses)}")
-        if self.population.parents:
-            self.population.load_parents()
-
-    def _candidates_scored(self, fitnesses: list[Any], carried: RowStore) -> None:
-        """Choose the next parents, now that the candidates have these fitnesses."""
-        population = self.population
-        before = population.best_fitness
-        if population.parents:
-            population.select(self._candidates, fitnesses, carried)
-            self.generations += 1
-        else:
-            population.begin(self._candidates, fitnesses, carried)
-        if before is None or self._has_improved(before):
-            self.history[self.generations] = self.best_fitness
-        self._candidates = []
-
-    def _has_improved(self, before: Any) -> bool:
-        """Whether the last generation, before which the best had this fitness, is one to record."""
-        if not self.plan.placement.inherits:
-            return bool(self.best_fitness > before)
-        scale = self.plan.scale
-        recorded = scale.raw(next(reversed(self.history.values())))
-        return scale.raw(self.best_fitness) >= scale.next_above(recorded)  # type: ignore[arg-type]
+        if not len(self.parents) == len(self.fitnesses) == len(members):
+            raise InputError(f"parents and fitnesses must each keep {len(members)} members")
+        if self.plan.placement.inherits:
+            if self.parents != self._architectures(members):
+                raise InputError("parents that inherit weights cannot be replaced by architectures")
+            return
+        for member, parent, fitness in zip(members, self.parents, self.fitnesses, strict=True):
+            row = population.rows[member]
+            before = population.individuals.architecture(row)
+            self._put(row, "a parent", parent)
+            after = population.individuals.architecture(row)
+            population.scores[member] = fitness
+            if not run.recorder.is_noisy:
+                population.individuals.true_scores[row] = fitness
+            elif after != before:
+                population.individuals.true_scores[row] = self.scoring().evaluate(after)
 
     def _refuse_inherited_weights(self) -> None:
         if self.plan.placement.inherits:

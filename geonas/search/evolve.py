@@ -1,8 +1,9 @@
 """Running a search to its end, in the plain loop or in the compiled one."""
 
-import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from geonas.base.checks import choice
@@ -12,25 +13,25 @@ from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
-from geonas.search.custom.repeats import check_repeatable
-from geonas.search.engine.plain import PlainRun
-from geonas.search.outcome import build_result
+from geonas.search.engine.batch import Batch
+from geonas.search.engine.reading import result_of
 from geonas.search.plan import SearchPlan
-from geonas.search.result import SearchResult
-from geonas.search.scores import accuracy_of
+from geonas.search.repeats import check_repeatable
+from geonas.search.result import ArchiveResult, SearchResult
+from geonas.search.runners import PlainBatch, compiled_runs, is_worth_compiling, slices
 
 if TYPE_CHECKING:
-    from geonas.search.engine.compiled import CompiledRuns
+    from geonas.network.classifier import Network
 
 IMPERFECT_OPTIMUM = (
     "the evaluator's optimum is not a perfect network under the paper placement. Its own values "
     "are reported"
 )
 
-_WORTH_COMPILING = 1_000_000  # evaluations × cells: about a second of the plain loop
-_PLAIN_SLOWDOWN_WITH_WEIGHTS = 50
 _PLAIN_SECONDS = 2  # after which a run that was expected to be short is compiled after all
 _SECONDS_BETWEEN_REPORTS = 0.2
+_SECONDS_BETWEEN_CHECKPOINTS = 0.1
+_AUDIT_EVERY = 64  # members of an archive of counts
 
 
 def evolve(
@@ -39,7 +40,7 @@ def evolve(
     *,
     seed: int | None = None,
     run: int = 0,
-    start: ArchitectureLike | None = None,
+    start: "ArchitectureLike | Network | None" = None,
     observe: Callable[[Search], object] | None = None,
     loop: str = "auto",
     progress: Callable[[int, float], object] | None = None,
@@ -51,7 +52,7 @@ def evolve(
         algorithm: by default the paper's (1+1).
         seed: without one, a seed is drawn, which the result gives.
         run: with `seed`, names one run of a sweep.
-        start: an architecture that fills the initial population.
+        start: an architecture, or a `Network` with its weights, that fills the initial population.
         observe: is called with the `Search` after every generation, in the plain loop.
         loop: "plain", "compiled" or "auto". The run is the same in each.
         progress: is called about five times a second with the generation, and the best accuracy
@@ -96,67 +97,63 @@ def run_search(
     plan = search.plan
     loop = choice("loop", loop, ("auto", "plain", "compiled"))
     plan.check_history()
-    plain = PlainRun(search, observe if progress is None else _reporting(progress, observe))
+    # Ctrl-C can come halfway through a generation, when the run is not whole. So a result is made
+    # now and then, which takes at most a tenth of the time.
+    checkpoint = None
+    next_checkpoint = 0.0
+    next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
     try:
-        compiled = None
-        if loop != "plain" and observe is None:
-            is_short = loop == "auto" and plan.compiles and not is_worth_compiling(plan)
-            if is_short:
-                compiled = _compiled_if_long(plain, search)
-            else:
-                compiled = compiled_runs(plan, search.seed)
-        if compiled is not None:
-            return compiled.replay(search.run, progress)
-        if loop == "compiled":
-            raise InputError(
-                "loop 'compiled' needs built-in or decorated operators, the evaluator formula or "
-                "network with tables, a placement other than best and trained, and no observer"
-            )
-        plain.advance()
-        check_repeatable(plan, search.seed, search.generations)
-        return plain.result()
+        for batch in _states(search, observe, loop):
+            now = time.monotonic()
+            if now >= next_checkpoint or batch.ended:
+                checkpoint = result_of(plan, search.seed, batch)
+                next_checkpoint = now + _SECONDS_BETWEEN_CHECKPOINTS + 10 * (time.monotonic() - now)
+            if progress is not None and now >= next_report:
+                next_report = now + _SECONDS_BETWEEN_REPORTS
+                recorder = batch.run.recorder
+                progress(batch.run.x.generation, recorder.scale.accuracy(recorder.last_score))
     except KeyboardInterrupt:
-        if plain.checkpoint is None:
+        if checkpoint is None:
             raise
-        return build_result(plan, plain.checkpoint)
+        return replace(checkpoint, stop_reason="interrupted").ending_on(checkpoint.evolved)
+    assert checkpoint is not None
+    return checkpoint
 
 
-def is_worth_compiling(plan: SearchPlan, generations: int = 0) -> bool:
-    """Whether one run is likely to take longer in the plain loop than loading the compiled one.
+def _states(
+    search: Search, observe: Callable[[Search], object] | None, loop: str
+) -> Iterator[Batch]:
+    """A run as it is after each slice of time, up to its end, by the loop that suits it.
 
-    `generations` is a length that the run is known to reach, whatever the plan expects.
+    A run that was expected to be short, and is not, begins again compiled.
     """
-    evaluations = max(plan.expected_evaluations, plan.cost.evaluations(generations))
-    return bool(evaluations > _plain_evaluations_a_second(plan))
-
-
-def _plain_evaluations_a_second(plan: SearchPlan) -> float:
-    slowdown = _PLAIN_SLOWDOWN_WITH_WEIGHTS if plan.placement.inherits else 1
-    return _WORTH_COMPILING / (plan.problem.classes * slowdown)
-
-
-def _compiled_if_long(plain: PlainRun, search: Search) -> "CompiledRuns | None":
-    """Begin a run that is expected to be short. If it is not, compile it to be made again."""
     plan = search.plan
-    evaluations = _PLAIN_SECONDS * _plain_evaluations_a_second(plan)
-    if plain.advance(until=math.ceil(evaluations / plan.cost.per_generation)):
-        return None
-    try:
-        return compiled_runs(plan, search.seed)
-    except InputError:  # a user's part that does not compile, and need not
-        return None
-
-
-def compiled_runs(plan: SearchPlan, seed: int) -> "CompiledRuns | None":
-    """A plan's compiled runs, or None if it needs the plain loop. Only the first loads Numba."""
-    if not plan.compiles:
-        return None
-    from geonas.search.engine.compiled import CompiledRuns
-
-    if plan.inheritance is not None:
-        return CompiledRuns(plan, seed, scorer=None) if plan.inheritance.compiles else None
-    scorer = plan.count_scorer()
-    return None if scorer is None else CompiledRuns(plan, seed, scorer)
+    may_compile = loop != "plain" and observe is None
+    compiled = None
+    if may_compile and (loop == "compiled" or is_worth_compiling(plan)):
+        compiled = compiled_runs(plan, search.seed)
+        may_compile = False
+    if compiled is None and loop == "compiled":
+        raise InputError(
+            "loop 'compiled' needs built-in or decorated operators, the evaluator formula or "
+            "network with tables, a placement other than best and trained, and no observer"
+        )
+    if compiled is None:
+        plain = PlainBatch(search, observe)
+        deadline = time.monotonic() + _PLAIN_SECONDS
+        for _ in slices(plain):
+            yield plain.batch
+            if may_compile and not plain.batch.ended and time.monotonic() > deadline:
+                may_compile = False
+                with suppress(InputError):  # a user's part that does not compile, and need not
+                    if compiled := compiled_runs(plan, search.seed):
+                        break
+    if compiled is None:
+        check_repeatable(plan, search.seed, search.generations)
+        return
+    runner = compiled.begin(range(search.run, search.run + 1), history=True)
+    for _ in slices(runner):
+        yield runner.batch
 
 
 def check_result(plan: SearchPlan, result: SearchResult) -> None:
@@ -168,30 +165,15 @@ def check_result(plan: SearchPlan, result: SearchResult) -> None:
 
 def audit(plan: SearchPlan, result: SearchResult) -> None:
     """Hold a result against the real network, if its evaluator only stands in for that."""
-    if plan.is_audited:
-        plan.audit(result.evolved.individual, result.evolved.fitness)
-        for individual, fitness in plan.regime.further_claims(result):
-            plan.audit(individual, fitness)
+    if not plan.is_audited:
+        return
+    plan.audit(result.evolved)
+    if isinstance(result, ArchiveResult):
+        for member in result.archive[:: 1 if plan.audits_every_run else _AUDIT_EVERY]:
+            plan.audit(member.evolved)
 
 
 def has_imperfect_optimum(plan: SearchPlan, result: SearchResult) -> bool:
     """Whether a run met its goal by a user's evaluator, with a network that does not meet it."""
-    evaluator = plan.parts.evaluator
-    return result.reached_optimum and evaluator.misses_goal(result.architecture, plan.goal)
-
-
-def _reporting(
-    progress: Callable[[int, float], object], observe: Callable[[Search], object] | None
-) -> Callable[[Search], None]:
-    """An observer that also reports progress now and then."""
-    next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-
-    def observe_and_report(search: Search) -> None:
-        nonlocal next_report
-        if observe is not None:
-            observe(search)
-        if time.monotonic() >= next_report:
-            next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-            progress(search.generations, accuracy_of(search.problem, search.best_fitness))
-
-    return observe_and_report
+    misses_goal = plan.parts.evaluator.misses_goal
+    return result.reached_optimum and misses_goal(result.architecture, plan.problem, plan.target)

@@ -1,52 +1,31 @@
-"""An architecture in the making, as a mutation or a crossover sees it.
+"""An offspring and its mate, as a mutation or a crossover sees them: every argument is checked."""
 
-`genes` are an architecture's counts laid flat: nA, nB, nC of the first cell, then of the second,
-and so on. An offspring logs which cells were changed, so that only those need to be scored, and so
-that the change can be undone.
-"""
-
-from collections.abc import Sequence
-from typing import NamedTuple
-
-import numpy as np
+from dataclasses import dataclass
 
 from geonas.base import limits
 from geonas.base.errors import Refusal
-from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, raising, zeros
-from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Problem
+from geonas.compiling.kernels import Vector, allocating, compilable, subroutine
+from geonas.search.candidate import Candidate
+from geonas.search.individuals import counts_of
 from geonas.search.operation import apply_move, pick_move
+from geonas.search.weights.block import MateBlock, OwnBlock, checked_index
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import draw
 
 MEMORY = 16
 """How many floats a user's part may keep during a run."""
 
-# The places in `Offspring.status`.
-CHANGED = 0  # how many cells the log holds
-SERIAL = 1  # a number that is new for each log
-GENERATION = 2  # the generation being made, from 1
-IMPROVED = 3  # 1 if the last generation raised the best fitness, and else 0
-
-_ENTRY = 4  # numbers in an entry of the log: the cell, and its three counts before the change
 _MOST_BLOCKS = limits.COUNT.most
 
 
-@raising
-def _refuse_cell(cell: float, cells: int) -> None:
-    raise Refusal("there is no cell {:g}: the cells are 0..{}", cell, cells - 1)
-
-
-@raising
+@allocating
 def _refuse_count(cell: int, count: float) -> None:
     raise Refusal("cell {} would get the count {:g}, but counts are whole, 0..10^9", cell, count)
 
 
-@compilable
-def _checked_cell(cell: int, cells: int) -> int:
-    if not (0 <= cell < cells and cell == int(cell)):
-        _refuse_cell(float(cell), cells)
-    return int(cell)
+@allocating
+def _refuse_neurons(neurons: float) -> None:
+    raise Refusal("a block has 1, 2 or 3 neurons, not {:g}", neurons)
 
 
 @compilable
@@ -57,186 +36,146 @@ def _checked_count(cell: int, count: int) -> int:
 
 
 @compilable
-def counts_of(genes: Vector, cell: int) -> tuple[int, int, int]:
-    """The counts (nA, nB, nC) of one cell."""
-    first = (3 * cell) & NONNEGATIVE
-    return genes[first], genes[first + 1], genes[first + 2]
+def _place_of(genes: Vector, cell: int, index: int) -> tuple[int, int]:
+    """The group of a cell's block, and its position there. The As come first, and the Cs last."""
+    a, b, c = counts_of(genes, cell)
+    position = checked_index("block", index, a + b + c)
+    if position < a:
+        return 3 * cell, position
+    if position < a + b:
+        return 3 * cell + 1, position - a
+    return 3 * cell + 2, position - a - b
 
 
 @compilable
-def set_counts(genes: Vector, cell: int, a: int, b: int, c: int) -> None:
-    """Give one cell new counts, with no check and no entry in a log."""
-    first = (3 * cell) & NONNEGATIVE
-    genes[first] = a
-    genes[first + 1] = b
-    genes[first + 2] = c
+@dataclass(frozen=True)
+class Mate:
+    """The other parent in a decorated crossover, which can only be read."""
 
+    _x: Candidate
 
-@compilable
-def count_blocks(genes: Vector) -> int:
-    """The number of blocks in all cells."""
-    total = 0
-    for count in genes:
-        total += count
-    return total
-
-
-@compilable
-class Mate(NamedTuple):
-    """The other parent in a compiled crossover, which can only be read.
-
-    Attributes:
-        cells: M − 1.
-    """
-
-    genes: Vector
-    cells: int
+    @property
+    def cells(self) -> int:
+        """M − 1."""
+        return self._x.cells
 
     def get(self, cell: int) -> tuple[int, int, int]:
         """The counts (nA, nB, nC) of `cell`."""
-        return counts_of(self.genes, _checked_cell(cell, self.cells))
+        x = self._x
+        return counts_of(x.individuals.genes[x.mate], checked_index("cell", cell, x.cells))
+
+    def blocks(self, cell: int) -> int:
+        """How many blocks `cell` has."""
+        a, b, c = self.get(cell)
+        return a + b + c
+
+    def block(self, cell: int, index: int) -> MateBlock:
+        """The block of `cell` that has this `index`. Its As come first, then its Bs and its Cs."""
+        x = self._x
+        genes = x.individuals.genes[x.mate]
+        group, position = _place_of(genes, checked_index("cell", cell, x.cells), index)
+        return x.network.stored_block(x.individuals, x.mate, group, position)  # type: ignore[no-any-return]
 
 
 @compilable
-class Offspring(NamedTuple):
-    """The `x` of a compiled mutation or crossover: a copy of the parent, to change in place.
+@dataclass(frozen=True)
+class Offspring:
+    """The `x` of a decorated mutation or crossover: a copy of the parent, to change in place.
+
+    `block`, `add`, `remove` and `must_gain` need the placement inherited or free.
 
     Attributes:
-        cells: M − 1. Cells are indexed from 0.
-        r: the problem's r.
         memory: 16 floats that last for one run, and start at 0.
     """
 
-    genes: Vector
-    cells: int
-    r: int
     memory: Vector
-    status: Vector  # see CHANGED and the places after it
-    undo: Vector  # the log: an entry for each changed cell
-    stamps: Vector  # for each cell, the SERIAL of the last log that it entered
-    from_mate: Vector  # for each cell, 1 if crossover took it from the mate, and else 0
+    _x: Candidate
+
+    @property
+    def cells(self) -> int:
+        """M − 1. Cells are indexed from 0."""
+        return self._x.cells
+
+    @property
+    def r(self) -> int:
+        """The problem's r."""
+        return self._x.r
 
     @property
     def improved(self) -> bool:
         """Whether the last generation raised the best fitness."""
-        return bool(self.status[IMPROVED])
+        return bool(self._x.improved)
 
     @property
     def generation(self) -> int:
         """The generation to which this offspring belongs, from 1."""
-        return int(self.status[GENERATION])
+        return self._x.generation
 
     def get(self, cell: int) -> tuple[int, int, int]:
         """The counts (nA, nB, nC) of `cell`."""
-        return counts_of(self.genes, _checked_cell(cell, self.cells))
+        return counts_of(self._x.genes, checked_index("cell", cell, self.cells))
 
     def set(self, cell: int, a: int, b: int, c: int) -> None:
         """Give `cell` the counts `a`, `b` and `c`, none of which may be negative."""
-        index = _checked_cell(cell, self.cells)
+        index = checked_index("cell", cell, self.cells)
         new_a = _checked_count(index, a)
         new_b = _checked_count(index, b)
         new_c = _checked_count(index, c)
-        write(self, index, new_a, new_b, new_c)
+        self._x.write(index, new_a, new_b, new_c)
 
     def operate(self, cell: int, rng: Rng) -> None:
         """Apply one operation of Definition 2.1, drawn from `rng`, to `cell`."""
-        index = _checked_cell(cell, self.cells)
-        a, b, c = counts_of(self.genes, index)
+        index = checked_index("cell", cell, self.cells)
+        a, b, c = counts_of(self._x.genes, index)
         a, b, c = apply_move(pick_move(draw(rng.state)), a, b, c)
-        write(self, index, a, b, c)
+        self._x.write(index, a, b, c)
 
     def take(self, cell: int, mate: Mate) -> None:
         """In a crossover: replace `cell` by that of `mate`, with its blocks' weights."""
-        take_if(self, mate, _checked_cell(cell, self.cells), 1)
+        mate._x.take_if(checked_index("cell", cell, self.cells), 1)
 
+    def blocks(self, cell: int) -> int:
+        """How many blocks `cell` has."""
+        a, b, c = self.get(cell)
+        return a + b + c
 
-def new_offspring(problem: Problem) -> Offspring:
-    """An `Offspring` for one run at a time. The loop lends it the genes of each offspring."""
-    cells = problem.classes - 1
-    return Offspring(
-        genes=zeros(0),
-        cells=cells,
-        r=problem.r,
-        memory=np.zeros(MEMORY),
-        status=zeros(IMPROVED + 1),
-        undo=zeros(_ENTRY * cells),
-        stamps=zeros(cells),
-        from_mate=zeros(cells),
-    )
+    @subroutine
+    def block(self, cell: int, index: int) -> OwnBlock:
+        """The block of `cell` that has this `index`. Its As come first, then its Bs and its Cs."""
+        x = self._x
+        group, position = _place_of(x.genes, self._settled(cell), index)
+        return x.network.block(group, position)  # type: ignore[no-any-return]
 
+    @subroutine
+    def add(self, cell: int, neurons: int) -> OwnBlock:
+        """Give `cell` a new, random block with 1, 2 or 3 `neurons`: an A, a B or a C."""
+        if neurons != 1 and neurons != 2 and neurons != 3:
+            _refuse_neurons(float(neurons))
+        x = self._x
+        group = 3 * self._settled(cell) + int(neurons) - 1
+        self._recount(group, 1)
+        x.settle(group // 3)
+        return x.network.block(group, x.genes[group] - 1)  # type: ignore[no-any-return]
 
-@compilable
-def take_if(x: Offspring, mate: Mate, cell: int, coin: int) -> None:
-    """Take a cell from the mate if `coin` is 1, and leave it if `coin` is 0.
+    @subroutine
+    def remove(self, cell: int, index: int) -> None:
+        """Delete the block of `cell` that has this `index`. Blocks before it keep their indices."""
+        x = self._x
+        group, position = _place_of(x.genes, self._settled(cell), index)
+        self._recount(group, -1)
+        x.network.remove(group, position)
 
-    It multiplies and does not branch, as a processor mispredicts every other toss of a fair coin.
-    """
-    for gene in range(3 * cell, 3 * cell + 3):
-        x.genes[gene] += coin * (mate.genes[gene] - x.genes[gene])
-    x.from_mate[cell] |= coin
+    def must_gain(self) -> None:
+        """Let the offspring become a copy of its parent before training, unless it is fitter."""
+        self._settled(0)
+        self._x.must_gain = True
 
+    def _settled(self, cell: int) -> int:
+        index = checked_index("cell", cell, self.cells)
+        self._x.settle(index)
+        return index
 
-@compilable
-def begin_log(x: Offspring) -> None:
-    """Begin a new, empty log of changes."""
-    x.status[CHANGED] = 0
-    x.status[SERIAL] += 1
-
-
-@compilable
-def is_changed(x: Offspring, cell: int) -> bool:
-    """Whether a cell is in the log."""
-    return bool(x.stamps[cell & NONNEGATIVE] == x.status[SERIAL])
-
-
-@compilable
-def write(x: Offspring, cell: int, a: int, b: int, c: int) -> None:
-    """Give a cell new counts, unchecked, and log it."""
-    if not is_changed(x, cell):
-        log_cell(x, x.status[CHANGED], cell)
-        x.status[CHANGED] += 1
-    set_counts(x.genes, cell, a, b, c)
-
-
-@compilable
-def log_cell(x: Offspring, entry: int, cell: int) -> None:
-    """Write a cell and its present counts into the log. The caller updates the count CHANGED."""
-    a, b, c = counts_of(x.genes, cell)
-    place = (_ENTRY * entry) & NONNEGATIVE
-    x.undo[place] = cell
-    x.undo[place + 1] = a
-    x.undo[place + 2] = b
-    x.undo[place + 3] = c
-    x.stamps[cell & NONNEGATIVE] = x.status[SERIAL]
-
-
-@compilable
-def logged(x: Offspring, entry: int) -> tuple[int, int, int, int]:
-    """An entry of the log: a changed cell, and its three counts before the change."""
-    place = (_ENTRY * entry) & NONNEGATIVE
-    return x.undo[place] & NONNEGATIVE, x.undo[place + 1], x.undo[place + 2], x.undo[place + 3]
-
-
-@compilable
-def logged_growth(x: Offspring, weights: tuple[int, int, int]) -> int:
-    """What the logged changes add to a size in which an A, a B and a C have these weights."""
-    growth = 0
-    for entry in range(x.status[CHANGED]):
-        cell, old_a, old_b, old_c = logged(x, entry)
-        a, b, c = counts_of(x.genes, cell)
-        growth += weights[0] * (a - old_a) + weights[1] * (b - old_b) + weights[2] * (c - old_c)
-    return growth
-
-
-@compilable
-def revert(x: Offspring) -> None:
-    """Undo the logged changes. The log stays."""
-    for entry in range(x.status[CHANGED]):
-        cell, a, b, c = logged(x, entry)
-        set_counts(x.genes, cell, a, b, c)
-
-
-def from_genes(genes: Sequence[int]) -> Architecture:
-    """The architecture of a flat list of counts, which are not checked."""
-    counts = iter(genes)
-    return tuple.__new__(Architecture, zip(counts, counts, counts, strict=True))
+    def _recount(self, group: int, change: int) -> None:
+        a, b, c = counts_of(self._x.genes, group // 3)
+        self._x.write(group // 3, a, b, c)
+        self._x.genes[group] += change

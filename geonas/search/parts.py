@@ -1,8 +1,8 @@
 """The contract of each kind of operator that a search is made of, and the registries of all parts.
 
-A part is a frozen dataclass in a file of its own (see `geonas.registry`). It says what it can do,
-and makes a *kernel*: a named tuple whose methods both the plain and the compiled loop call (see
-`compiling.kernels`). One kernel serves run after run, so each has a `restart`.
+A part is a frozen dataclass (see `geonas.registry`). It says what it can do, and makes a *kernel*,
+whose methods both Python and compiled code can call (see `compiling.kernels`). One kernel serves
+run after run, so each has a `restart`.
 """
 
 from abc import ABC, abstractmethod
@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from geonas.compiling.kernels import Vector
 from geonas.placements.base import PLACEMENTS
 from geonas.problem.disk import Problem
 from geonas.registry import Part, Registry
+from geonas.search.candidate import Candidate
 from geonas.search.evaluators.base import EVALUATORS
-from geonas.search.offspring import Mate, Offspring
-from geonas.search.outer_inner import OuterInner, outer_inner_kernel
+from geonas.search.outer_inner import OuterInner, operations, outer_inner
+from geonas.search.population import Population
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import Stream
 
@@ -27,19 +27,19 @@ class Context(NamedTuple):
 
     Attributes:
         problem: what is searched.
-        parents: μ.
-        offspring: λ.
-        status: the vector `Offspring.status`, which tells the current generation.
-        scale: turns a score into a float, by `scale.accuracy(score)`.
-        compiled: whether the kernel is for the compiled loop.
+        candidate: the individual that the operators work on.
+        population: the members that they choose from.
+        scale: what the members' scores mean.
+        size: the second objective, if there is one. The number of parents then varies.
+        compiled: whether the kernel is to be compiled.
         stream: the `random.Random` that a user's plain functions share.
     """
 
     problem: Problem
-    parents: int
-    offspring: int
-    status: Vector
+    candidate: Candidate
+    population: Population
     scale: Any
+    size: str | None
     compiled: bool
     stream: Stream
 
@@ -48,41 +48,35 @@ class Kernel(Protocol):
     """What the kernel of every operator has."""
 
     def restart(self) -> None:
-        """Begin a run: reset every vector that the kernel writes to and later reads."""
+        """Begin a run: reset all that the kernel remembers."""
 
 
 class MutationKernel(Kernel, Protocol):
     """The kernel of a mutation."""
 
-    def mutate(self, x: Offspring, rng: Rng) -> None:
-        """Change `x` through its methods or `offspring.write`, which log the changed cells.
-
-        The log is empty at the call.
-        """
+    def mutate(self, x: Candidate, rng: Rng) -> None:
+        """Change `x`, whose log is empty, by `x.write` or through an `Offspring`."""
 
 
 class CrossoverKernel(Kernel, Protocol):
     """The kernel of a crossover."""
 
-    def cross(self, x: Offspring, mate: Mate, rng: Rng) -> None:
-        """Change `x`, a copy of the parent. A cell taken by `x.take` brings its weights along."""
+    def cross(self, x: Candidate, rng: Rng) -> None:
+        """Change `x`, a copy of the parent that has met its mate."""
 
 
 class ParentSelectionKernel(Kernel, Protocol):
     """The kernel of a choice of parents."""
 
-    def choose(self, scores: Vector, child: int, rng: Rng) -> int:
-        """The parent, 0..μ − 1, of offspring number `child`. `scores` are the μ parents'."""
+    def choose(self, population: Population, child: int, rng: Rng) -> int:
+        """The parent, 0..μ − 1, of offspring number `child`."""
 
 
-class SelectionKernel(Kernel, Protocol):
-    """The kernel of a selection of survivors."""
+class SurvivalKernel(Kernel, Protocol):
+    """The kernel of a selection that keeps μ parents."""
 
-    def survive(self, scores: Vector, survivors: Vector, rng: Rng) -> None:
-        """Fill `survivors` with μ indices into `scores`: the λ offspring's, then the parents'.
-
-        The survivors become the next parents, in this order. An index may be repeated.
-        """
+    def survive(self, population: Population, rng: Rng) -> None:
+        """Fill `population.survivors` with the next parents, in order. One may be repeated."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +99,10 @@ class Inner(Operator, ABC):
     def activity(self) -> float:
         """Roughly the chance that a picked cell gets any operation, for planning."""
         return 1.0
+
+    def kernel(self, context: Context) -> Any:
+        """The kernel that changes a picked cell, with the method of `Operations`."""
+        return operations(self, context.problem.r)
 
 
 @dataclass(frozen=True)
@@ -150,7 +148,8 @@ class Outer(Mutation, ABC):
         return True
 
     def kernel(self, context: Context, inner: Inner) -> OuterInner:
-        return outer_inner_kernel(context.problem, self, inner, may_scan=self.may_scan)
+        cells = context.candidate.cells
+        return outer_inner(self, cells, inner.kernel(context), may_scan=self.may_scan)
 
     def picks_one(self, cells: int) -> bool:
         chances = iter(self.chances(cells))
@@ -194,9 +193,7 @@ class Selection(PopulationOperator, ABC):
     """The choice of the survivors, who are the next generation's parents.
 
     Attributes:
-        is_elitist: whether the best individual always survives. The kernel must then have
-            `accepts(offspring, parent)`, which compares two scores, and which (1+1) calls in place
-            of `survive`.
+        is_elitist: whether the best individual always survives.
         accepts_ties: if it is elitist, whether an offspring replaces an equal parent.
         archives: whether it keeps an archive for two objectives, and no population.
         notation: how the algorithm's label begins.
@@ -216,13 +213,15 @@ class Selection(PopulationOperator, ABC):
 
     @abstractmethod
     def kernel(self, context: Context) -> Any:
-        """A `SelectionKernel`; or if it `archives`, an empty archive with room for one."""
+        """A `SurvivalKernel`; or if it `archives`, an `Archive`."""
 
 
 OUTERS: Registry[Mutation] = Registry("outer", "geonas.search.mutation")
 INNERS: Registry[Inner] = Registry("inner", "geonas.search.mutation")
 CROSSOVERS: Registry[Crossover] = Registry("crossover", "geonas.search.crossover")
-SELECTIONS: Registry[Selection] = Registry("selection", "geonas.search.selection")
+SELECTIONS: Registry[Selection] = Registry(
+    "selection", "geonas.search.selection", "geonas.search.gsemo"
+)
 PARENT_SELECTIONS: Registry[ParentSelection] = Registry(
     "parent_selection", "geonas.search.parent_selection"
 )

@@ -9,117 +9,146 @@ from geonas.base import limits
 from geonas.base.checks import expect
 from geonas.base.errors import InputError
 from geonas.base.notes import note
-from geonas.compiling.kernels import zeros
 from geonas.placements.base import PLACEMENTS, InheritingPlacement, Placement
-from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Problem
+from geonas.placements.free import Free
+from geonas.problem.disk import Problem, Score
+from geonas.problem.front import check_front_size
 from geonas.problem.mcc import check_problem, need_faces
 from geonas.search.algorithm import Algorithm, own_sources, parts_of
-from geonas.search.cost import Cost
-from geonas.search.counts_only import CountScorer
+from geonas.search.custom.decorators import OwnPart
 from geonas.search.custom.evaluators import NoisyEvaluator
 from geonas.search.custom.operators import CustomPart
-from geonas.search.engine.breeding import NO_CAP, Breeder
-from geonas.search.engine.population import Population, new_population
-from geonas.search.evaluators.inheriting import InheritanceMaker, InheritingRunEvaluator
 from geonas.search.evaluators.runs import RunEvaluator
 from geonas.search.evaluators.validation import RESAMPLES, Sampling, points_for
-from geonas.search.evolved import Evolved
-from geonas.search.goal import Goal
+from geonas.search.gsemo import exact_front, reference_size
 from geonas.search.individuals import Individual
-from geonas.search.offspring import MEMORY, Mate, new_offspring
-from geonas.search.parts import SELECTIONS, Context
-from geonas.search.regimes.exact import Regime
-from geonas.search.regimes.noisy import NoisyRegime, ValidationRegime
-from geonas.search.regimes.pareto import ParetoRegime
-from geonas.search.scores import Fitness, FloatScale, Scale, packed_scale
-from geonas.streams.rng import Rng
-from geonas.streams.splitmix import Stream, setting_key
+from geonas.search.parts import SELECTIONS
+from geonas.search.records import Cost, run_record
+from geonas.search.result import Evolved
+from geonas.search.room import Needs, Room
+from geonas.search.scores import FloatScale, PointScale, packed_scale
+from geonas.search.start import is_network, placement_of, sized, start_network
+from geonas.search.weights.block import BLOCK_MEMORY
+from geonas.streams.splitmix import setting_key
 
+DEFAULT_BUDGET = 1_000_000
+"""The generations of a search that is not sure to end."""
+
+FRONT_BUDGET = 1_000_000_000
+"""Those of a search for a known front, some point of which a mutation may never reach."""
+
+_FIRST_ARCHIVE_WITH_WEIGHTS = 32  # the most members that there is room for at first
 _ENDLESS = 10**12  # generations, which take hours even at the highest speed
 _FLOAT_IMPROVEMENTS = 2**16  # a generous guess, where accuracy can rise by any amount
 
 
 class SearchPlan:
-    """Refuses a search that cannot run, before it starts, and makes the kernels of one that can.
+    """Refuses a search that cannot run, before it starts, and knows all about one that can.
 
     Args:
         problem: what is searched.
         algorithm: how.
-        start: the architecture that fills the initial population, if that is not drawn.
+        start: an architecture or a network that fills the initial population, if that is not drawn.
 
     Attributes:
         parts: the algorithm's operators and evaluator.
         own: the user's own code, by the field of the algorithm that holds it.
-        placement: the algorithm's, or the one that the problem implies.
+        placement: the algorithm's, or the one that the problem or the start implies.
+        given_start: the start as it was given.
+        start: the same as an individual.
+        size: the second objective, if there is one.
+        sampling: the validation set's settings, if there is one.
+        resample: None for exact fitnesses, and else when the noise is drawn anew.
         offspring: λ.
-        parents: μ.
+        parents: μ; for GSEMO, the 1 that it starts with.
         genes: how many counts an architecture has, 3(M − 1).
         init_max: the greatest initial count.
         train_steps: T.
-        goal: the fitness at which a run ends.
-        regime: what depends on noise, or on a second objective.
+        target: the accuracy at which a run ends, or None for a perfect network or a whole front.
         cost: counts evaluations.
     """
 
-    def __init__(
-        self, problem: Problem, algorithm: Algorithm, start: Architecture | None = None
-    ) -> None:
+    def __init__(self, problem: Problem, algorithm: Algorithm, start: Any = None) -> None:
         expect("algorithm", algorithm, Algorithm, "Algorithm()")
-        self.problem = check_problem(problem)
+        self.problem = problem = check_problem(problem)
         self.algorithm = algorithm
-        self.start = start
         self.parts = parts_of(algorithm)
         self.own = own_sources(algorithm)
-        self.placement = _placement_for(self.problem, algorithm)
-        self.offspring = algorithm.population
-        self.parents = algorithm.parents or algorithm.population
-        self.genes = 3 * (self.problem.classes - 1)
-        self.init_max = algorithm.init_max or self.placement.default_init_max or self.problem.r
-        self.train_steps = _train_steps_for(self.placement, algorithm)
-        self.goal = Goal(self.problem, algorithm.target or self.placement.default_target)
 
-        cells = self.problem.classes - 1
+        network = start if is_network(start) else None
+        self.given_start = start
+        self.start: Individual | None = None
+        if start is not None:
+            counts = start if network is None else network.architecture
+            self.start = Individual(sized(problem.classes, "start", counts))
+        self.placement = placement = _placement_for(problem, algorithm, network)
+        if network is not None:
+            is_edited = self.parts.evaluator.network_edit is not None
+            self.start = start_network(network, problem, placement, is_edited=is_edited)
+
+        self.size = (algorithm.size or "blocks") if self.parts.selection.archives else None
+        self.sampling = self.resample = None
+        if algorithm.validation is not None:
+            self.resample = algorithm.resample or RESAMPLES[0]
+            self.sampling = Sampling(algorithm.validation, self.resample)
+        elif isinstance(algorithm.evaluator, NoisyEvaluator):
+            self.resample = "evaluation" if algorithm.evaluator.rescore else "never"
+
+        self.offspring = algorithm.population
+        self.parents = 1 if self.size else algorithm.parents or algorithm.population
+        self.genes = 3 * (problem.classes - 1)
+        self.init_max = algorithm.init_max or placement.default_init_max or problem.r
+        self.train_steps = _train_steps_for(placement, algorithm)
+        self.target = algorithm.target or (None if self.size else placement.default_target)
+        rescores = self.resample not in (None, "never")
+        self.cost = Cost(self.parents, self.offspring, self.train_steps, rescores)
+        self._check()
+
+    def _check(self) -> None:
+        problem = self.problem
+        cells = problem.classes - 1
         limits.POPULATION_CELLS.check(max(self.parents, self.offspring) * cells)
         for operator in self.parts.operators:
-            operator.check(self.problem)
+            operator.check(problem)
         self.parts.evaluator.check_placement(self.placement)
-        self.parts.evaluator.check(self.problem, self.placement, self.genes * self.init_max)
-        self.regime = self._choose_regime()
-        self.cost = Cost(self.parents, self.offspring, self.train_steps, self.regime.rescores)
+        self.parts.evaluator.check(problem, self.placement, self.genes * self.init_max)
+        if self.size and not self.placement.inherits:
+            limits.POPULATION_CELLS.check(problem.n * cells, "GSEMO keeps about n members")
+        if self.size and self._knows_front:
+            check_front_size(problem, self.size)
+        self._check_noise()
         self._check_cap()
         self._check_activity()
         self._check_crossover()
-        if self.inheritance is not None:
-            self.inheritance.room(growth=1)
+        self.room(growth=1)
 
-    def _choose_regime(self) -> Regime:
-        algorithm = self.algorithm
-        if self.parts.selection.archives:
-            return ParetoRegime(self, algorithm.size or "blocks")
-        if algorithm.validation is not None:
-            sampling = Sampling(algorithm.validation, algorithm.resample or RESAMPLES[0])
-            return ValidationRegime(self, sampling)
-        if isinstance(algorithm.evaluator, NoisyEvaluator):
-            return NoisyRegime(self, "evaluation" if algorithm.evaluator.rescore else "never")
-        return Regime(self)
+    def _check_noise(self) -> None:
+        if self.sampling is not None and self.placement.inherits:
+            raise InputError(
+                f"validation does not go with the placement {self.placement.name}: its training "
+                "steps are defined on exact areas. Leave out validation"
+            )
+        if self.cost.rescores and self.size:
+            raise InputError(
+                "selection gsemo keeps what nothing dominates, which new scores would undo. Leave "
+                "out resample, or give a NoisyEvaluator rescore=False"
+            )
 
     def _check_cap(self) -> None:
-        start = self.start
         cap = self.algorithm.max_blocks
         if cap is None:
             return
-        if start is not None and start.blocks > cap:
-            raise InputError(f"start has {start.blocks:,} blocks, but max_blocks is {cap:,}")
-        if start is None and self.genes * self.init_max > cap:
+        if self.largest_start > cap and self.start is not None:
+            raise InputError(f"start has {self.largest_start:,} blocks, but max_blocks is {cap:,}")
+        if self.largest_start > cap:
             fitting = cap // self.genes
             remedy = f", or set init_max to {fitting:,}" if fitting else ""
             raise InputError(
-                f"a start on {self.problem} may have {self.genes * self.init_max:,} blocks, but "
+                f"a start on {self.problem} may have {self.largest_start:,} blocks, but "
                 f"max_blocks is {cap:,}. Raise that{remedy}"
             )
         smallest = self.genes * self.problem.r  # 3r blocks in each cell, by Lemma 3.2
-        seeks_optimum = self.goal.target is None and self.regime.size is None
+        seeks_optimum = self.target is None and self.size is None
         if self.follows_lemma and seeks_optimum and cap < smallest:
             note(
                 f"the smallest optimum of {self.problem} has {smallest:,} blocks, so with "
@@ -127,10 +156,16 @@ class SearchPlan:
             )
 
     def _check_crossover(self) -> None:
-        if self.placement.inherits and not self.parts.crossover.compiles:
+        crossover = self.parts.crossover
+        if self.placement.inherits and not crossover.compiles:
             note(
                 "a plain crossover returns only counts, so no block of the mate is inherited. "
                 "Decorate it with @geonas.crossover, and use x.take(cell, mate)"
+            )
+        if crossover.mates and self.problem.classes == 2 and "crossover" not in self.own:
+            note(
+                f"crossover {crossover.spelled} exchanges whole cells, and a problem with two "
+                "classes has only one. So it mixes nothing"
             )
 
     def _check_activity(self) -> None:
@@ -154,9 +189,27 @@ class SearchPlan:
         return self.placement.typical_generations(self.problem) / self._activity
 
     @property
-    def target(self) -> float | None:
-        """The accuracy at which a run ends, or None for a perfect network."""
-        return self.goal.target
+    def largest_start(self) -> int:
+        """The most blocks that an initial individual can have."""
+        return self.genes * self.init_max if self.start is None else self.start.architecture.blocks
+
+    @property
+    def has_goal(self) -> bool:
+        """Whether one individual can end a run. GSEMO looks for more, unless it has a target."""
+        return self.size is None or self.target is not None
+
+    @property
+    def _knows_front(self) -> bool:
+        """Whether GSEMO's goal is Lemma 3.2's front. There is none of neurons under a cap."""
+        cap_is_on_size = self.algorithm.max_blocks is None or self.size == "blocks"
+        return self.follows_lemma and cap_is_on_size and not (self.has_goal or self.resample)
+
+    @property
+    def front(self) -> dict[int, Score] | None:
+        """The fitness at each size of the front that ends a run, if there is one."""
+        if self.size is None or not self._knows_front:
+            return None
+        return exact_front(self.problem, self.size, self.algorithm.max_blocks)
 
     @property
     def follows_lemma(self) -> bool:
@@ -168,7 +221,12 @@ class SearchPlan:
         """The most generations of a run, if the algorithm sets none. None means no limit."""
         if isinstance(self.placement, InheritingPlacement):
             return self.placement.default_budget(self.problem)
-        return self.regime.default_budget
+        if self.own or self.resample:
+            return DEFAULT_BUDGET
+        if self.size:
+            return FRONT_BUDGET if self._knows_front else DEFAULT_BUDGET
+        has_a_way_up = self.problem.has_formula and self.algorithm.max_blocks is None
+        return None if has_a_way_up and self.parts.selection.is_elitist else DEFAULT_BUDGET
 
     @property
     def budget(self) -> int | None:
@@ -183,6 +241,11 @@ class SearchPlan:
         return has_scorer and all(operator.compiles for operator in self.parts.operators)
 
     @property
+    def decorated(self) -> str:
+        """The user's decorated parts, as a message names them, or "" if there are none."""
+        return ", ".join(repr(code) for code in self.own.values() if isinstance(code, OwnPart))
+
+    @property
     def is_audited(self) -> bool:
         """Whether the evaluator only stands in for the network, so that results are audited."""
         return self.parts.evaluator.stands_in(self.placement)
@@ -195,7 +258,9 @@ class SearchPlan:
     @property
     def expected_evaluations(self) -> float:
         """A rough guess at the length of a run, good for planning and for nothing else."""
-        generations = self._typical_generations * self.regime.slowdown
+        generations = self._typical_generations * (10 if self.resample else 1)
+        if self.size:  # each member gets a share of the mutations
+            generations *= 5 * self.problem.n if self.problem.has_faces else _ENDLESS
         if self.budget is not None:
             generations = min(generations, self.budget)
         return float(self.cost.evaluations(generations))
@@ -208,19 +273,42 @@ class SearchPlan:
         return limits.HISTORY.check(most, "A sweep keeps no history, and takes any size")
 
     @cached_property
-    def scale(self) -> Scale:
-        """What the raw scores of the compiled loop mean."""
-        return packed_scale(self.problem) if self.placement.on_bisectors else FloatScale()
+    def scales(self) -> tuple[Any, Any]:
+        """What a kernel's true scores mean, and what those mean that the selection sees."""
+        scale = packed_scale(self.problem) if self.placement.on_bisectors else FloatScale()
+        return scale, scale if self.sampling is None else PointScale(self.sampling.points)
 
     @property
-    def score_type(self) -> type:
-        """The NumPy type of those scores."""
-        return np.int64 if self.placement.on_bisectors else np.float64
+    def record_type(self) -> np.dtype[np.void]:
+        """What a sweep keeps of each run."""
+        return run_record(
+            noisy=self.resample is not None,
+            archives=self.size is not None,
+            inherits=self.placement.inherits,
+        )
 
     @property
-    def goal_score(self) -> Any:
-        """The least raw score that ends a run."""
-        return self.goal.least_score(self.scale)
+    def width(self) -> int:
+        """The numbers of one block: its weights, and its memory if any part may use that."""
+        weights = self.placement.weights_per_block
+        has_memory = weights > 0 and (bool(self.decorated) or not self.placement.on_bisectors)
+        return weights + BLOCK_MEMORY * has_memory
+
+    def room(self, growth: int | None) -> Room:
+        """`growth` times the first room of compiled code, or for None that of the plain loop."""
+        archived = reference_size(self.problem, self.size) if self.size else 0
+        start = self.start
+        return Needs(
+            members=self.parents + self.offspring,
+            archived=min(archived, _FIRST_ARCHIVE_WITH_WEIGHTS) if self.width else archived,
+            names_parents=self.algorithm.parents is not None,
+            groups=self.genes,
+            r=self.problem.r,
+            width=self.width,
+            largest_group=self.init_max if start is None else int(np.max(start.architecture)),
+            largest_start=self.largest_start,
+            max_blocks=self.algorithm.max_blocks,
+        ).room(growth)
 
     def keys(self, seed: int) -> tuple[int, int]:
         """The key of the operators' streams, and that of the streams for noise or for weights.
@@ -246,105 +334,51 @@ class SearchPlan:
         if algorithm.parents is not None:
             words.append(f"parents={algorithm.parents}")
         if isinstance(algorithm.selection, str) and algorithm.selection != SELECTIONS.default:
-            words += [selection.spelled, self.regime.size or ""]
+            words += [selection.spelled, self.size or ""]
         if isinstance(algorithm.parent_selection, str):
             words.append(f"parent_selection={algorithm.parent_selection}")
         return setting_key(seed, *words), setting_key(seed, *words, "noise")
 
-    def kernels(self, scale: Any, *, compiled: bool) -> tuple[Breeder, Any]:
-        """A new breeder and the selection's kernel, on arrays.
-
-        Args:
-            scale: that of the scores which the selection sees.
-            compiled: whether they are for the compiled loop.
-        """
-        x = new_offspring(self.problem)
-        context = Context(
-            problem=self.problem,
-            parents=self.parents,
-            offspring=self.offspring,
-            status=x.status,
-            scale=scale,
-            compiled=compiled,
-            stream=Stream(),
-        )
-        cap = self.algorithm.max_blocks
-        breeder = Breeder(
-            x=x,
-            x_to_cross=x._replace(memory=np.zeros(MEMORY)),
-            mate=Mate(genes=zeros(0), cells=x.cells),
-            rng=Rng(np.zeros(1, np.uint64)),
-            parent_selection=self.parts.parent_selection.kernel(context),
-            crossover=self.parts.crossover.kernel(context),
-            mutation=self.parts.outer.kernel(context, self.parts.inner),
-            mates=self.parts.crossover.mates,
-            init_max=self.init_max,
-            max_blocks=NO_CAP if cap is None else cap,
-        )
-        return breeder, self.parts.selection.kernel(context)
-
-    def population(self, score_type: type = np.int64) -> Population:
-        """Room for the parents and their offspring."""
-        return new_population(self.parents, self.offspring, self.genes, score_type)
-
-    @property
-    def inheritance(self) -> InheritanceMaker | None:
-        """What makes the `Individuals` kernel if weights are inherited, and else None."""
-        if not isinstance(self.placement, InheritingPlacement):
-            return None
-        return InheritanceMaker(
-            problem=self.problem,
-            placement=self.placement,
-            evaluator=self.parts.evaluator,
-            train_steps=self.train_steps,
-            scale=self.scale,
-            members=self.parents + self.offspring,
-            names_parents=self.algorithm.parents is not None,
-            largest_start=self.genes * self.init_max if self.start is None else self.start.blocks,
-            max_blocks=self.algorithm.max_blocks,
-        )
-
-    def count_scorer(self) -> CountScorer | None:
-        """The evaluator's kernel for individuals that are only counts, if it has one."""
-        points = points_for(self.problem, self.regime.sampling)
-        return self.parts.evaluator.count_scorer(self.problem, points)
-
-    def audit(self, individual: Individual, fitness: Fitness) -> None:
-        """Raise `CheckFailed` if the evaluator claims a fitness that the real network lacks."""
-        self.parts.evaluator.audit(self.problem, self.placement, individual, fitness)
+    def scorer(self, growth: int | None) -> Any:
+        """The evaluator's `BlockScorer`, or for counts its `CountScorer` if it has one."""
+        evaluator = self.parts.evaluator
+        if isinstance(self.placement, InheritingPlacement):
+            return evaluator.block_scorer(self.problem, self.placement, self.room(growth).slots)
+        return evaluator.count_scorer(self.problem, points_for(self.problem, self.sampling))
 
     def run_evaluator(self) -> RunEvaluator:
-        """What scores candidates in the plain loop."""
-        if self.inheritance is not None:
-            rows = len(self.population().genes)
-            return InheritingRunEvaluator(self.inheritance, rows)
-        return self.parts.evaluator.run_evaluator(
-            self.problem, self.placement, self.regime.sampling
-        )
+        """What scores architectures in Python, where they decide the network."""
+        return self.parts.evaluator.run_evaluator(self.problem, self.placement, self.sampling)
 
-    def evolved(self, individual: Individual, fitness: Fitness) -> Evolved:
-        """An individual of this search, with all that it takes to build its network."""
-        edit = self.parts.evaluator.network_edit
-        return Evolved(individual, fitness, self.problem, self.placement, edit)
+    def audit(self, evolved: Evolved) -> None:
+        """Raise `CheckFailed` if the evaluator claims a fitness that the real network lacks."""
+        evaluator = self.parts.evaluator
+        evaluator.audit(self.problem, self.placement, evolved.individual, evolved.fitness)
 
 
-def _placement_for(problem: Problem, algorithm: Algorithm) -> Placement:
-    """The algorithm's placement. Without faces, the default means the first that needs none."""
+def _placement_for(problem: Problem, algorithm: Algorithm, start_network: Any) -> Placement:
+    """The algorithm's placement. The default is the plainest that problem and start allow."""
     placement = PLACEMENTS.parse(algorithm.placement)
-    if not problem.has_faces and algorithm.placement == PLACEMENTS.default:
-        placement = next(variant for variant in PLACEMENTS if not variant.needs_faces)()
+    if algorithm.placement == PLACEMENTS.default and not problem.has_faces:
+        return Free()
+    if algorithm.placement == PLACEMENTS.default and start_network is not None:
+        return placement_of(start_network, problem)
     if placement.needs_faces:
         need_faces(problem, f"the placement {placement.name}", "Use the placement free")
     return placement
 
 
 def _train_steps_for(placement: Placement, algorithm: Algorithm) -> int:
-    if algorithm.train_steps is None:
-        return placement.default_train_steps
-    if algorithm.train_steps and not placement.inherits:
+    if (algorithm.train_steps or algorithm.training) and not placement.inherits:
         inheriting = " or ".join(variant.name for variant in PLACEMENTS if variant.inherits)
+        option = "train_steps" if algorithm.train_steps else "training"
         raise InputError(
-            f"train_steps trains inherited weights, which the placement {placement.name} does not "
+            f"{option} trains inherited weights, which the placement {placement.name} does not "
             f"have. Use the placement {inheriting}"
         )
-    return algorithm.train_steps
+    steps = (
+        placement.default_train_steps if algorithm.train_steps is None else algorithm.train_steps
+    )
+    if algorithm.training and algorithm.train_steps is None and steps == 0:
+        raise InputError(f"{algorithm.training!r} would never be called. Set train_steps")
+    return steps

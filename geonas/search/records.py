@@ -1,12 +1,11 @@
-"""The row that a sweep keeps of each run."""
+"""The row that a sweep keeps of each run, and the one place that counts a run's evaluations."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from geonas.problem.disk import Problem
-from geonas.search.engine.log import NEVER
-from geonas.search.result import ArchiveResult, NoisyResult, SearchResult
+NEVER = -1
+"""In place of a generation that did not come."""
 
 _EVERY_RUN = [
     ("generations", "<i8"),
@@ -36,25 +35,27 @@ def run_record(
     return np.dtype(columns)
 
 
-def record_of(problem: Problem, result: SearchResult) -> dict[str, Any]:
-    """A result's value for each column that its `run_record` has."""
-    with_all_triangles = (
-        step.generation
-        for step in result.history
-        if step.score is not None and step.score.triangles == problem.n
-    )
-    values: dict[str, Any] = {
-        "generations": result.generations,
-        "first_phase": next(with_all_triangles, NEVER),
-        "accuracy": result.accuracy,
-        "reached_optimum": result.reached_optimum,
-        "blocks": result.architecture.blocks,
-    }
-    if isinstance(result, NoisyResult):
-        validated = result.validated_at is not None
-        values["validated_at"] = result.validated_at if validated else NEVER
-        values["validated_accuracy"] = result.validated_accuracy if validated else np.nan
-    if isinstance(result, ArchiveResult):
-        values["members"] = len(result.archive)
-        values["hypervolume"] = result.hypervolume
-    return values
+class Cost(NamedTuple):
+    """What decides how many evaluations a run takes.
+
+    Attributes:
+        parents: μ. Each initial parent is scored once, and not trained.
+        offspring: λ.
+        train_steps: T. Each step is an evaluation.
+        rescores: whether the parents are scored again in each generation.
+    """
+
+    parents: int
+    offspring: int
+    train_steps: int = 0
+    rescores: bool = False
+
+    @property
+    def per_generation(self) -> int:
+        """The evaluations of one generation."""
+        rescored = self.parents if self.rescores else 0
+        return self.offspring * (1 + self.train_steps) + rescored
+
+    def evaluations(self, generations: Any) -> Any:
+        """The evaluations up to the end of so many generations: a number, or an array of them."""
+        return self.parents + generations * self.per_generation

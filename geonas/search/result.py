@@ -5,12 +5,79 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from geonas.base.errors import InputError
+from geonas.placements.base import InheritingPlacement, Placement
 from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Score
-from geonas.search.evolved import Evolved
+from geonas.problem.disk import Problem, Score
+from geonas.search.evaluators.base import Edit
+from geonas.search.individuals import Individual
+from geonas.search.scores import Fitness, accuracy_of
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
+
+
+class Evolved(NamedTuple):
+    """An individual, and the setting in which it was scored.
+
+    Attributes:
+        individual: its counts, and any weights.
+        fitness: what the evaluator gave it. Under noise, the true fitness.
+        problem: what it was scored on.
+        placement: how its blocks got their weights.
+        edit: the user's change to each network, if there was one.
+    """
+
+    individual: Individual
+    fitness: Fitness
+    problem: Problem
+    placement: Placement
+    edit: Edit | None
+
+    @property
+    def accuracy(self) -> float:
+        """Its fitness as a share of the disk."""
+        return accuracy_of(self.problem, self.fitness)
+
+    def network(self) -> "Network":
+        """A new torch network: the one that was scored."""
+        import torch
+
+        architecture, blocks = self.individual
+        if isinstance(self.placement, InheritingPlacement) and blocks is not None:
+            network = self.placement.network(self.problem, blocks)
+        else:
+            network = self.placement.build(architecture, self.problem, seed=0)
+        if self.edit is not None:
+            with torch.no_grad():
+                self.edit(network)
+        return network
+
+
+class _OfAnIndividual:
+    """Knows the individual that it describes. That is no field, so `asdict` gives plain data."""
+
+    @property
+    def evolved(self) -> Evolved:
+        """The individual."""
+        if "_evolved" not in vars(self):
+            raise InputError(
+                "this result has no network, as it was made by hand or pickled with an edit. Call "
+                "evolve again, with the result's seed and run"
+            )
+        evolved: Evolved = vars(self)["_evolved"]
+        return evolved
+
+    def ending_on(self, evolved: Evolved) -> Self:
+        """This object, now knowing its individual."""
+        vars(self)["_evolved"] = evolved
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A user's edit may not pickle, and the network can be built again."""
+        state = {name: value for name, value in vars(self).items() if name != "network"}
+        if "_evolved" in state and self.evolved.edit is not None:
+            del state["_evolved"]
+        return state
 
 
 class Improvement(NamedTuple):
@@ -27,8 +94,15 @@ class Improvement(NamedTuple):
     score: Score | None
 
 
-class Member(NamedTuple):
-    """One architecture in GSEMO's archive.
+class _MemberFields(NamedTuple):
+    size: int
+    accuracy: float
+    score: Score | None
+    architecture: Architecture
+
+
+class Member(_OfAnIndividual, _MemberFields):
+    """One individual in GSEMO's archive, as a named tuple.
 
     Attributes:
         size: in blocks or neurons.
@@ -37,14 +111,14 @@ class Member(NamedTuple):
         architecture: its counts.
     """
 
-    size: int
-    accuracy: float
-    score: Score | None
-    architecture: Architecture
+    @cached_property
+    def network(self) -> "Network":
+        """Its torch network, which is built when it is first asked for."""
+        return self.evolved.network()
 
 
 @dataclass(frozen=True)
-class SearchResult:
+class SearchResult(_OfAnIndividual):
     """The end of a run.
 
     Attributes:
@@ -83,29 +157,6 @@ class SearchResult:
         """
         return self.evolved.network()
 
-    @property
-    def evolved(self) -> Evolved:
-        """The individual that the run ends on. It is no field, so `asdict` gives plain data."""
-        if "_evolved" not in vars(self):
-            raise InputError(
-                "this result has no network, as it was made by hand or pickled with an edit. Call "
-                f"evolve again, with seed={self.seed} and run={self.run}"
-            )
-        evolved: Evolved = vars(self)["_evolved"]
-        return evolved
-
-    def ending_on(self, evolved: Evolved) -> Self:
-        """This result, now knowing the individual that its run ends on."""
-        vars(self)["_evolved"] = evolved
-        return self
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A user's edit may not pickle, and the network can be built again."""
-        state = {name: value for name, value in vars(self).items() if name != "network"}
-        if "_evolved" in state and self.evolved.edit is not None:
-            del state["_evolved"]
-        return state
-
 
 @dataclass(frozen=True)
 class NoisyResult(SearchResult):
@@ -133,7 +184,8 @@ class ArchiveResult(SearchResult):
         size: the second objective, "blocks" or "neurons".
         archive: each `Member`, by rising size. `architecture` is the last.
         hypervolume: the mean, over the sizes below `reference`, of the best accuracy within each.
-        reference: one more than the size of a block on each sector and lone face.
+        reference: one more than the size of a block on each sector and lone face, or of a C on each
+            triangle of a triangulation of the shapes.
     """
 
     size: str

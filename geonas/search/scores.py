@@ -1,7 +1,8 @@
-"""Fitnesses, the raw scores that compiled loops compare in their place, and the way back.
+"""Fitnesses, the scores that a search compares in their place, and the way back.
 
-A fitness is an exact `Score`, or an accuracy where blocks may split faces. A compiled loop holds a
-`Score` packed into one integer, and an accuracy as a float. A *scale* says what raw scores mean.
+A *fitness* is an exact `Score`, or an accuracy where blocks may split faces. A kernel holds a
+number in its place, which is called its *score*: the pair packed into one integer, or the accuracy.
+A *scale* says what scores mean.
 """
 
 import math
@@ -41,14 +42,14 @@ def accuracy_of(problem: Problem, fitness: Fitness) -> float:
     return problem.accuracy(fitness) if isinstance(fitness, Score) else fitness
 
 
-def is_optimum(problem: Problem, fitness: Fitness) -> bool:
-    """Whether a fitness is that of a perfect classifier."""
-    return fitness >= problem.optimum if isinstance(fitness, Score) else fitness >= 1
+def exact_pair(fitness: Fitness) -> Score | None:
+    """A fitness as the `score` of a result: None unless it is an exact pair."""
+    return fitness if isinstance(fitness, Score) else None
 
 
 @compilable
 class PackedScale(NamedTuple):
-    """The scale of packed scores.
+    """The scale of packed scores. Its methods are those of every scale.
 
     Attributes:
         n: the number of wedges.
@@ -60,39 +61,53 @@ class PackedScale(NamedTuple):
     triangle: float
     segment: float
 
-    def missing(self, packed: int) -> float:
+    @property
+    def dtype(self) -> Any:
+        """The type of a score."""
+        return int
+
+    def accuracy(self, score: int) -> float:
+        """The share of the disk that is right: the very float that `Problem.accuracy` gives."""
+        return max(0.0, 1 - self.missing(score))
+
+    def missing(self, score: int) -> float:
         """The share of the disk that is wrong."""
-        wrong_triangles = self.n - packed // (self.n + 1)
-        wrong_segments = self.n - packed % (self.n + 1)
+        wrong_triangles = self.n - score // (self.n + 1)
+        wrong_segments = self.n - score % (self.n + 1)
         return (wrong_triangles * self.triangle + wrong_segments * self.segment) / math.pi
 
-    def accuracy(self, packed: int) -> float:
-        """The share of the disk that is right: the very float that `Problem.accuracy` gives."""
-        return max(0.0, 1 - self.missing(packed))
+    def fitness(self, score: int) -> Score:
+        """The fitness behind a score."""
+        return Score(*divmod(int(score), self.n + 1))
 
-    def next_above(self, packed: int) -> int:
-        """The least score that is an improvement."""
-        return packed + 1
+    def score(self, fitness: Score) -> int:
+        """The score of a fitness."""
+        return fitness.triangles * (self.n + 1) + fitness.segments
 
-    def fitness(self, packed: int) -> Score:
-        """The pair behind a score."""
-        return Score(*divmod(int(packed), self.n + 1))
+    def goal(self, target: float | None) -> int:
+        """What `meets` takes for a target accuracy, or for a perfect network if that is None."""
+        perfect = self.n * (self.n + 2)
+        return perfect if target is None else bisect_left(range(perfect), target, key=self.accuracy)
 
-    def raw(self, fitness: Any) -> int:
-        """The score of a pair."""
-        return int(fitness.triangles * (self.n + 1) + fitness.segments)
+    def meets(self, score: int, goal: int) -> bool:
+        """Whether a score ends a search with this goal."""
+        return score >= goal
 
-    def all_triangles(self) -> int:
-        """The least score with every triangle right, which ends the paper's first phase."""
-        return self.n * (self.n + 1)
+    def has_all_triangles(self, score: int) -> bool:
+        """Whether a score shows every triangle to be right, which ends the paper's first phase."""
+        return score >= self.n * (self.n + 1)
 
-    def perfect(self) -> int:
-        """The score with every face right."""
-        return self.all_triangles() + self.n
+    def is_news(self, score: int, recorded: int) -> bool:
+        """Whether a score deserves an entry in a history that ends with another."""
+        return score > recorded
 
-    def least_with(self, accuracy: float) -> int:
-        """The least score that has at least this accuracy."""
-        return bisect_left(range(self.perfect()), accuracy, key=self.accuracy)
+    def unless_tied(self, score: int, other: int) -> int:
+        """A score, or in its place another that differs from it only by rounding."""
+        return score
+
+    def reported(self, score: int) -> int:
+        """A score without the rounding that could put it beyond the worst or the best."""
+        return score
 
 
 def packed_scale(problem: Problem) -> PackedScale:
@@ -102,39 +117,88 @@ def packed_scale(problem: Problem) -> PackedScale:
 
 @compilable
 class FloatScale(NamedTuple):
-    """The scale of scores that are accuracies, with the methods of `PackedScale`."""
+    """The scale of scores that are accuracies."""
+
+    @property
+    def dtype(self) -> Any:
+        return float
 
     def accuracy(self, score: float) -> float:
         return score
 
-    def next_above(self, score: float) -> float:
-        return score + TIE
-
     def fitness(self, score: float) -> float:
         return float(score)
 
-    def raw(self, fitness: Any) -> float:
-        return float(fitness)
+    def goal(self, target: float | None) -> float:
+        return 1.0 if target is None else target
 
-    def all_triangles(self) -> float:
-        """An accuracy does not tell the triangles from the segments, so no score shows that."""
-        return math.inf
+    def meets(self, score: float, goal: float) -> bool:
+        return score >= goal
 
-    def perfect(self) -> float:
-        return 1.0
+    def has_all_triangles(self, score: float) -> bool:
+        return False
 
-    def least_with(self, accuracy: float) -> float:
-        return accuracy
+    def is_news(self, score: float, recorded: float) -> bool:
+        return score >= recorded + TIE
+
+    def unless_tied(self, score: float, other: float) -> float:
+        return other if abs(score - other) <= TIE else score
+
+    def reported(self, score: float) -> float:
+        return self.unless_tied(min(max(score, 0.0), 1.0), 1.0)
 
 
-Scale: TypeAlias = PackedScale | FloatScale
+@compilable
+class PointScale(NamedTuple):
+    """The scale of scores that count the right ones among the points of a validation set."""
+
+    points: int
+
+    @property
+    def dtype(self) -> Any:
+        return int
+
+    def accuracy(self, score: int) -> float:
+        return score / self.points
+
+    def goal(self, target: None) -> int:
+        return self.points
+
+    def meets(self, score: int, goal: int) -> bool:
+        return score >= goal
 
 
 class FitnessScale(NamedTuple):
-    """The scale of the plain loop, which compares fitnesses themselves."""
+    """The scale of a search that asks Python for fitnesses, which are then its scores too."""
 
     problem: Problem
 
-    def accuracy(self, fitness: Fitness) -> float:
-        """A fitness as a share of the disk."""
-        return accuracy_of(self.problem, fitness)
+    @property
+    def dtype(self) -> Any:
+        return object
+
+    def accuracy(self, score: Fitness) -> float:
+        return accuracy_of(self.problem, score)
+
+    def fitness(self, score: Fitness) -> Fitness:
+        return score
+
+    def score(self, fitness: Fitness) -> Fitness:
+        return fitness
+
+    def reported(self, score: Fitness) -> Fitness:
+        return score
+
+    def goal(self, target: float | None) -> float | None:
+        return target
+
+    def meets(self, score: Fitness, goal: float | None) -> bool:
+        if goal is None and isinstance(score, Score):
+            return score >= self.problem.optimum
+        return self.accuracy(score) >= (goal or 1)
+
+    def has_all_triangles(self, score: Fitness) -> bool:
+        return isinstance(score, Score) and score.triangles == self.problem.n
+
+    def is_news(self, score: Any, recorded: Any) -> bool:
+        return bool(score > recorded)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from geonas.base import limits
 from geonas.base.errors import Refusal
-from geonas.compiling.kernels import Vector, compilable, raising, subroutine
+from geonas.compiling.kernels import Vector, allocating, compilable, subroutine
 from geonas.streams.splitmix import below, uniform
 
 # The largest n of `binomial` and `power_law`, 10¹². They work in floats, which near 2⁵³ cannot tell
@@ -18,7 +18,7 @@ _LEAST_MEAN_FOR_REJECTION = 10  # BTRS holds from there on
 _STIRLING_FROM = 16  # where the first term left out, 1 / (1680 x⁷), is 2·10⁻¹²
 
 
-@raising
+@allocating
 def _refuse(method: str, needs: str, value: float) -> None:
     raise Refusal("rng.{} needs {}, not {:g}", method, needs, value)
 
@@ -38,6 +38,11 @@ class Rng(NamedTuple):
         if not (1 <= n < 2**62 and n == int(n)):
             _refuse("randrange", "a whole number of at least 1", float(n))
         return below(self.state, int(n))
+
+    def gauss(self, mean: float = 0.0, sd: float = 1.0) -> float:
+        """A normal number with this `mean` and the standard deviation `sd`."""
+        radius = math.sqrt(-2 * math.log(1 - uniform(self.state)))  # Box and Muller, 1958
+        return mean + sd * radius * math.cos(2 * math.pi * uniform(self.state))
 
     def poisson(self, mean: float) -> int:
         """A Poisson number with this `mean`, which may be up to a million."""

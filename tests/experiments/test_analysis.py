@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 from scipy import stats
+from support import leader_of
 
 import geonas
 from geonas import Algorithm, Mcc, Note, evolve, sweep
@@ -70,7 +71,7 @@ def test_trajectories_are_those_of_the_runs(tmp_path, options):
             algorithm,
             seed=1,
             run=run,
-            observe=lambda s: blocks.append(s.population.leader.architecture.blocks),
+            observe=lambda s: blocks.append(leader_of(s).blocks),
         )
         accuracies.append(
             [max(s.accuracy for s in result.history if s.generation <= t) for t in marks]

@@ -104,6 +104,7 @@ def check_replays(result):
             assert again.architecture.blocks == records["blocks"][-1]
 
 
+@pytest.mark.filterwarnings("ignore:.*mixes nothing")
 @pytest.mark.parametrize(("number", "settings"), [(1, 32), (2, 22), (3, 13)])
 def test_each_format_opens_and_replays(data, number, settings):
     result = report(data / f"results-{number}.sqlite")

@@ -10,7 +10,7 @@ import pytest
 from geonas import Algorithm, InputError, Mcc, Note, example_problem, sweep
 from geonas.experiments.grid import read_sweep_file, sweep_arguments
 from geonas.search.parts import SELECTIONS
-from geonas.search.selection.best import Best
+from geonas.search.selection import Best
 
 BASE = {"classes": 3, "r": 2, "runs": 1, "output": "r"}
 
@@ -36,9 +36,6 @@ def test_training_goes_only_with_the_placements_that_inherit():
         ("inherited", None, "network"),
         ("inherited", 4, "network"),
     ]
-    with pytest.warns(Note, match="left out"):
-        pairs = grid("placement", "selection", placement="paper,inherited", selection="best,gsemo")
-    assert sorted(pairs) == [("inherited", "best"), ("paper", "best"), ("paper", "gsemo")]
 
 
 def test_a_target_and_a_cap_take_lists():

@@ -97,8 +97,7 @@ def test_a_search_that_may_never_finish_has_a_budget(tmp_path):
         ({"selection": "tournament", "population": 4, "parents": 2}, "keeps all"),
         ({"selection": "comma", "population": 2, "parents": 3}, "at least 3"),
         ({"selection": "roulette"}, r"tournament\[:K\]"),
-        ({"selection": "gsemo", "population": 2}, "one offspring"),
-        ({"selection": "gsemo", "validation": 10}, "exact scores"),
+        ({"selection": "gsemo", "parents": 2}, "Leave out parents"),
         ({"parents": 1, "population": 4, "crossover": "uniform"}, "set parents"),
         ({"resample": "never"}, "goes with validation"),
         ({"validation": 10, "evaluator": "formula"}, "network or forward"),
@@ -146,11 +145,11 @@ def test_a_subclass_with_other_labels_is_honoured_everywhere(tmp_path):
     assert evolve(shifted(4, 2, 1), seed=1) == evolve(Mcc(4, 2), seed=1)
 
 
-def test_a_new_mutation_is_one_file(root, tmp_path):
+def test_a_new_mutation_is_one_class(root, tmp_path):
     shutil.copytree(root / "geonas", tmp_path / "geonas", ignore=shutil.ignore_patterns("*.nb?"))
-    (tmp_path / "geonas/search/mutation/two.py").write_text(
-        "from geonas.search.parts import OUTERS, Outer\n"
-        "@OUTERS.register\n"
+    mutations = tmp_path / "geonas/search/mutation.py"
+    mutations.write_text(
+        mutations.read_text() + "@OUTERS.register\n"
         "class Two(Outer):\n"
         "    name = 'pair'\n"
         "    def chances(self, cells):\n"

@@ -21,8 +21,7 @@ from geonas.search.evaluators.areas.boxes import box_index
 from geonas.search.evaluators.areas.decision import decision_of, predicted_class
 from geonas.search.evaluators.areas.labels import area_difference
 from geonas.search.evaluators.areas.partition import label_tree
-from geonas.search.evaluators.areas.scorer import TIE
-from geonas.search.individuals import OutOfRoom
+from geonas.search.scores import TIE
 
 HOUSE = example_problem("house")
 PROBLEMS = [HOUSE, example_problem("checks"), example_problem("xor"), Mcc(4, 2)]
@@ -51,7 +50,7 @@ CHANGES = st.lists(
 
 
 def new_scorer(problem, slots=SLOTS, edit=None):
-    (scorer,) = plain(area_scorer(problem, Free(), edit, slots))
+    scorer = plain(area_scorer(problem, Free(), edit, slots))
     scorer.clear()
     return scorer
 
@@ -89,7 +88,7 @@ def test_any_changes_give_the_accuracy_of_the_polygons(problem, changes):
             new[changed] = weights[changed]
             scorer.move(slot, *held[slot], new, True)
             held[slot] = held[slot]._replace(weights=new)
-    assert scorer.score() == pytest.approx(by_polygons(problem, held.values()), abs=TIE)
+    assert scorer.accuracy == pytest.approx(by_polygons(problem, held.values()), abs=TIE)
 
 
 def test_a_score_depends_on_neither_slots_nor_room_nor_history():
@@ -105,9 +104,9 @@ def test_a_score_depends_on_neither_slots_nor_room_nor_history():
             scorer.add(slots[k], *blocks[k], False)
         gains = []
         for block in newcomers:
-            scorer.assume(0.5)
+            scorer.assume(0.5, 0.5)
             scorer.add(free, *block, True)
-            gains.append(scorer.accuracy[0])
+            gains.append(scorer.accuracy)
             scorer.remove(free, *block, False)
         scores.add(tuple(gains))
     assert len(scores) == 1
@@ -123,10 +122,10 @@ def test_a_block_along_the_borders_of_another_ties():
         weights += neuron(angle, x0 * math.cos(angle) + y0 * math.sin(angle))
     scorer = new_scorer(roof)
     scorer.add(0, 0, 2, weights, True)
-    assert scorer.score() == pytest.approx(1, abs=TIE)
-    scorer.assume(0.5)
+    assert scorer.accuracy == pytest.approx(1, abs=TIE)
+    scorer.assume(0.5, 0.5)
     scorer.add(1, 0, 2, [weight * (1 + 4e-15) for weight in weights], True)
-    assert scorer.score() == pytest.approx(0.5, abs=TIE)
+    assert scorer.accuracy == pytest.approx(0.5, abs=TIE)
 
 
 @pytest.mark.parametrize("classes", [2, 3, 6])
@@ -158,14 +157,14 @@ def test_the_hidden_weights_are_read_from_the_network():
         scorer.add(slot, *block, True)
     network = Free().network(HOUSE, blocks)
     swap(network)
-    assert scorer.score() == pytest.approx(measure_polygons(network).accuracy, abs=TIE)
-    assert abs(scorer.score() - by_polygons(HOUSE, blocks)) > 0.01
+    assert scorer.accuracy == pytest.approx(measure_polygons(network).accuracy, abs=TIE)
+    assert abs(scorer.accuracy - by_polygons(HOUSE, blocks)) > 0.01
 
 
 @pytest.mark.parametrize("bias", [-2, -1, -1 + 1e-12, -0.3, 0, 0.999, 1 - 1e-9, 1, 1.3])
 @pytest.mark.parametrize("angle", [0, math.pi / 4, 2.0])
 def test_a_half_plane_has_the_area_of_a_segment(angle, bias):
-    (corners,) = plain(convex.corners_with_room(64))
+    corners = plain(convex.corners_with_room(64))
     _, above = convex.split(corners, convex.square(), convex.Line(*neuron(angle, bias)))
     arc = 2 * math.acos(min(max(bias, -1), 1))
     segment = (arc - math.sin(arc)) / 2
@@ -195,7 +194,7 @@ WAVY = shapely.Polygon(
 )
 def test_the_tree_gives_each_class_its_area_in_a_polygon(problem):
     tree = label_tree(problem.regions[:-1], problem.classes)
-    tree, corners = plain(tree, convex.corners_with_room(4096))
+    tree, corners = plain(tree), plain(convex.corners_with_room(4))
     rng = np.random.default_rng(0)
     for _ in range(12):
         polygon = convex.square()
@@ -216,7 +215,7 @@ def test_the_tree_is_shallow():
 
 def test_a_polygon_beside_a_fine_curve_is_cut_few_times(monkeypatch):
     circle = shapely.Point(0, 0).buffer(0.5, quad_segs=256)
-    tree, corners = plain(label_tree([circle], 2), convex.corners_with_room(4096))
+    tree, corners = plain(label_tree([circle], 2)), plain(convex.corners_with_room(4))
     _, above = convex.split(corners, convex.square(), convex.Line(0.0, 1.0, 0.51))
     cuts = []
     monkeypatch.setattr(labels, "cut", lambda *given: cuts.append(given) or convex.cut(*given))
@@ -232,7 +231,7 @@ def test_the_index_finds_the_boxes_that_meet_and_few_others():
         width, height = rng.uniform(0, 0.3, 2)
         return convex.Box(x, x + width, y, y + height)
 
-    (index,) = plain(box_index(200))
+    index = plain(box_index(200))
     boxes = {}
     for slot in rng.integers(0, 200, 500).tolist():
         boxes[slot] = random_box()
@@ -255,13 +254,10 @@ def test_the_index_finds_the_boxes_that_meet_and_few_others():
     assert index.find(convex.Box(-1, 1, -1, 1), -1, found) == 0
 
 
-@pytest.mark.parametrize("scratch", ["corners", "fragments"])
-def test_too_little_scratch_raises(scratch):
-    scorer = new_scorer(HOUSE)
-    if scratch == "corners":
-        scorer = scorer._replace(corners=plain(convex.corners_with_room(60))[0])
-    else:
-        scorer = scorer._replace(fragments=scorer.fragments._replace(start=[0]))
-    with pytest.raises(OutOfRoom):
-        for slot, block in enumerate(random_blocks(HOUSE, SLOTS, seed=4)):
-            scorer.add(slot, *block, True)
+def test_a_scorer_on_lists_grows_as_it_needs():
+    scorer = new_scorer(HOUSE, slots=1)
+    scorer.corners = plain(convex.corners_with_room(4))
+    blocks = random_blocks(HOUSE, 12, seed=4)
+    for slot, block in enumerate(blocks):
+        scorer.add(20 * slot, *block, True)
+    assert scorer.accuracy == pytest.approx(by_polygons(HOUSE, blocks), abs=TIE)

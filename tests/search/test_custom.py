@@ -11,8 +11,8 @@ from support import assert_mean
 
 import geonas
 from geonas import Algorithm, InputError, Mcc, Search, evolve
-from geonas.search.evolve import compiled_runs
 from geonas.search.plan import SearchPlan
+from geonas.search.runners import compiled_runs
 
 FORMULA = Algorithm(evaluator="formula")
 
@@ -109,7 +109,7 @@ def test_a_crossover_and_a_selection_run_draw_for_draw(tmp_path):
     ],
 )
 def test_a_fault_is_named_in_either_loop(way, named, loop, monkeypatch):
-    monkeypatch.setattr("geonas.search.engine.compiled._REHEARSED", 100)
+    monkeypatch.setattr("geonas.search.runners._REHEARSED", 100)
     with pytest.raises(InputError, match=rf"varied\(way={way}\) failed.*{named}"):
         evolve(Mcc(4, 9), replace(FORMULA, mutation=varied(way=way)), seed=1, loop=loop)
 
@@ -124,7 +124,7 @@ def test_code_that_would_give_another_run_compiled_is_refused():
 
 @pytest.mark.parametrize("loop", ["plain", "compiled"])
 def test_another_source_of_chance_is_refused(loop, monkeypatch):
-    monkeypatch.setattr("geonas.search.engine.compiled._REHEARSED", 100)
+    monkeypatch.setattr("geonas.search.runners._REHEARSED", 100)
     with pytest.raises(InputError, match="Draw only from rng"):
         evolve(Mcc(4, 9), replace(FORMULA, mutation=varied(way=10)), seed=1, loop=loop)
 
@@ -146,7 +146,7 @@ def test_code_that_numba_cannot_compile_is_named():
     [
         (
             lambda: evolve(Mcc(3, 9), Algorithm(mutation=geonas.mutation(lambda x, rng: x.genes))),
-            "loop's own",
+            "no attribute .genes",
         ),
         (
             lambda: evolve(

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import struct
+from array import array
 from itertools import pairwise
 
 import numpy as np
@@ -15,11 +16,12 @@ from geonas import Algorithm, Mcc, NetworkEvaluator, evolve, example_problem, me
 from geonas.base.errors import CheckFailed, InputError
 from geonas.placements.base import WeightedBlock
 from geonas.placements.free import Free
-from geonas.search.evaluators import inheriting
+from geonas.search import training
 from geonas.search.evaluators.areas import scorer
 from geonas.search.frames import replay_frames
+from geonas.search.weights.births import FreeBirths
 from geonas.streams.rng import Rng
-from tests.support import records
+from tests.support import cramp, records, run_of
 
 HOUSE = example_problem("house")
 TRIANGLE = example_problem("triangle")
@@ -113,16 +115,21 @@ def test_a_broken_network_never_finds_the_triangle(edit):
     assert broken.accuracy == pytest.approx(outside)
 
 
+def new_block(kind):
+    network = run_of(TRIANGLE).x.network
+    slot = network.insert(kind, 0)
+    return network.block_in(slot), network.weights[slot]
+
+
 @pytest.mark.parametrize("kind", range(3))
 def test_new_blocks_are_small_and_go_everywhere(kind):
-    law = Free().block_law(TRIANGLE)
+    block, weights = new_block(kind)
     rng = Rng([kind])
     points = np.random.default_rng(0).uniform(-1, 1, (400, 2))
     points = points[np.hypot(*points.T) < 1]
     blocks = []
     for _ in range(2000):
-        weights = [math.nan] * Free.weights_per_block
-        law.create(kind, weights, rng)
+        block.renew(rng)
         blocks.append(WeightedBlock(0, kind, tuple(weights)))
     fired = Free().network(TRIANGLE, blocks).trace(points).blocks[0]["ABC"[kind]].numpy()
     assert np.isfinite([block.weights for block in blocks]).all()
@@ -132,12 +139,11 @@ def test_new_blocks_are_small_and_go_everywhere(kind):
 
 @pytest.mark.parametrize("kind", range(3))
 def test_training_keeps_unit_normals_and_finite_weights(kind):
-    law = Free().block_law(TRIANGLE)
+    block, weights = new_block(kind)
     rng = Rng([kind])
-    weights = [0.0] * Free.weights_per_block
-    law.create(kind, weights, rng)
+    block.renew(rng)
     for _ in range(2000):
-        law.perturb(kind, weights, rng)
+        training.move_edge(block, rng)
         assert all(map(math.isfinite, weights))
         for neuron in range(kind + 1):
             assert abs(math.hypot(*weights[3 * neuron : 3 * neuron + 2]) - 1) < 1e-15
@@ -150,7 +156,7 @@ def fires(kind, weights, points):
 
 @pytest.mark.parametrize(("old_kind", "kind"), [(0, 1), (0, 2), (1, 2)])
 def test_a_block_that_gains_neurons_loses_a_corner(old_kind, kind):
-    law = Free().block_law(TRIANGLE)
+    block, weights = new_block(kind)
     rng = Rng([kind])
     points = np.random.default_rng(0).uniform(-1, 1, (5000, 2))
     points = points[np.hypot(*points.T) < 1]
@@ -158,8 +164,8 @@ def test_a_block_that_gains_neurons_loses_a_corner(old_kind, kind):
     before = fires(old_kind, old, points)
     kept = []
     for _ in range(200):
-        weights = [math.nan] * Free.weights_per_block
-        law.modify(old_kind, old, kind, weights, rng)
+        weights[:] = array("d", old)
+        FreeBirths().modify(block._network, block._slot, old_kind + 1, rng)
         after = fires(kind, weights, points)
         assert not (after & ~before).any()
         kept.append(after.sum() / before.sum())
@@ -184,18 +190,20 @@ def test_a_modification_hands_its_block_on():
 
 def test_the_stream_is_a_stored_format():
     """Result files replay only while this holds. Never change the digest: add a placement."""
-    result = short_run(generations=150)
-    blocks = result.evolved.individual.blocks
+    run = run_of(HOUSE, inner="local")
+    run.begin()
+    for _ in range(150):
+        run.step()
+    blocks = run.x.individuals.read(run.recorder.best_row, 15).blocks
     packed = b"".join(struct.pack("<2i15d", cell, kind, *weights) for cell, kind, weights in blocks)
     assert hashlib.sha256(packed).hexdigest()[:16] == "08e22da57dd01856"
 
 
 def test_a_run_does_not_depend_on_its_room(monkeypatch):
     roomy = short_run(TRIANGLE, 60)
-    monkeypatch.setattr(inheriting, "_LEAST_ROOM", 1)
-    monkeypatch.setattr(inheriting, "_ROOM_PER_R", 1)
+    cramp(monkeypatch)
     assert max(roomy.architecture[0]) > 1
-    assert short_run(TRIANGLE, 60) == roomy
+    assert short_run(TRIANGLE, 60, "compiled") == roomy
 
 
 @pytest.mark.slow
@@ -235,7 +243,10 @@ def test_a_long_run_keeps_few_blocks_and_exact_areas():
 
 def coarse_ties(monkeypatch):
     """Ties so wide that a few generations gather a drift. The plain loop alone sees the change."""
-    monkeypatch.setattr(scorer, "TIE", 1e-4)
+    monkeypatch.setattr(
+        "geonas.search.scores.FloatScale.unless_tied",
+        lambda _, score, other: other if abs(score - other) <= 1e-4 else score,
+    )
 
 
 @pytest.mark.parametrize("options", [{}, {"population": 3, "crossover": "uniform"}])
@@ -248,7 +259,7 @@ def test_ties_do_not_add_up_in_any_accuracy_that_is_reported(monkeypatch, option
         measured[search.generations] = measure_polygons(search.network).accuracy
         assert search.best_fitness == pytest.approx(measured[search.generations], abs=1e-13)
         assert search.best_fitness in search.fitnesses
-        drifts.append(abs(search.best_fitness - search.population.best_fitness))
+        drifts.append(abs(search.best_fitness - search.batch.run.recorder.best_score))
 
     result = evolve(HOUSE, Algorithm(max_generations=25, **options), seed=1, observe=observe)
     assert max(drifts) > 1e-6
@@ -260,7 +271,7 @@ def test_ties_do_not_add_up_in_any_accuracy_that_is_reported(monkeypatch, option
 
 def test_a_drift_fails_the_audit(monkeypatch):
     coarse_ties(monkeypatch)
-    monkeypatch.setattr(scorer.AreaScorer, "is_incremental", False)  # forgets what ties hide
+    monkeypatch.setattr(scorer.AreaScorer, "scores", lambda self: (self.accuracy,) * 2)
     with pytest.raises(CheckFailed, match="polygons give"):
         short_run(generations=25)
 
@@ -304,6 +315,6 @@ def test_a_sweep_succeeds_exactly_where_it_meets_its_target():
     ids=["stalled", "crossed"],
 )
 def test_runs_that_geonas_1_2_stored_replay(name, options, stored):
-    runs = records(example_problem(name), 2, evaluator="network", **options)
+    runs = records(example_problem(name), 2, evaluator="network", inner="local", **options)
     made = runs[["generations", "accuracy", "blocks"]].tolist()
     assert made == [pytest.approx(record, abs=1e-13) for record in stored]

@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import assert_mean, records
+from support import assert_mean, records, run_of
 
 import geonas
 from geonas import Algorithm, Mcc, Objective, Search, evolve
-from geonas.search.selection.gsemo import Archive
 
 
 @pytest.mark.parametrize(
@@ -31,15 +30,19 @@ def test_gsemo_runtimes_match_the_reference_values(size, outer, mean, error):
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=30))
 def test_the_archive_holds_what_nothing_dominates(offers):
-    archive, held = Archive([0], [0] * 11, [0] * 11, list(range(11))), {}
+    run = run_of(Mcc(2, 2), selection="gsemo", max_blocks=99, target=1)
+    population = run.population
     for index, (size, score) in enumerate(offers):
-        held[archive.offer(size, score, archive.length[0] // 2)[0]] = index
+        run.x.genes[:] = size, 0, 0
+        run.enter(0 if index else 1, (score, index))
+        (run.select if index else run.select_initial)()
     last = {pair: index for index, pair in enumerate(offers)}  # an equal one takes the place
     front = [
         p for p in sorted(last) if not any(q != p and q[0] <= p[0] and q[1] >= p[1] for q in last)
     ]
-    assert [held[row] for row in archive.rows[: archive.length[0]]] == [last[p] for p in front]
-    assert sorted(archive.rows) == list(range(11))
+    held = [run.x.individuals.true_scores[row] for row in population.rows[1 : population.members]]
+    assert held == [last[p] for p in front]
+    assert len(set(population.rows)) == len(population.rows)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +83,7 @@ def test_without_a_front_it_reports_the_hypervolume(root, tmp_path):
 
 def test_an_archive_that_outgrows_its_room_gets_more(monkeypatch):
     algorithm = Algorithm(selection="gsemo", evaluator="formula")
-    monkeypatch.setattr("geonas.search.regimes.pareto.ParetoRegime.reference", 2)
+    monkeypatch.setattr("geonas.search.plan.reference_size", lambda *_: 1)
     plain, compiled = (evolve(Mcc(3, 2), algorithm, seed=1, loop=x) for x in ("plain", "compiled"))
     assert plain == compiled and len(plain.archive) == 13
 

@@ -12,8 +12,12 @@ import torch
 
 import geonas
 from geonas import Algorithm, InputError, Mcc, evolve
-from geonas.compiling import jit, kernels
-from geonas.search.offspring import new_offspring
+from geonas.compiling import jit
+from geonas.compiling.kernels import compilable
+from geonas.search.candidate import new_candidate
+from geonas.search.custom.operators import DecoratedVariation
+from geonas.search.individuals import new_individuals
+from geonas.search.weights.network import NoWeights
 from geonas.streams.rng import Rng
 
 OWN = np.random.default_rng(1)
@@ -139,20 +143,28 @@ def by_helper(x, rng):
     write_genes(alias)
 
 
-def by_state(x, rng):
-    rng.state[0] = 1
-
-
 def by_position(x, rng):
     x[0][0] = 5
 
 
+@compilable
+class Call(NamedTuple):
+    mutation: DecoratedVariation
+    x: object
+    rng: Rng
+
+    def make(self, _):
+        self.mutation.mutate(self.x, self.rng)
+
+
 def call_compiled(function):
     """One call, without the cost of compiling a loop around it."""
-    x = kernels.with_first(new_offspring(Mcc(3, 2)), kernels.zeros(6))
-    jit.kernel(write_genes)  # which tells Numba of every kernel class
-    geonas.mutation(function).callee(compiled=True)(x, Rng(np.ones(1, np.uint64)))
-    return x.genes
+    x = new_candidate(2, 2, new_individuals(0, 6), NoWeights())
+    callee = geonas.mutation(function).callee(compiled=True)
+    mutation = DecoratedVariation(callee, (), geonas.Offspring(np.zeros(1), x), geonas.Mate(x))
+    call = jit.Compiled(Call.make, Call(mutation, x, Rng(np.ones(1, np.uint64))))
+    call(0)
+    return call.kernel.x.genes
 
 
 def test_the_fields_of_a_users_own_tuple_are_free():
@@ -163,9 +175,8 @@ def test_the_fields_of_a_users_own_tuple_are_free():
 @pytest.mark.parametrize(
     ("function", "plain", "compiled"),
     [
-        (by_helper, r"\.genes, which is the loop's own", r"\.genes, which is the loop's own"),
-        (by_state, r"\.state, which is the loop's own", r"\.state, which is the loop's own"),
-        (by_position, "not subscriptable", "takes the Offspring apart"),
+        (by_helper, "no attribute 'genes'", "no attribute 'genes'"),
+        (by_position, "not subscriptable", "getitem"),
     ],
 )
 def test_the_loops_own_fields_are_refused_in_either_loop(function, plain, compiled):
@@ -173,8 +184,8 @@ def test_the_loops_own_fields_are_refused_in_either_loop(function, plain, compil
         run(function)
     with pytest.raises(jit.NumbaError) as caught:
         call_compiled(function)
-    caught.match(compiled)
-    assert "the loop's own (File" in jit.reason(caught.value)
+    assert compiled in jit.reason(caught.value)
+    assert "test_guards.py" in jit.reason(caught.value)
 
 
 @pytest.mark.parametrize(

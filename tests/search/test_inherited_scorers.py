@@ -12,11 +12,12 @@ from geonas.base.errors import CheckFailed
 from geonas.compiling.kernels import plain
 from geonas.network import layers
 from geonas.placements.base import WeightedBlock
+from geonas.placements.inherited import Inherited
+from geonas.search.evaluators.measured import MeasuringScorer
 from geonas.search.evaluators.wedges import audit
 from geonas.search.evaluators.wedges.passes import ForwardScorer
 from geonas.search.evaluators.wedges.scorer import wedge_scorer
 from geonas.search.evaluators.wedges.tabulate import tabulate
-from geonas.search.inheritance.measured import MeasuringScorer
 from geonas.search.scores import pack
 
 
@@ -49,7 +50,7 @@ def follow(scorer, problem, edit, chance, steps=25):
             scorer.move(slot, *blocks[slot], wedge, True)
             blocks[slot] = blocks[slot]._replace(weights=wedge)
         network = audit.edited_network(problem, edit, list(blocks.values()))
-        assert scorer.score() == pack(problem, measure_probes(network).score)
+        assert scorer.scores()[0] == pack(problem, measure_probes(network).score)
 
 
 @settings(max_examples=8)
@@ -67,7 +68,7 @@ def test_tables_follow_any_hidden_weights_and_their_ties(seed, edited):
             network.hidden.bias[:] = tenths[:, 3].double() / 10
 
     tables = tabulate(problem, audit.edited_network(problem, edit, []))
-    follow(plain(wedge_scorer(problem, tables))[0], problem, edit, chance)
+    follow(plain(wedge_scorer(problem, tables)), problem, edit, chance)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -79,7 +80,7 @@ def test_the_torch_scorers_follow_their_blocks(seed):
         return measure_probes(audit.edited_network(problem, None, blocks)).score
 
     follow(ForwardScorer(problem), problem, None, chance)
-    follow(MeasuringScorer(problem, measure), problem, None, chance, steps=10)
+    follow(MeasuringScorer(problem, Inherited(), measure), problem, None, chance, steps=10)
 
 
 def test_values_that_tie_only_in_a_chain_have_no_tables():

@@ -6,14 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from support import records
+from support import cramp, records
 
 import geonas
 from geonas import Algorithm, Mcc, NetworkEvaluator, Problem, evolve
 from geonas.base.errors import CheckFailed, InputError
 from geonas.base.notes import Note
 from geonas.network import layers
-from geonas.search.evaluators import inheriting
 from geonas.search.evaluators.wedges import audit
 from geonas.search.plan import SearchPlan
 
@@ -132,8 +131,7 @@ def test_no_run_depends_on_the_room(loop, monkeypatch):
     algorithm = inherited(train_steps=1, max_generations=300)
     roomy = evolve(SMALL, algorithm, seed=5, loop="compiled")
     assert max(map(max, roomy.architecture)) > 4
-    monkeypatch.setattr(inheriting, "_LEAST_ROOM", 1)
-    monkeypatch.setattr(inheriting, "_ROOM_PER_R", 0)
+    cramp(monkeypatch)
     assert_same_run(roomy, evolve(SMALL, algorithm, seed=5, loop=loop))
 
 

@@ -48,9 +48,9 @@ def test_counted_and_real_points_follow_the_multinomial(evaluator, sets, resampl
     ).run_evaluator()
     evaluate.restart(Stream(1))
     seen = Counter()
-    for generation in range(sets):
-        evaluate.begin_generation(generation)
-        seen[tuple(round(3 * evaluate(x)) for x in pair)] += 1
+    for _ in range(sets):
+        evaluate.begin_generation()
+        seen[tuple(round(3 * evaluate(x)[0]) for x in pair)] += 1
     assert_follows(seen, law)
 
 

@@ -6,34 +6,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from support import assert_follows, operation_law
+from support import assert_follows, operation_law, population_with, run_of
 
-from geonas import Algorithm, InputError, Mcc, Search, operate
-from geonas.compiling.kernels import plain
-from geonas.search.engine.population import new_population
-from geonas.search.offspring import CHANGED, Mate
-from geonas.search.parent_selection.tournament import Contest
-from geonas.search.plan import SearchPlan
-from geonas.search.selection.truncation import Truncation
+from geonas import InputError, Mcc, Search, operate
+from geonas.search.parent_selection import Contest
+from geonas.search.truncation import Truncation
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import Stream, draw, other_than, run_state, setting_key
 
 DRAWS = 20_000
 
 
-def breeder_of(cells, r=2, **options):
-    breeder, _ = plain(
-        *SearchPlan(Mcc(cells + 1, r), Algorithm(**options)).kernels(None, compiled=False)
-    )
-    breeder.restart(1)
-    return breeder
-
-
 def mutants(genes, outer, inner, draws=DRAWS):
-    breeder = breeder_of(len(genes) // 3, outer=outer, inner=inner)
+    run = run_of(Mcc(len(genes) // 3 + 1, 2), outer=outer, inner=inner)
+    x = run.x
     for _ in range(draws):
-        x = breeder.mutate(list(genes))
-        yield tuple(x.genes), frozenset(x.undo[: 4 * x.status[CHANGED] : 4])
+        x.genes[:] = genes
+        x.begin_log()
+        run.mutation.mutate(x, run.rng)
+        yield tuple(x.genes), frozenset(x.logged(entry)[0] for entry in range(x.changed))
 
 
 def test_the_generator_is_splitmix64():
@@ -147,10 +138,14 @@ def test_each_draw_follows_its_law(method, arguments, law):
 
 @pytest.mark.parametrize("name", ["one-point", "uniform"])
 def test_crossover_takes_whole_cells_by_its_law(name):
-    breeder, seen = breeder_of(4, population=2, crossover=name), Counter()
+    run, seen = run_of(Mcc(5, 2), population=2, crossover=name), Counter()
+    x = run.x
+    x.individuals.genes[1][:] = [1] * 12
     for _ in range(4000):
-        x = breeder.x._replace(genes=[0] * 12)
-        breeder.crossover.cross(x, Mate([1] * 12, 4), breeder.rng)
+        x.become(0)
+        x.meet(1)
+        run.crossover.cross(x, run.rng)
+        assert x.from_mate == x.genes[::3]
         assert x.genes[::3] == x.genes[1::3] == x.genes[2::3]
         seen["".join(map(str, x.genes[::3]))] += 1
     children = [f"{k:04b}" for k in range(16)] if name == "uniform" else ["0111", "0011", "0001"]
@@ -171,8 +166,9 @@ SCORES = st.lists(st.integers(0, 3), min_size=1, max_size=8)
 @given(SCORES, SCORES, st.sampled_from(["best", "strict", "comma"]))
 def test_selection_keeps_the_best_and_prefers_offspring(offspring, parents, name):
     size, scores = len(offspring), offspring + parents[: len(offspring) if name == "comma" else 8]
-    survivors = [0] * (len(scores) - size)
-    Truncation(name != "comma", name != "strict").survive(scores, survivors, Rng([4]))
+    population = population_with(scores, size)
+    Truncation(name != "comma", name != "strict").survive(population, Rng([4]))
+    survivors = population.survivors
     ranks = [(score, (i < size) == (name != "strict")) for i, score in enumerate(scores)]
     eligible = ranks[:size] if name == "comma" else ranks
     assert len(set(survivors)) == len(survivors)
@@ -180,10 +176,11 @@ def test_selection_keeps_the_best_and_prefers_offspring(offspring, parents, name
 
 
 def test_selection_breaks_other_ties_uniformly():
-    rng, seen, survivors = Rng([5]), Counter(), [0] * 4
+    rng, seen = Rng([5]), Counter()
+    population = population_with([1, 0, 0, 9, 1, 1, 1, 1], offspring=4)
     for _ in range(3000):
-        Truncation(True, True).survive([1, 0, 0, 9, 1, 1, 1, 1], survivors, rng)
-        seen[tuple(survivors)] += 1
+        Truncation(True, True).survive(population, rng)
+        seen[tuple(population.survivors)] += 1
     assert_follows(seen, {(0, 3, *pair): 1 / 6 for pair in combinations(range(4, 8), 2)})
 
 
@@ -191,28 +188,22 @@ def test_a_tournament_is_won_by_the_best_and_among_equals_the_first_drawn():
     scores, rng, copy = [5, 1, 5, 3], Rng([6]), Rng([6])
     for _ in range(200):
         drawn = [copy.randrange(4) for _ in range(3)]
-        assert Contest(3).choose(scores, 0, rng) == max(drawn, key=scores.__getitem__)
-
-
-class Labels(list):
-    """What each row carries beside its genes."""
-
-    def copy(self, source, target):
-        self[target] = self[source]
+        winner = Contest(3).choose(population_with([9, *scores], offspring=1), 0, rng)
+        assert winner == max(drawn, key=scores.__getitem__)
 
 
 @given(st.integers(1, 4), st.integers(1, 4), st.randoms(use_true_random=False))
-def test_every_survivor_gets_a_row_of_its_own_with_all_that_it_carries(parents, offspring, random):
-    (population,) = plain(new_population(parents, offspring, length=1))
+def test_every_survivor_gets_a_row_of_its_own(parents, offspring, random):
     members = parents + offspring
+    population = population_with([0] * members, offspring)
+    all_rows = sorted(population.rows)
+    genes = population.individuals.genes
     for _ in range(3):
-        carried = Labels([None] * members)
         for member, row in enumerate(population.rows):
-            population.genes[row][0] = population.scores[member] = carried[row] = member
+            genes[row][0] = population.scores[member] = member
         survivors = [random.randrange(members) for _ in range(parents)]
         population.survivors[:] = survivors
-        population.replace_parents(carried)
-        rows = population.rows[offspring:]
-        assert [population.genes[row][0] for row in rows] == survivors
-        assert [carried[row] for row in rows] == population.scores[offspring:] == survivors
-        assert sorted(population.rows) == list(range(members))
+        population.replace_parents()
+        assert [genes[row][0] for row in population.rows[offspring:]] == survivors
+        assert population.scores[offspring:] == survivors
+        assert sorted(population.rows) == all_rows

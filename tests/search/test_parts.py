@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from support import runtimes
 
-import geonas
 from geonas import Algorithm, InputError, Mcc, Note, evolve
 from geonas.compiling.kernels import compilable
+from geonas.search.individuals import counts_of
+from geonas.search.operation import apply_move
 from geonas.search.parts import OUTERS, Mutation
 from geonas.search.plan import SearchPlan
 
@@ -26,7 +27,10 @@ class Cooling(NamedTuple):
     def mutate(self, x, rng):
         self.made[0] += 1
         for _ in range(max(1, self.start - self.made[0] // self.steps)):
-            x.operate(rng.randrange(x.cells), rng)
+            cell = rng.randrange(x.cells)
+            a, b, c = counts_of(x.genes, cell)
+            a, b, c = apply_move(rng.randrange(18), a, b, c)
+            x.write(cell, a, b, c)
 
 
 @dataclass(frozen=True)
@@ -136,15 +140,10 @@ def test_a_name_has_no_part_in_the_run():
         Algorithm(name=3)
 
 
-def test_a_crossover_takes_a_cell_and_notes_where_it_came_from():
-    second = geonas.crossover(lambda x, mate, rng: x.take(1, mate))
-    plan = SearchPlan(Mcc(4, 2), Algorithm(population=2, crossover=second))
-    breeder, _ = plan.kernels(None, compiled=False)
-    breeder.x.from_mate[:] = 1
-    genes = np.zeros(9, int)
-    breeder.cross(genes, np.arange(9))
-    assert genes.tolist() == [0, 0, 0, 3, 4, 5, 0, 0, 0]
-    assert breeder.x.from_mate.tolist() == [0, 1, 0]
+@pytest.mark.parametrize("crossover", ["one-point", "uniform"])
+def test_a_crossover_of_one_cell_says_that_it_mixes_nothing(crossover):
+    with pytest.warns(Note, match="mixes nothing"):
+        SearchPlan(Mcc(2, 2), Algorithm(population=2, crossover=crossover))
 
 
 def test_a_plain_crossover_is_told_that_it_brings_no_weights():

@@ -53,8 +53,8 @@ def test_parents_that_were_given_are_part_of_the_remedy():
 
 
 def test_a_scorer_that_ran_out_of_room_gets_more_under_a_cap_too():
-    maker = Search(geonas.example_problem("star"), Algorithm(max_blocks=3)).plan.inheritance
-    first, second = (maker.kernel(2, growth).network.scorer for growth in (1, 2))
+    plan = Search(geonas.example_problem("star"), Algorithm(max_blocks=3)).plan
+    first, second = (plan.scorer(growth) for growth in (1, 2))
     assert len(second.corners.x) > len(first.corners.x)
 
 

@@ -5,6 +5,7 @@ import pickle
 from dataclasses import asdict, replace
 
 import pytest
+from support import leader_of
 
 import geonas
 from geonas import Algorithm, InputError, Mcc, NetworkEvaluator, evolve, lemma
@@ -33,7 +34,7 @@ def test_an_edited_network_stays_edited_and_its_result_still_pickles():
     assert geonas.measure_probes(result.network).accuracy == result.accuracy < 0.7
     again = pickle.loads(pickle.dumps(result))
     assert again == result
-    with pytest.raises(InputError, match="evolve again, with seed=1"):
+    with pytest.raises(InputError, match="evolve again"):
         _ = again.network
 
 
@@ -49,13 +50,12 @@ def test_an_edited_network_stays_edited_and_its_result_still_pickles():
 def test_frames_are_those_that_an_observer_sees(options, best_so_far, monkeypatch):
     problem, algorithm = Mcc(4, 2), Algorithm(max_generations=40, **options)
     leaders = []
-    result = evolve(
-        problem, algorithm, seed=3, observe=lambda s: leaders.append(s.population.leader)
-    )
+    result = evolve(problem, algorithm, seed=3, observe=lambda s: leaders.append(leader_of(s)))
     found = []
     for compiled in (False, True):
         monkeypatch.setattr(frames, "is_worth_compiling", lambda *_, answer=compiled: answer)
-        found.append(replay_frames(problem, algorithm, range(99), seed=3, best_so_far=best_so_far))
+        replay = replay_frames(problem, algorithm, range(99), seed=3, best_so_far=best_so_far)
+        found.append(list(replay))
     assert found[0] == found[1]
     *earlier, last = found[0]
     assert last.generation == result.generations
@@ -66,7 +66,7 @@ def test_frames_are_those_that_an_observer_sees(options, best_so_far, monkeypatc
             so_far = [step for step in result.history if step.generation <= frame.generation]
             assert frame.accuracy == so_far[-1].accuracy
         else:
-            assert frame.architecture == leaders[frame.generation].architecture
+            assert frame.architecture == leaders[frame.generation]
 
 
 @pytest.mark.parametrize("loop", ["plain", "compiled"])
@@ -106,7 +106,7 @@ def test_a_wrong_member_of_an_archive_fails_the_audit():
     algorithm = Algorithm(selection="gsemo", max_generations=50)
     result = evolve(Mcc(3, 2), algorithm, seed=1, loop="plain")
     smallest, *others = result.archive
-    flattered = smallest._replace(score=Mcc(3, 2).optimum)
+    flattered = smallest.ending_on(smallest.evolved._replace(fitness=Mcc(3, 2).optimum))
     claim = replace(result, archive=(flattered, *others)).ending_on(result.evolved)
     with pytest.raises(geonas.CheckFailed, match="forward pass gives"):
         audit(SearchPlan(Mcc(3, 2), algorithm), claim)
@@ -121,12 +121,12 @@ def test_a_run_that_turns_out_long_is_compiled_if_it_can_be(decorated, monkeypat
     steps = []
     step = geonas.Search.step
     monkeypatch.setattr(geonas.Search, "step", lambda search: steps.append(step(search)))
-    monkeypatch.setattr("geonas.search.evolve._PLAIN_SECONDS", 1e-4)  # 25 generations
+    monkeypatch.setattr("geonas.search.evolve._PLAIN_SECONDS", 0)
     algorithm = Algorithm(
         evaluator="formula", max_generations=200, mutation=uncompilable if decorated else None
     )
     result = evolve(Mcc(4, 9), algorithm, seed=1, start=[(0, 0, 0)] * 3)
-    assert len(steps) > 200 if decorated else len(steps) == 1 + 25
+    assert len(steps) > 200 if decorated else len(steps) == 1
     assert result == evolve(Mcc(4, 9), algorithm, seed=1, start=[(0, 0, 0)] * 3, loop="plain")
     assert result.generations == 200
 

@@ -22,6 +22,7 @@ MUTATIONS = list(product(("one-bit", "bit-wise"), ("local", "global")))
 POPULATIONS = [(1, "none"), (2, "none"), (5, "none"), (3, "one-point"), (4, "uniform")]
 
 
+@pytest.mark.filterwarnings("ignore:.*mixes nothing")
 @pytest.mark.parametrize(("outer", "inner"), MUTATIONS)
 @pytest.mark.parametrize(("population", "crossover"), POPULATIONS)
 def test_every_loop_and_evaluator_gives_the_same_run(outer, inner, population, crossover):

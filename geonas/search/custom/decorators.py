@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
 from numbers import Integral
 from random import Random
 from typing import Any
@@ -12,13 +11,13 @@ import numpy as np
 from geonas.base.errors import InputError, quote
 from geonas.search.custom.helpers import constants, frozen, with_helpers
 from geonas.search.custom.identity import arguments, shown
-from geonas.search.custom.views import hidden_fields, view_of
 
 _RECEIVES = {
     "mutation": ("x", "rng"),
     "crossover": ("x", "mate", "rng"),
     "selection": ("pool", "rng"),
     "parent_selection": ("pool", "rng"),
+    "training": ("block", "rng"),
 }
 """The kernels that each kind of part receives, before its parameters."""
 
@@ -33,7 +32,7 @@ class OwnPart:
     Call it with parameters for another: `burst(k=4)`. One compilation serves all their values.
 
     Attributes:
-        kind: "mutation", "crossover", "selection" or "parent_selection".
+        kind: "mutation", "crossover", "selection", "parent_selection" or "training".
         function: the undecorated function.
         parameters: the value of each of its further arguments.
     """
@@ -101,12 +100,11 @@ class OwnPart:
         """The function for one of the loops. It takes all its arguments by position."""
         if not compiled:
             return _PlainCallee(self)
-        from geonas.compiling.jit import guarded
+        from geonas.compiling.jit import users
 
         key = tuple(constants(self.function))
         if key not in _compiled:
-            compile_one = partial(guarded, hidden_fields=hidden_fields)
-            _compiled[key] = with_helpers(self.function, compile_one)
+            _compiled[key] = with_helpers(self.function, users)
         return _compiled[key]
 
 
@@ -116,7 +114,6 @@ class _PlainCallee:
     def __init__(self, part: OwnPart) -> None:
         self._part = part
         self._function = with_helpers(part.function, None)
-        self._received = len(_RECEIVES[part.kind])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _PlainCallee, (self._part,)
@@ -124,8 +121,7 @@ class _PlainCallee:
     def __call__(self, *arguments: Any) -> int | None:
         part = self._part
         try:
-            views = map(view_of, arguments[: self._received])
-            returned = self._function(*views, *arguments[self._received :])
+            returned = self._function(*arguments)
         except Exception as error:
             raise InputError(f"{part!r} failed: {error}") from error
         if part.kind == "parent_selection":
@@ -204,3 +200,24 @@ def parent_selection(function: Callable[..., int]) -> OwnPart:
     parent_selection duel
     """
     return OwnPart("parent_selection", function)
+
+
+def training(function: Callable[..., None]) -> OwnPart:
+    """Make a training step that runs at compiled speed, as `mutation` does.
+
+    Args:
+        function: `function(block, rng, **parameters)`, which changes the `OwnBlock` that geonas
+            drew. The change is undone, that of the block's memory too, if the fitness falls.
+
+    Returns:
+        The value for `Algorithm(training=...)`.
+
+    >>> @training
+    ... def gaussian(block, rng, sigma=0.05):
+    ...     k = rng.randrange(block.neurons)
+    ...     angle, bias = block.get(k)
+    ...     block.set(k, angle + rng.gauss(0.0, sigma), bias + rng.gauss(0.0, sigma))
+    >>> gaussian(sigma=0.02)
+    training gaussian(sigma=0.02)
+    """
+    return OwnPart("training", function)

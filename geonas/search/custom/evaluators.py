@@ -17,10 +17,9 @@ from geonas.search.custom.operators import CustomPart
 from geonas.search.evaluators.base import Evaluate, Evaluator
 from geonas.search.evaluators.formula import Formula
 from geonas.search.evaluators.network import Tabulated
-from geonas.search.evaluators.runs import NoisyRunEvaluator
+from geonas.search.evaluators.runs import RunEvaluator
 from geonas.search.evaluators.validation import Sampling
-from geonas.search.goal import Goal
-from geonas.search.scores import Fitness
+from geonas.search.scores import Fitness, FitnessScale
 
 _ROUNDING = 1e-9  # by which a sum of areas may exceed 1
 
@@ -89,8 +88,10 @@ class CustomEvaluator(CustomPart, Evaluator):
     def bind(self, problem: Problem, placement: Placement) -> Evaluate:
         return _exact(self.source, problem, "evaluator")
 
-    def misses_goal(self, architecture: Architecture, goal: Goal) -> bool:
-        return not goal.is_met(_paper_fitness(goal.problem)(architecture))
+    def misses_goal(
+        self, architecture: Architecture, problem: Problem, target: float | None
+    ) -> bool:
+        return not FitnessScale(problem).meets(_paper_fitness(problem)(architecture), target)
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class CustomNoisyEvaluator(CustomPart, Evaluator):
 
     def run_evaluator(
         self, problem: Problem, placement: Placement, sampling: Sampling | None
-    ) -> NoisyRunEvaluator:
+    ) -> RunEvaluator:
         given = self.source.truth
         truth = _exact(given, problem, "truth") if callable(given) else _paper_fitness(problem)
         function = _given_problem(self.source.function, problem, positional=2)
@@ -113,12 +114,14 @@ class CustomNoisyEvaluator(CustomPart, Evaluator):
                 f"the NoisyEvaluator's function {name_of(self.source.function)} must take "
                 "(architecture, rng) or (architecture, rng, problem)"
             )
-        return _DeclaredNoise(problem, truth, function)
+        return _DeclaredNoise(truth, function)
 
 
-class _DeclaredNoise(NoisyRunEvaluator):
-    def __init__(self, problem: Problem, truth: Evaluate, function: Callable[..., Any]) -> None:
-        super().__init__(problem, truth)
+class _DeclaredNoise(RunEvaluator):
+    has_run_state = True
+
+    def __init__(self, truth: Evaluate, function: Callable[..., Any]) -> None:
+        super().__init__(truth)
         self._function = function
 
     def observe(self, architecture: Architecture, truth: Fitness) -> Fitness:

@@ -19,7 +19,7 @@ def frozen(value: Any) -> Any:
         return make(map(frozen, value))
     if isinstance(value, list | np.ndarray):
         try:
-            value = np.array(value)
+            value = np.array(value, order="C")
         except ValueError:
             raise InputError(
                 f"a decorated part gets the list {quote(value)} as an array, so its rows must be "

@@ -2,53 +2,75 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
-from geonas.compiling.kernels import Vector, compilable, copy, with_first
+from geonas.compiling.kernels import Vector, compilable
 from geonas.problem.architecture import Architecture, ArchitectureLike
 from geonas.registry import Part
+from geonas.search.candidate import Candidate
 from geonas.search.custom.decorators import OwnPart
 from geonas.search.custom.identity import name_of
-from geonas.search.custom.pool import Pool, checked_member, clear_memory, new_pool, refuse_kept
-from geonas.search.offspring import Mate, Offspring, from_genes
+from geonas.search.custom.pool import Pool, refuse_kept
+from geonas.search.individuals import from_genes
+from geonas.search.offspring import MEMORY, Mate, Offspring
 from geonas.search.parts import Context, Crossover, Inner, Mutation, ParentSelection, Selection
+from geonas.search.population import Population
+from geonas.search.start import sized
+from geonas.search.weights.block import OwnBlock, checked_index
 from geonas.streams.rng import Rng
-from geonas.streams.splitmix import Stream
 
 
 @compilable
-class DecoratedVariation(NamedTuple):
-    """The kernel of a decorated mutation or crossover. The breeder clears its memory.
+class TrainingStep(NamedTuple):
+    """The kernel of a training step, built in or decorated.
 
     Attributes:
-        function: the user's, compiled or not.
+        function: the step, in the form for one of the loops.
         arguments: the values of its parameters.
     """
 
     function: Any
     arguments: tuple[Any, ...]
 
+    def step(self, block: OwnBlock, rng: Rng) -> None:
+        """Change a block, on trial."""
+        self.function(block, rng, *self.arguments)
+
+
+@compilable
+class DecoratedVariation(NamedTuple):
+    """The kernel of a decorated mutation or crossover. It begins as `TrainingStep` does.
+
+    Attributes:
+        offspring: the candidate, as the function gets it.
+        mate: the same for its mate.
+    """
+
+    function: Any
+    arguments: tuple[Any, ...]
+    offspring: Offspring
+    mate: Mate
+
     def restart(self) -> None:
-        pass
+        _forget(self.offspring.memory)
 
-    def mutate(self, x: Offspring, rng: Rng) -> None:
-        self.function(x, rng, *self.arguments)
+    def mutate(self, x: Candidate, rng: Rng) -> None:
+        self.function(self.offspring, rng, *self.arguments)
 
-    def cross(self, x: Offspring, mate: Mate, rng: Rng) -> None:
-        self.function(x, mate, rng, *self.arguments)
+    def cross(self, x: Candidate, rng: Rng) -> None:
+        self.function(self.offspring, self.mate, rng, *self.arguments)
 
 
 @compilable
 class DecoratedChoice(NamedTuple):
-    """The kernel of a decorated selection or choice of parents.
+    """The kernel of a decorated selection or choice of parents. It begins as `TrainingStep` does.
 
     Attributes:
-        function: the user's, compiled or not.
-        arguments: the values of its parameters.
-        pool: what it is given, once the scores are put in.
+        pool: the population, as the function gets it.
     """
 
     function: Any
@@ -56,56 +78,68 @@ class DecoratedChoice(NamedTuple):
     pool: Pool
 
     def restart(self) -> None:
-        clear_memory(self.pool)
+        _forget(self.pool.memory)
 
-    def survive(self, scores: Vector, survivors: Vector, rng: Rng) -> None:
-        pool = with_first(self.pool, scores)
-        pool.kept[0] = 0
+    def survive(self, population: Population, rng: Rng) -> None:
+        pool = self.pool
+        pool._kept = 0
         self.function(pool, rng, *self.arguments)
-        if pool.kept[0] != pool.parents:
-            refuse_kept(pool.kept[0], pool.parents)
-        copy(pool.chosen, survivors)
+        if pool._kept != population.parents:
+            refuse_kept(pool._kept, population.parents)
 
-    def choose(self, scores: Vector, child: int, rng: Rng) -> int:
-        parent = self.function(with_first(self.pool, scores), rng, *self.arguments)
-        return checked_member(parent, len(scores))
+    def choose(self, population: Population, child: int, rng: Rng) -> int:
+        parent = self.function(self.pool, rng, *self.arguments)
+        return checked_index("member", parent, population.parents)
+
+
+@compilable
+def _forget(memory: Vector) -> None:
+    for place in range(len(memory)):
+        memory[place] = 0.0
 
 
 class PlainOperator:
     """In place of a kernel: a plain function, which gets architectures and a `random.Random`."""
 
-    def __init__(self, function: Callable[..., Any], stream: Stream) -> None:
+    def __init__(self, function: Callable[..., Any], context: Context) -> None:
         self._function = function
-        self._stream = stream
+        self._stream = context.stream
+        self._scale = context.scale
 
     def restart(self) -> None:
         """Each run has its own copy of a user's object, so there is nothing to reset."""
 
-    def mutate(self, x: Offspring, rng: Rng) -> None:
-        child = self._call(rng, from_genes(x.genes))
-        x.genes[:] = chain(*sized(x.cells + 1, "mutation's child", child))
+    def mutate(self, x: Candidate, rng: Rng) -> None:
+        parent = from_genes(x.genes)
+        _rewrite(x, parent, "mutation's child", self._call(rng, parent))
 
-    def cross(self, x: Offspring, mate: Mate, rng: Rng) -> None:
-        child = self._call(rng, from_genes(x.genes), from_genes(mate.genes))
-        x.genes[:] = chain(*sized(x.cells + 1, "crossover's child", child))
+    def cross(self, x: Candidate, rng: Rng) -> None:
+        parent = from_genes(x.genes)
+        child = self._call(rng, parent, x.individuals.architecture(x.mate))
+        _rewrite(x, parent, "crossover's child", child)
 
-    def choose(self, scores: Vector, child: int, rng: Rng) -> int:
-        parent = whole("what parent_selection returns", self._call(rng, scores[:]))
-        if parent >= len(scores):
+    def choose(self, population: Population, child: int, rng: Rng) -> int:
+        fitnesses = self._fitnesses(population)[population.offspring :]
+        parent = whole("what parent_selection returns", self._call(rng, fitnesses))
+        if parent >= population.parents:
             raise InputError(
-                f"parent_selection must return an index below {len(scores)}, not {quote(parent)}"
+                f"parent_selection must return an index below {population.parents}, not "
+                f"{quote(parent)}"
             )
         return parent
 
-    def survive(self, scores: Vector, survivors: Vector, rng: Rng) -> None:
-        given = self._call(rng, scores[:])
+    def survive(self, population: Population, rng: Rng) -> None:
+        given = self._call(rng, self._fitnesses(population))
         chosen = [whole("a survivor", i) for i in given] if isinstance(given, Iterable) else []
-        if len(chosen) != len(survivors) or max(chosen) >= len(scores):
+        if len(chosen) != population.parents or max(chosen) >= population.members:
             raise InputError(
-                f"selection must return {len(survivors)} indices below {len(scores)}, "
+                f"selection must return {population.parents} indices below {population.members}, "
                 f"not {quote(chosen or given)}"
             )
-        survivors[:] = chosen
+        population.survivors[:] = chosen
+
+    def _fitnesses(self, population: Population) -> list[Any]:
+        return list(map(self._scale.fitness, population.scores[: population.members]))
 
     def _call(self, rng: Rng, *arguments: Any) -> Any:
         self._stream.state = rng.state
@@ -117,15 +151,10 @@ class PlainOperator:
             raise
 
 
-def sized(classes: int, name: str, architecture: ArchitectureLike) -> Architecture:
-    """An architecture, if it fits a problem with so many classes. Errors call it `name`."""
-    try:
-        cells = Architecture(architecture)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    if cells.classes != classes:
-        raise InputError(f"{name} has {len(cells)} cells, but M = {classes} needs {classes - 1}")
-    return cells
+def _rewrite(x: Candidate, parent: Architecture, name: str, child: ArchitectureLike) -> None:
+    for cell, counts in enumerate(sized(x.cells + 1, name, child)):
+        if counts != parent[cell]:
+            x.write(cell, *counts)
 
 
 @dataclass(frozen=True)
@@ -151,29 +180,30 @@ class CustomPart(Part):
     def kernel_around(self, context: Context, kind: Callable[..., Any], *fields: Any) -> Any:
         """A kernel of this `kind`, with further `fields`, or a `PlainOperator` in its place."""
         if not self.compiles:
-            return PlainOperator(self.source, context.stream)
+            return PlainOperator(self.source, context)
         return kind(self.source.callee(context.compiled), self.source.arguments(), *fields)
 
 
-class CustomMutation(CustomPart, Mutation):
+class _CustomVariation(CustomPart):
+    def kernel(self, context: Context, inner: Inner | None = None) -> Any:
+        x = context.candidate
+        offspring = Offspring(np.zeros(MEMORY), x)
+        return self.kernel_around(context, DecoratedVariation, offspring, Mate(x))
+
+
+class CustomMutation(_CustomVariation, Mutation):
     """A user's mutation, which stands for both the outer and the inner one."""
 
-    def kernel(self, context: Context, inner: Inner) -> Any:
-        return self.kernel_around(context, DecoratedVariation)
 
-
-class CustomCrossover(CustomPart, Crossover):
+class CustomCrossover(_CustomVariation, Crossover):
     """A user's crossover. Its mate is drawn as for any other."""
-
-    def kernel(self, context: Context) -> Any:
-        return self.kernel_around(context, DecoratedVariation)
 
 
 class CustomParentSelection(CustomPart, ParentSelection):
     """A user's choice of parents."""
 
     def kernel(self, context: Context) -> Any:
-        pool = new_pool(context, offspring=0, places=0)
+        pool = _pool(context, first=context.population.offspring, places=0)
         return self.kernel_around(context, DecoratedChoice, pool)
 
 
@@ -181,5 +211,10 @@ class CustomSelection(CustomPart, Selection):
     """A user's selection of survivors, which may drop the best."""
 
     def kernel(self, context: Context) -> Any:
-        pool = new_pool(context, offspring=context.offspring, places=context.parents)
+        pool = _pool(context, first=0, places=context.population.parents)
         return self.kernel_around(context, DecoratedChoice, pool)
+
+
+def _pool(context: Context, *, first: int, places: int) -> Pool:
+    memory = np.zeros(MEMORY)
+    return Pool(memory, context.population, context.candidate, context.scale, first, places)

@@ -1,1 +1,1 @@
-"""The loops that run a search's parts, plainly or compiled."""
+"""What runs a search's parts: one generation step, which Python and compiled code both drive."""

@@ -1,127 +1,155 @@
-"""The one compiled function of the search: many runs of any loop, recorded in a log."""
+"""Consecutive runs of one search, which can be paused after any generation."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from geonas.base.arrays import Bools
-from geonas.compiling.kernels import Vector, compilable, copy
-from geonas.search.engine.breeding import Breeder
-from geonas.search.engine.log import NEVER, Log
-from geonas.search.engine.loops.base import BEST, LEADER, OUTCOME, Loop
-from geonas.search.individuals import Individuals
-from geonas.search.offspring import count_blocks
+import numpy as np
+
+from geonas.compiling.kernels import Vector, compilable, copy, zeros
+from geonas.search.engine.run import Run
+from geonas.search.individuals import count_blocks
 from geonas.streams.splitmix import run_state
 
-OPERATORS_KEY, NOISE_KEY = range(2)  # the places in `Batch.keys`
-
 
 @compilable
-class Batch(NamedTuple):
-    """Which runs to make, and how far. Scores are raw.
+class Columns(NamedTuple):
+    """What is kept of each run that has ended. Scores are true ones.
 
     Attributes:
-        keys: those of the operators' streams and of the noise streams.
-        first_run: the index of the first run.
-        start: the genes of every initial parent, or empty if they are drawn.
-        budget: the most generations of a run.
-        stride: the most generations between two looks at the stop flag.
-        scale: that of the scores.
-        first_phase: the least score with every triangle right.
-        unreachable: a score above all others.
-        marked: which individual a mark shows: `BEST`; or `LEADER`, and after the end `OUTCOME`.
-        kept_outcomes: of how many runs the whole last individual is kept. They take the rows of
-            the `Individuals` after the loop's own, and any snapshots take the rows after those.
-        genes: scratch for one individual.
+        generations: its length.
+        first_phase: as in `Recorder`. So are `improvements`, `validated_at` and `validated_score`.
+        reached_optimum: whether it met its goal.
+        score: that of the individual that it ends on.
+        blocks: that individual's.
+        members: how many parents it ends with.
+        hypervolume: that of GSEMO's archive.
+        marked_blocks: [runs, marks]: the leader's blocks at each mark, or those of the end.
+        outcomes: [runs, genes]: the counts that it ends on. It is empty unless histories are kept.
     """
 
+    generations: Vector
+    first_phase: Vector
+    improvements: Vector
+    validated_at: Vector
+    validated_score: Vector
+    reached_optimum: Vector
+    score: Vector
+    blocks: Vector
+    members: Vector
+    hypervolume: Vector
+    marked_blocks: Vector
+    outcomes: Vector
+
+
+def new_columns(runs: int, score_type: Any, marks: int, kept_genes: int) -> Columns:
+    """Room for so many runs."""
+    return Columns(
+        generations=zeros(runs),
+        first_phase=zeros(runs),
+        improvements=zeros(runs),
+        validated_at=zeros(runs),
+        validated_score=np.zeros(runs, score_type),
+        reached_optimum=np.zeros(runs, bool),
+        score=np.zeros(runs, score_type),
+        blocks=zeros(runs),
+        members=zeros(runs),
+        hypervolume=np.zeros(runs),
+        marked_blocks=zeros(runs, marks),
+        outcomes=zeros(runs if kept_genes else 0, kept_genes),
+    )
+
+
+@compilable
+@dataclass
+class Batch:
+    """Some runs, and how far they are.
+
+    Attributes:
+        run: makes each in turn, and holds the last that was begun.
+        loop: makes its generations.
+        columns: get what is kept of each.
+        keys: that of the operators' streams, and that of the streams for noise or for weights.
+        marks: rising generations at which the blocks of each run are counted.
+        first_run: the index of the first run.
+        budget: the most generations of a run.
+        wanted: how many runs are to be made for now.
+        ended: how many have ended.
+        is_under_way: whether another has begun.
+        marks_passed: by that one.
+    """
+
+    run: Run
+    loop: Any
+    columns: Columns
     keys: Vector
+    marks: Vector
     first_run: int
-    start: Vector
     budget: int
-    stride: int
-    scale: Any
-    first_phase: Any
-    unreachable: Any
-    marked: int
-    kept_outcomes: int
-    genes: Vector
+    wanted: int
+    ended: int = 0
+    is_under_way: bool = False
+    marks_passed: int = 0
 
+    def advance(self, steps: int) -> None:
+        """Take up to so many steps. Each is a generation, or the start of a run."""
+        run = self.run
+        while steps > 0 and self.ended < self.wanted:
+            if self.is_under_way:
+                before = run.x.generation
+                until = min(before + steps, self.budget)
+                if self.marks_passed < len(self.marks):
+                    until = min(until, self.marks[self.marks_passed])
+                self.loop.advance(run, until)
+                steps -= run.x.generation - before
+            else:
+                self.restart()
+                run.begin()
+                steps -= 1
+            self.record()
 
-def run_batch(
-    loop: Loop, breeder: Breeder, individuals: Individuals, batch: Batch, log: Log, stop: Bools
-) -> None:
-    """Make a run for each entry of `log.runs`. Setting `stop[0]` ends the present one early."""
-    columns = log.runs
-    entries = 0  # of the history, over all runs
-    for run in range(len(columns.generations)):
-        noise = run_state(batch.keys[NOISE_KEY], batch.first_run + run)
-        breeder.restart(run_state(batch.keys[OPERATORS_KEY], batch.first_run + run))
-        individuals.restart(noise)
-        score = loop.begin(breeder, individuals, batch.start, noise)
+    def restart(self) -> None:
+        """Prepare the next run."""
+        index = self.first_run + self.ended
+        self.run.restart(run_state(self.keys[0], index), run_state(self.keys[1], index))
+        self.is_under_way = True
+        self.marks_passed = 0
 
-        generation = 0
-        first_phase = NEVER
-        first_entry = entries
-        recorded = score
-        mark = 0
-        # The loop runs by itself, and comes back here only when there is something to record.
-        while True:
-            log.current_generation[0] = generation
-            log.current_score[0] = score
-            if first_phase == NEVER and score >= batch.first_phase:
-                first_phase = generation
-            if entries == first_entry or score >= batch.scale.next_above(recorded):
-                if entries < len(log.history_scores):
-                    log.history_generations[entries] = generation
-                    log.history_scores[entries] = score
-                entries += 1
-                recorded = score
-
-            has_ended = loop.is_over(score) or generation >= batch.budget or stop[0]
-            while mark < len(log.marks) and (has_ended or log.marks[mark] <= generation):
-                which = OUTCOME if has_ended and batch.marked == LEADER else batch.marked
-                _record_mark(loop, individuals, batch, log, run, mark, which)
-                mark += 1
-            if has_ended:
-                break
-
-            until = min(batch.budget, generation + batch.stride)
-            if mark < len(log.marks):
-                until = min(until, log.marks[mark])
-            enough = batch.first_phase if first_phase == NEVER else batch.unreachable
-            if len(log.history_scores):
-                enough = batch.scale.next_above(recorded)
-            generation, score = loop.advance(breeder, individuals, generation, until, enough)
-
-        columns.generations[run] = generation
-        columns.first_phase[run] = first_phase
-        columns.reached_optimum[run] = loop.is_over(score)
-        loop.describe(columns, run)
-        _record_outcome(loop, individuals, batch, log, run, BEST if stop[0] else OUTCOME)
-        columns.improvements[run] = entries - first_entry  # last, as it shows the run to be whole
-        if stop[0]:
+    def record(self) -> None:
+        """After a generation: fill in what is due at a mark, or at the end of the run."""
+        run = self.run
+        population = run.population
+        generation = run.x.generation
+        if run.is_over or generation >= self.budget:
+            self._end_run()
             return
+        while self.marks_passed < len(self.marks) and self.marks[self.marks_passed] <= generation:
+            self._pass_mark(population.rows[population.leader])
 
+    def _pass_mark(self, row: int) -> None:
+        blocks = count_blocks(self.run.population.individuals.genes[row])
+        self.columns.marked_blocks[self.ended][self.marks_passed] = blocks
+        self.marks_passed += 1
 
-@compilable
-def _record_mark(
-    loop: Loop, individuals: Individuals, batch: Batch, log: Log, run: int, mark: int, which: int
-) -> None:
-    row, score = loop.read(which, batch.genes)
-    log.marked_scores[mark] = individuals.true_score(row, score)
-    log.marked_blocks[run, mark] = count_blocks(batch.genes)
-    if len(log.marked_genes):
-        copy(batch.genes, log.marked_genes[mark])
-        individuals.copy(row, loop.rows + batch.kept_outcomes + mark)
-
-
-@compilable
-def _record_outcome(
-    loop: Loop, individuals: Individuals, batch: Batch, log: Log, run: int, which: int
-) -> None:
-    row, _ = loop.read(which, batch.genes)
-    log.runs.score[run] = individuals.rescore(row, batch.genes)
-    log.runs.blocks[run] = count_blocks(batch.genes)
-    if run < len(log.outcomes):
-        copy(batch.genes, log.outcomes[run])
-    if run < batch.kept_outcomes:
-        individuals.copy(row, loop.rows + run)
+    def _end_run(self) -> None:
+        run = self.run
+        recorder = run.recorder
+        columns = self.columns
+        index = self.ended
+        row = recorder.outcome_row
+        genes = run.population.individuals.genes[row]
+        columns.generations[index] = run.x.generation
+        columns.first_phase[index] = recorder.first_phase
+        columns.improvements[index] = recorder.improvements
+        columns.validated_at[index] = recorder.validated_at
+        columns.validated_score[index] = recorder.validated_score
+        columns.reached_optimum[index] = run.is_over
+        columns.score[index] = recorder.true_score(row)
+        columns.blocks[index] = count_blocks(genes)
+        columns.members[index] = run.population.parents
+        columns.hypervolume[index] = run.selection.hypervolume(run.population, recorder.scale)
+        if len(columns.outcomes):
+            copy(genes, columns.outcomes[index])
+        while self.marks_passed < len(self.marks):
+            self._pass_mark(row)
+        self.ended += 1
+        self.is_under_way = False

@@ -1,1 +1,1 @@
-"""Evaluators, a file for each: the ways to give an architecture a fitness."""
+"""Evaluators, the ways to give an individual its fitness, and the scorers that they make."""

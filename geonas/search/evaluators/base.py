@@ -1,21 +1,20 @@
-"""The contract of an evaluator, and the registry of evaluators."""
+"""The contracts of an evaluator and of its scorers, and the registry of evaluators."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
 
 from geonas.base.errors import InputError
+from geonas.compiling.kernels import Vector
 from geonas.placements.base import InheritingPlacement, Placement
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem
 from geonas.registry import Part, Registry
-from geonas.search.counts_only import CountScorer
+from geonas.search.candidate import Candidate
 from geonas.search.evaluators.runs import RunEvaluator
 from geonas.search.evaluators.validation import Sampling
-from geonas.search.goal import Goal
 from geonas.search.individuals import Individual
-from geonas.search.inheritance.scorer import BlockScorer
 from geonas.search.scores import Fitness
 
 if TYPE_CHECKING:
@@ -26,6 +25,54 @@ Edit: TypeAlias = Callable[["Network"], object]
 
 Evaluate: TypeAlias = Callable[[Architecture], Fitness]
 """A function that scores architectures exactly."""
+
+
+class CountScorer(Protocol):
+    """The kernel that holds one architecture, and keeps its packed score up to date.
+
+    Attributes:
+        total: that score.
+        points: is told of each face that turns right or wrong: `NoPoints` or a `ValidationSet`.
+    """
+
+    total: int
+    points: Any
+
+    def put(self, cell: int, a: int, b: int, c: int) -> None:
+        """Give one cell of the architecture held new counts."""
+
+    def gain(self, x: Candidate) -> int:
+        """What the logged changes of `x` add to its score. It may change what is held."""
+
+
+class BlockScorer(Protocol):
+    """The kernel that holds one network, and keeps its scores up to date as blocks change.
+
+    Each block has a *slot*, a small number. Slots depend on which networks were held before, so no
+    score may depend on them, not even in its rounding. `cell` counts from 0, `kind` is 0, 1 or 2
+    for A, B or C, and `weights` begin with the placement's and are valid only during the call.
+
+    A change with `scored` false only restores a known network. The scorer may then skip working
+    out the score, since `assume` gives it before it is next needed.
+    """
+
+    def clear(self) -> None:
+        """Hold the network with no blocks, with its scores."""
+
+    def add(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
+        """Put a block into an empty slot."""
+
+    def remove(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
+        """Take out the block in a slot, which has these weights."""
+
+    def move(self, slot: int, cell: int, kind: int, old: Vector, new: Vector, scored: bool) -> None:
+        """Give the block in a slot new weights."""
+
+    def assume(self, score: Any, true_score: Any) -> None:
+        """Take the scores of the network held, after unscored changes or after a tie."""
+
+    def scores(self) -> tuple[Any, Any]:
+        """The score for the selection, and the true one. Each evaluation asks once."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +147,9 @@ class Evaluator(Part, ABC):
     ) -> None:
         """Raise `CheckFailed` if the individual's real network has another fitness."""
 
-    def misses_goal(self, architecture: Architecture, goal: Goal) -> bool:
+    def misses_goal(
+        self, architecture: Architecture, problem: Problem, target: float | None
+    ) -> bool:
         """Whether an architecture that met a goal by this evaluator has a network that does not.
 
         That can only be so where the fitness is a user's own.
@@ -108,4 +157,7 @@ class Evaluator(Part, ABC):
         return False
 
 
-EVALUATORS: Registry[Evaluator] = Registry("evaluator", "geonas.search.evaluators")
+EVALUATORS: Registry[Evaluator] = Registry(
+    "evaluator",
+    *(f"geonas.search.evaluators.{name}" for name in ("network", "forward", "measured", "formula")),
+)

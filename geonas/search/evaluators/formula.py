@@ -1,19 +1,18 @@
 """The evaluator `formula`: Lemma 3.2, cell by cell."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from geonas.compiling.kernels import Vector, compilable, zeros
 from geonas.placements.base import Placement
 from geonas.problem.disk import Problem
 from geonas.problem.formula import cell_score, cell_terms
 from geonas.problem.mcc import need_formula
+from geonas.search.candidate import Candidate
 from geonas.search.evaluators.base import EVALUATORS, Evaluator
 from geonas.search.evaluators.runs import Incremental
 from geonas.search.evaluators.validation import NoPoints
-from geonas.search.offspring import CHANGED, Offspring, counts_of, logged
+from geonas.search.individuals import counts_of
 from geonas.search.scores import pack
 
 compilable(cell_terms)
@@ -21,18 +20,19 @@ compilable(cell_score)
 
 
 @compilable
-class FormulaScorer(NamedTuple):
+@dataclass
+class FormulaScorer:
     """The `CountScorer` of Lemma 3.2, which is a sum with one term for each cell.
 
     Attributes:
-        total: one number: the packed score.
+        total: the packed score.
         points: the formula knows no faces, and so has no validation set.
         r: that of Mcc.
         triangle_worth: what a triangle adds to a packed score.
         terms: what each cell adds to it now.
     """
 
-    total: Vector
+    total: int
     points: NoPoints
     r: int
     triangle_worth: int
@@ -46,13 +46,13 @@ class FormulaScorer(NamedTuple):
 
     def put(self, cell: int, a: int, b: int, c: int) -> None:
         term = self.term(cell, a, b, c)
-        self.total[0] += term - self.terms[cell]
+        self.total += term - self.terms[cell]
         self.terms[cell] = term
 
-    def gain(self, x: Offspring) -> int:
+    def gain(self, x: Candidate) -> int:
         gain = 0
-        for entry in range(x.status[CHANGED]):
-            cell, old_a, old_b, old_c = logged(x, entry)
+        for entry in range(x.changed):
+            cell, old_a, old_b, old_c = x.logged(entry)
             a, b, c = counts_of(x.genes, cell)
             gain += self.term(cell, a, b, c) - self.term(cell, old_a, old_b, old_c)
         return gain
@@ -78,7 +78,7 @@ class Formula(Evaluator):
         # With no blocks everything is class M, which has 2r triangles and 2r segments.
         empty_network = pack(problem, (2 * problem.r, 2 * problem.r))
         return FormulaScorer(
-            total=np.array([empty_network]),
+            total=empty_network,
             points=points,
             r=problem.r,
             triangle_worth=pack(problem, (1, 0)),

@@ -12,11 +12,10 @@ from geonas.base.arrays import Floats, Ints
 from geonas.placements.base import InheritingPlacement, Placement
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import TAU, Problem, Score
-from geonas.search.evaluators.base import EVALUATORS, Evaluate
+from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Evaluate
 from geonas.search.evaluators.measured import Build, Measured, builder
-from geonas.search.evaluators.runs import NoisyRunEvaluator, RunEvaluator
+from geonas.search.evaluators.runs import RunEvaluator
 from geonas.search.evaluators.validation import Sampling
-from geonas.search.inheritance.scorer import BlockScorer
 from geonas.search.scores import Fitness
 from geonas.streams.splitmix import Stream
 
@@ -89,8 +88,10 @@ def whole_networks(build: Build) -> Callable[[Floats], Predictor]:
     return lambda points: partial(predict, points)
 
 
-class RealPoints(NoisyRunEvaluator):
+class RealPoints(RunEvaluator):
     """A validation set of points that are really drawn, and really go through the network."""
+
+    has_run_state = True
 
     def __init__(
         self,
@@ -100,17 +101,16 @@ class RealPoints(NoisyRunEvaluator):
         predictor_on: Callable[[Floats], Predictor],
     ) -> None:
         limits.FORWARD_POINTS.check(sampling.points * problem.classes, "Use the evaluator network")
-        super().__init__(problem, truth)
+        super().__init__(truth)
+        self._problem = problem
         self._sampling = sampling
         self._predictor_on = predictor_on
 
     def restart(self, noise: Stream) -> None:
-        super().restart(noise)
         self._rng = np.random.default_rng(noise.getrandbits(128))
         self._needs_new_set = True
 
-    def begin_generation(self, generation: int) -> None:
-        super().begin_generation(generation)
+    def begin_generation(self) -> None:
         self._needs_new_set |= self._sampling.rescores
 
     def observe(self, architecture: Architecture, truth: Fitness) -> float:
@@ -123,5 +123,5 @@ class RealPoints(NoisyRunEvaluator):
         squared_radii, turns = self._rng.random((2, self._sampling.points))
         points = (np.sqrt(squared_radii) * [np.cos(TAU * turns), np.sin(TAU * turns)]).T
         self._predict = self._predictor_on(points)
-        self._labels = self.problem.labels_at(points)
+        self._labels = self._problem.labels_at(points)
         self._needs_new_set = self._sampling.per_evaluation

@@ -1,19 +1,19 @@
-"""What the evaluators share that build and measure a network for each architecture."""
+"""The evaluators `polygons` and `samples`, which build and measure each candidate's network."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from geonas.base.errors import InputError
+from geonas.compiling.kernels import Vector
 from geonas.network.placement import check_size
-from geonas.placements.base import InheritingPlacement, Placement
+from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
 from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Problem
-from geonas.search.evaluators.base import Evaluate, Evaluator
-from geonas.search.inheritance.measured import MeasuringScorer
-from geonas.search.inheritance.scorer import BlockScorer
-from geonas.search.scores import TIE, Fitness
+from geonas.problem.disk import Problem, Score
+from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Evaluate, Evaluator
+from geonas.search.scores import Fitness, pack
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
@@ -22,6 +22,48 @@ Build: TypeAlias = Callable[[Architecture], "Network"]
 
 _REMEMBERED_CELLS = 2**22  # in all the architectures whose fitness is kept
 _DIGITS = 13  # of an accuracy by polygons that are sure; rounding to them keeps ties exact
+_SAMPLES_PER_FACE = 8
+
+
+class MeasuringScorer:
+    """A `BlockScorer` for Python that only lists the blocks, and measures them all for each score.
+
+    Args:
+        problem: what is searched.
+        placement: says how many of a block's numbers are its weights.
+        measure: the fitness of the network that has some blocks, which come sorted.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        placement: Placement,
+        measure: Callable[[Sequence[WeightedBlock]], Fitness],
+    ) -> None:
+        self._problem = problem
+        self._weights = placement.weights_per_block
+        self._measure = measure
+        self._blocks: dict[int, WeightedBlock] = {}
+
+    def clear(self) -> None:
+        self._blocks.clear()
+
+    def add(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
+        self._blocks[slot] = WeightedBlock(cell, kind, tuple(weights[: self._weights]))
+
+    def remove(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
+        del self._blocks[slot]
+
+    def move(self, slot: int, cell: int, kind: int, old: Vector, new: Vector, scored: bool) -> None:
+        self.add(slot, cell, kind, new, scored)
+
+    def assume(self, score: Any, true_score: Any) -> None:
+        pass
+
+    def scores(self) -> tuple[Any, Any]:
+        fitness = self._measure(sorted(self._blocks.values()))
+        score = pack(self._problem, fitness) if isinstance(fitness, Score) else fitness
+        return score, score
 
 
 @dataclass(frozen=True)
@@ -53,9 +95,44 @@ class Measured(Evaluator):
         self, problem: Problem, placement: InheritingPlacement, slots: int
     ) -> BlockScorer:
         build = partial(placement.network, problem)
-        if placement.on_bisectors:
-            return MeasuringScorer(problem, lambda blocks: self.measure(build(blocks)))
-        return MeasuringScorer(problem, lambda blocks: self.measure_split(build(blocks)), tie=TIE)
+        measure = self.measure if placement.on_bisectors else self.measure_split
+        return MeasuringScorer(problem, placement, lambda blocks: measure(build(blocks)))
+
+
+@EVALUATORS.register
+@dataclass(frozen=True)
+class ByPolygons(Measured):
+    """The exact regions of each candidate's network, from its weights."""
+
+    name = "polygons"
+    order = 2
+
+    def measure(self, network: "Network") -> Score:
+        from geonas.measure.polygons import measure_polygons
+
+        return measure_polygons(network).score
+
+
+@EVALUATORS.register
+@dataclass(frozen=True)
+class BySamples(Measured):
+    """Eight fixed random points in each face, through each candidate's network."""
+
+    name = "samples"
+    order = 3
+
+    def check_placement(self, placement: Placement) -> None:
+        if placement.inherits and not placement.on_bisectors:
+            raise InputError(
+                f"under the placement {placement.name} blocks split faces, so samples only "
+                "estimate the accuracy. Use the evaluator network, forward or polygons"
+            )
+
+    def measure(self, network: "Network") -> Fitness:
+        from geonas.measure.samples import measure_samples
+
+        samples = measure_samples(network, 2 * network.problem.n * _SAMPLES_PER_FACE, seed=0)
+        return samples.score or samples.accuracy
 
 
 def remembering(problem: Problem, evaluate: Evaluate) -> Evaluate:

@@ -13,16 +13,14 @@ from geonas.placements.paper import Paper
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.problem.mcc import check_problem
-from geonas.search.evaluators.base import EVALUATORS, Edit, Evaluate
+from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit, Evaluate
 from geonas.search.evaluators.forward import Forward, RealPoints, whole_networks
-from geonas.search.evaluators.measured import remembering
-from geonas.search.evaluators.runs import Incremental, NoisyRunEvaluator, RunEvaluator
+from geonas.search.evaluators.measured import MeasuringScorer, remembering
+from geonas.search.evaluators.runs import Incremental, RunEvaluator
 from geonas.search.evaluators.tables.seats import TableScorer, table_scorer
 from geonas.search.evaluators.validation import Sampling, points_for
 from geonas.search.evaluators.wedges.scorer import wedge_scorer
 from geonas.search.individuals import Individual
-from geonas.search.inheritance.measured import MeasuringScorer
-from geonas.search.inheritance.scorer import BlockScorer
 from geonas.search.scores import Fitness
 from geonas.streams.splitmix import Stream
 
@@ -132,7 +130,7 @@ class Tabulated(Forward):
         if tables is None:
             note(_NO_TABLES)
             build = partial(audit.edited_network, problem, edit)
-            return MeasuringScorer(problem, lambda blocks: self.measure(build(blocks)))
+            return MeasuringScorer(problem, placement, lambda blocks: self.measure(build(blocks)))
         return wedge_scorer(problem, tables)
 
     def bind(self, problem: Problem, placement: Placement) -> Evaluate:
@@ -147,7 +145,7 @@ class Tabulated(Forward):
         if scorer is None:
             return self._by_forward_passes(problem, sampling)
         evaluate = Incremental(problem, scorer)
-        return RunEvaluator(evaluate) if sampling is None else _CountedPoints(problem, evaluate)
+        return RunEvaluator(evaluate) if sampling is None else _CountedPoints(evaluate)
 
     def _by_forward_passes(self, problem: Problem, sampling: Sampling | None) -> RunEvaluator:
         from geonas.search.evaluators.tables.audit import edited_network
@@ -180,22 +178,21 @@ class Tabulated(Forward):
             check_blocks(problem, self.edit, blocks, fitness)
 
 
-class _CountedPoints(NoisyRunEvaluator):
-    """Scores for the plain loop by the `ValidationSet` of a scorer."""
+class _CountedPoints(RunEvaluator):
+    """Scores architectures by the `ValidationSet` of a scorer."""
 
-    def __init__(self, problem: Problem, evaluate: Incremental) -> None:
-        super().__init__(problem, evaluate)
+    has_run_state = True
+
+    def __init__(self, evaluate: Incremental) -> None:
+        super().__init__(evaluate)
         self._scorer = evaluate.scorer
 
     def restart(self, noise: Stream) -> None:
-        super().restart(noise)
         self._scorer.points.restart(noise.state[0])
 
-    def begin_generation(self, generation: int) -> None:
-        super().begin_generation(generation)
+    def begin_generation(self) -> None:
         self._scorer.points.begin_generation()
 
     def observe(self, architecture: Architecture, truth: Fitness) -> float:
         validation_set = self._scorer.points
-        right = validation_set.observe(self._scorer.total[0])
-        return float(right / validation_set.points)
+        return float(validation_set.observe(self._scorer.total) / validation_set.points)

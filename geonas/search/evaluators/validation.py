@@ -6,22 +6,18 @@ when its verdict first changes, drawn from the points on its side that no face h
 multinomial exactly, at a cost that grows with neither N nor n.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from geonas.compiling.kernels import Vector, compilable, zeros
+from geonas.compiling.kernels import Vector, compilable, subroutine, zeros
 from geonas.problem.disk import Problem
 from geonas.search.scores import PackedScale, packed_scale
 from geonas.streams.rng import binomial
 
 RESAMPLES = ("never", "generation", "evaluation")
 """When the points are drawn anew: a set lasts for a run, for a generation or for one evaluation."""
-
-# The places in `ValidationSet.status`.
-_SET_NUMBER = 0  # counts the sets that have been drawn
-_NEEDS_NEW_SET = 1  # 1 if the next evaluation gets new points
-_RIGHT_POINTS = 2  # those of the architecture that the scorer holds
 
 # The rows and the columns of `ValidationSet.unassigned`.
 _WRONG, _RIGHT = range(2)
@@ -54,12 +50,22 @@ class Sampling(NamedTuple):
 class NoPoints(NamedTuple):
     """What a scorer has in place of a validation set where the search sees exact areas."""
 
+    def restart(self, word: int) -> None:
+        pass
+
+    def begin_generation(self) -> None:
+        pass
+
     def flip(self, face: int, change: int) -> None:
         pass
 
+    def observe(self, truth: int) -> int:
+        return truth
+
 
 @compilable
-class ValidationSet(NamedTuple):
+@dataclass
+class ValidationSet:
     """The kernel that counts the points which a scorer's architecture gets right.
 
     Attributes:
@@ -68,11 +74,13 @@ class ValidationSet(NamedTuple):
         rescores: as in `Sampling`.
         per_evaluation: as in `Sampling`.
         scale: has the faces' areas.
-        status: see `_SET_NUMBER` and the places after it.
         unassigned: for the faces that were wrong, and those that were right, when the set was
             drawn: the points, triangles and segments that are not yet matched to each other.
         face_sets: for each face, the number of the set to which its count belongs.
         face_points: each face's count of points.
+        set_number: counts the sets that have been drawn.
+        needs_new_set: whether the next evaluation gets new points.
+        right_points: those of the architecture that the scorer holds.
     """
 
     state: Vector
@@ -80,29 +88,32 @@ class ValidationSet(NamedTuple):
     rescores: bool
     per_evaluation: bool
     scale: PackedScale
-    status: Vector
     unassigned: Vector
     face_sets: Vector
     face_points: Vector
+    set_number: int = 0
+    needs_new_set: bool = True
+    right_points: int = 0
 
     def restart(self, word: int) -> None:
         """Begin a run whose noise stream starts at `word`."""
         self.state[0] = word
-        self.status[_NEEDS_NEW_SET] = 1
+        self.needs_new_set = True
 
     def begin_generation(self) -> None:
         """Let the set expire, if each generation has its own."""
-        self.status[_NEEDS_NEW_SET] |= self.rescores
+        self.needs_new_set |= self.rescores
 
     def flip(self, face: int, change: int) -> None:
         """Learn that a face has become right (`change` above 0), wrong (below 0) or neither."""
-        if change == 0 or self.status[_NEEDS_NEW_SET]:
+        if change == 0 or self.needs_new_set:
             return
-        if self.face_sets[face] != self.status[_SET_NUMBER]:
+        if self.face_sets[face] != self.set_number:
             self.assign_points(face, _RIGHT if change < 0 else _WRONG)
         points = self.face_points[face]
-        self.status[_RIGHT_POINTS] += points if change > 0 else -points
+        self.right_points += points if change > 0 else -points
 
+    @subroutine
     def assign_points(self, face: int, verdict: int) -> None:
         """Draw a face's share of the unassigned points that had its first `verdict`."""
         left, scale = self.unassigned[verdict], self.scale
@@ -110,16 +121,17 @@ class ValidationSet(NamedTuple):
         area = scale.triangle if is_triangle else scale.segment
         share = area / (left[_TRIANGLES] * scale.triangle + left[_SEGMENTS] * scale.segment)
         self.face_points[face] = binomial(self.state, left[_POINTS], min(1.0, share))
-        self.face_sets[face] = self.status[_SET_NUMBER]
+        self.face_sets[face] = self.set_number
         left[_POINTS] -= self.face_points[face]
         left[_TRIANGLES if is_triangle else _SEGMENTS] -= 1
 
     def observe(self, truth: int) -> int:
         """The right points of the architecture now held, whose true packed score is `truth`."""
-        if self.status[_NEEDS_NEW_SET]:
+        if self.needs_new_set:
             self.draw_set(truth)
-        return int(self.status[_RIGHT_POINTS])
+        return self.right_points
 
+    @subroutine
     def draw_set(self, truth: int) -> None:
         """Split N new points between the right and the wrong faces of a packed score."""
         wrong, right = self.unassigned[_WRONG], self.unassigned[_RIGHT]
@@ -130,19 +142,9 @@ class ValidationSet(NamedTuple):
         right[_SEGMENTS] = truth % (n + 1)
         wrong[_TRIANGLES] = n - right[_TRIANGLES]
         wrong[_SEGMENTS] = n - right[_SEGMENTS]
-        self.status[_RIGHT_POINTS] = right[_POINTS]
-        self.status[_NEEDS_NEW_SET] = int(self.per_evaluation)
-        self.status[_SET_NUMBER] += 1
-
-
-@compilable
-class PointScale(NamedTuple):
-    """The scale of scores that count the right ones among so many points."""
-
-    points: int
-
-    def accuracy(self, right: int) -> float:
-        return right / self.points
+        self.right_points = right[_POINTS]
+        self.needs_new_set = self.per_evaluation
+        self.set_number += 1
 
 
 def points_for(problem: Problem, sampling: Sampling | None) -> NoPoints | ValidationSet:
@@ -155,7 +157,6 @@ def points_for(problem: Problem, sampling: Sampling | None) -> NoPoints | Valida
         rescores=sampling.rescores,
         per_evaluation=sampling.per_evaluation,
         scale=packed_scale(problem),
-        status=zeros(3),
         unassigned=zeros(2, 3),
         face_sets=zeros(2 * problem.n),
         face_points=zeros(2 * problem.n),

@@ -1,11 +1,11 @@
 """An index of the blocks' bounding boxes, which finds those that meet another box."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, subroutine, zeros
+from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, make_room, subroutine, zeros
 from geonas.search.evaluators.areas.convex import Box
 
 _LEVELS = 32  # steps across the square
@@ -15,7 +15,8 @@ _RIGHT, _LEFT, _UP, _DOWN = range(4)
 
 
 @compilable
-class BoxIndex(NamedTuple):
+@dataclass
+class BoxIndex:
     """For four directions and some levels in each, the set of slots whose box reaches that far.
 
     Two boxes meet if each reaches the other from all four directions. So a query intersects four
@@ -24,26 +25,30 @@ class BoxIndex(NamedTuple):
     Attributes:
         reach: for each slot and direction, how far its box extends that way.
         sets: for each word of slots, direction and level, a bit for each slot.
-        words_used: one number: the words in which a slot has been used.
         bit_of: a power of two's exponent, by its remainder.
+        words_used: the words in which a slot has been used. At least one more stays empty.
     """
 
     reach: Vector
     sets: Vector
-    words_used: Vector
     bit_of: Vector
+    words_used: int = 0
 
     def clear(self) -> None:
         """Hold no box."""
-        for k in range(self.words_used[0] * 4 * _LEVELS):
+        for k in range(self.words_used * 4 * _LEVELS):
             self.sets[k] = 0
-        for k in range(self.words_used[0] * 4 * _WORD):
+        for k in range(self.words_used * 4 * _WORD):
             self.reach[k] = -math.inf
-        self.words_used[0] = 0
+        self.words_used = 0
 
+    @subroutine
     def put(self, slot: int, box: Box) -> None:
         """Give a slot a box, in place of any that it had."""
-        self.words_used[0] = max(self.words_used[0], slot // _WORD + 1)
+        if slot >= self.words_used * _WORD:
+            self.words_used = slot // _WORD + 1
+            make_room(self.reach, (self.words_used + 1) * 4 * _WORD)
+            make_room(self.sets, (self.words_used + 1) * 4 * _LEVELS)
         _extend(self, slot, _RIGHT, box.right)
         _extend(self, slot, _LEFT, -box.left)
         _extend(self, slot, _UP, box.top)
@@ -66,7 +71,7 @@ class BoxIndex(NamedTuple):
         up = _UP * _LEVELS + _level(box.bottom)
         down = _DOWN * _LEVELS + _level(-box.top)
         count = 0
-        for word in range(self.words_used[0]):
+        for word in range(self.words_used):
             first = word * 4 * _LEVELS
             slots = self.sets[first + right] & self.sets[first + left]
             slots &= self.sets[first + up] & self.sets[first + down]
@@ -108,13 +113,12 @@ def _flip(index: BoxIndex, slot: int, direction: int, start: int, stop: int) -> 
 
 def box_index(slots: int) -> BoxIndex:
     """An empty index for so many slots."""
-    words = slots // _WORD + 1
+    words = slots // _WORD + 2
     bit_of = zeros(_MODULUS)
     for bit in range(_WORD):
         bit_of[2**bit % _MODULUS] = bit
     return BoxIndex(
         reach=np.full(words * 4 * _WORD, -math.inf),
         sets=zeros(words * 4 * _LEVELS),
-        words_used=zeros(1),
         bit_of=bit_of,
     )

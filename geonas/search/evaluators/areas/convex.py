@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, subroutine
-from geonas.search.individuals import OutOfRoom
+from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, make_room, subroutine
 
 ON_LINE = 2.0**-49
 """The distance up to which a corner lies on a line.
@@ -119,7 +118,8 @@ def cut(corners: Corners, polygon: Polygon, line: Line) -> tuple[Polygon, Polygo
     """As `split`, for a line that is known to cross the polygon."""
     most = 2 * (polygon.stop - polygon.start)  # each edge gives a part two corners at most
     if polygon.stop + 2 * most > len(corners.x):
-        raise OutOfRoom
+        make_room(corners.x, polygon.stop + 2 * most)
+        make_room(corners.y, polygon.stop + 2 * most)
     below = polygon.stop
     above = polygon.stop + most
     last_x, last_y = corner(corners, polygon.stop - 1)

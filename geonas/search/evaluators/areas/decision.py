@@ -1,7 +1,7 @@
 """The class that the hidden layer gives to a set of firing cells, from its weights."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from geonas.compiling.kernels import Vector, compilable, subroutine, zeros
 
 
 @compilable
-class Decision(NamedTuple):
+@dataclass
+class Decision:
     """The hidden layer, with a stack of the cells that fire.
 
     Attributes:
@@ -20,7 +21,7 @@ class Decision(NamedTuple):
         slack: the gap up to which two classes tie. The lower one then wins.
         fires: 1.0 or 0.0 for each cell, with one 0.0 before and two after them.
         firing: the stack.
-        height: one number: how many cells are on the stack.
+        height: how many cells are on the stack.
         if_none: the class if no cell fires.
         if_alone: for each cell, the class if no other fires. These two are the common cases.
     """
@@ -31,7 +32,7 @@ class Decision(NamedTuple):
     slack: float
     fires: Vector
     firing: Vector
-    height: Vector
+    height: int
     if_none: int
     if_alone: Vector
 
@@ -42,28 +43,28 @@ class Decision(NamedTuple):
     def fire(self, cell: int) -> None:
         """Put a cell on the stack, which must not be there yet."""
         self.fires[cell + 1] = 1.0
-        self.firing[self.height[0]] = cell
-        self.height[0] += 1
+        self.firing[self.height] = cell
+        self.height += 1
 
     def unwind(self, height: int) -> None:
         """Take cells off the stack until so many are left."""
-        for k in range(height, self.height[0]):
+        for k in range(height, self.height):
             self.fires[self.firing[k] + 1] = 0.0
-        self.height[0] = height
+        self.height = height
 
 
 @compilable
 def classes_without_and_with(decision: Decision, cell: int) -> tuple[int, int]:
     """The class that the firing cells give, and that if one more fires."""
-    if decision.height[0] == 0:
+    if decision.height == 0:
         return decision.if_none, decision.if_alone[cell]
-    if decision.height[0] == 1:
+    if decision.height == 1:
         before = decision.if_alone[decision.firing[0]]
     else:
         before = predicted_class(decision)
     decision.fire(cell)
     after = predicted_class(decision)
-    decision.unwind(decision.height[0] - 1)
+    decision.unwind(decision.height - 1)
     return before, after
 
 
@@ -74,7 +75,7 @@ def predicted_class(decision: Decision) -> int:
     A class that no firing cell feeds has its bias for a value, so only the first few by bias count.
     """
     highest = -math.inf
-    for k in range(decision.height[0]):
+    for k in range(decision.height):
         cell = decision.firing[k]
         for index in range(max(cell - 1, 0), cell + 2):
             highest = max(highest, _hidden(decision, index))
@@ -86,7 +87,7 @@ def predicted_class(decision: Decision) -> int:
         rivals += 1
 
     winner = len(decision.bias)
-    for k in range(decision.height[0]):
+    for k in range(decision.height):
         cell = decision.firing[k]
         for index in range(max(cell - 1, 0), cell + 2):
             if _hidden(decision, index) - highest >= -decision.slack:
@@ -115,7 +116,7 @@ def decision_of(weight: Floats, bias: Floats, slack: float) -> Decision:
         slack=float(slack),
         fires=np.zeros(len(bias) + 2),
         firing=zeros(len(bias)),
-        height=zeros(1),
+        height=0,
         if_none=0,
         if_alone=zeros(len(bias) - 1),
     )
@@ -123,4 +124,5 @@ def decision_of(weight: Floats, bias: Floats, slack: float) -> Decision:
         decision.fire(cell)
         decision.if_alone[cell] = predicted_class(decision)
         decision.unwind(0)
-    return decision._replace(if_none=int(predicted_class(decision)))
+    decision.if_none = int(predicted_class(decision))
+    return decision

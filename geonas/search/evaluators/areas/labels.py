@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from geonas.compiling.kernels import Vector, compilable
+from geonas.compiling.kernels import Vector, compilable, subroutine
 from geonas.search.evaluators.areas.convex import (
     ON_LINE,
     Corners,
@@ -51,7 +51,7 @@ class LabelTree(NamedTuple):
     waiting_stop: Vector
 
 
-@compilable
+@subroutine
 def area_difference(
     tree: LabelTree, corners: Corners, polygon: Polygon, plus: int, minus: int
 ) -> float:

@@ -7,11 +7,12 @@ cell, the labels give a gain.
 """
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, subroutine, zeros
+from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, make_room, subroutine, zeros
 from geonas.search.evaluators.areas.boxes import BoxIndex, box_index
 from geonas.search.evaluators.areas.convex import (
     Corners,
@@ -27,8 +28,6 @@ from geonas.search.evaluators.areas.convex import (
 )
 from geonas.search.evaluators.areas.decision import Decision, classes_without_and_with
 from geonas.search.evaluators.areas.labels import LabelTree, area_difference
-from geonas.search.individuals import OutOfRoom
-from geonas.search.scores import TIE
 
 _NO_CLASS = 0
 _NO_NEURON = -1
@@ -77,7 +76,10 @@ class WaitingFragments(NamedTuple):
     def put(self, place: int, fragment: Polygon, near: int, firing: int) -> None:
         """Write a fragment at a place of the stack."""
         if place == len(self.start):
-            raise OutOfRoom
+            make_room(self.start, place + 1)
+            make_room(self.stop, place + 1)
+            make_room(self.near, place + 1)
+            make_room(self.firing, place + 1)
         self.start[place] = fragment.start
         self.stop[place] = fragment.stop
         self.near[place] = near
@@ -85,54 +87,64 @@ class WaitingFragments(NamedTuple):
 
 
 @compilable
-class AreaScorer(NamedTuple):
-    """The `BlockScorer` of the placement `free`. Its score is the accuracy.
+@dataclass
+class AreaScorer:
+    """The `BlockScorer` of the placement `free`. Its scores are accuracies.
 
     A block's weights are the cos, sin and bias of each neuron in turn.
+
+    Attributes:
+        accuracy: `assumed`, with the gains since.
+        assumed: the last score that it was given.
+        truly_assumed: the true score that came with it.
     """
 
-    accuracy: Vector
     blocks: HeldBlocks
     decision: Decision
     labels: LabelTree
     corners: Corners
     fragments: WaitingFragments
-
-    @property
-    def tie(self) -> float:
-        return TIE
-
-    @property
-    def is_incremental(self) -> bool:
-        return True
+    accuracy: float = 0.0
+    assumed: float = 0.0
+    truly_assumed: float = 0.0
 
     def clear(self) -> None:
         self.blocks.boxes.clear()
+        self.assume(0.0, 0.0)
         everywhere = self.decision.if_none
         right = area_difference(self.labels, self.corners, square(), everywhere, _NO_CLASS)
-        self.accuracy[0] = right / math.pi
+        self.accuracy = right / math.pi
 
+    @subroutine
     def add(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
+        make_room(self.blocks.cell, slot + 1)
+        make_room(self.blocks.neurons, slot + 1)
+        make_room(self.blocks.lines, _LINE_WEIGHTS * (slot + 1))
+        make_room(self.blocks.size, slot + 1)
+        make_room(self.fragments.slots, slot + 1)
         region = _hold(self.blocks, self.corners, slot, cell, kind + 1, weights)
         if scored:
-            self.accuracy[0] += _accuracy_gain(self, region, slot)
+            self.accuracy += _accuracy_gain(self, region, slot)
 
+    @subroutine
     def remove(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
         if scored:
             region = _region(self.blocks, self.corners, slot, _NO_NEURON)
-            self.accuracy[0] -= _accuracy_gain(self, region, slot)
+            self.accuracy -= _accuracy_gain(self, region, slot)
         self.blocks.boxes.put(slot, bounds(self.corners, Polygon(0, 0)))
 
     def move(self, slot: int, cell: int, kind: int, old: Vector, new: Vector, scored: bool) -> None:
         if scored:
-            self.accuracy[0] += _accuracy_gain_of_move(self, slot, new)
+            self.accuracy += _accuracy_gain_of_move(self, slot, new)
         _hold(self.blocks, self.corners, slot, cell, kind + 1, new)
 
-    def assume(self, score: float) -> None:
-        self.accuracy[0] = score
+    def assume(self, score: float, true_score: float) -> None:
+        self.accuracy = score
+        self.assumed = score
+        self.truly_assumed = true_score
 
-    def score(self) -> float:
-        return float(self.accuracy[0])
+    def scores(self) -> tuple[float, float]:
+        return self.accuracy, self.truly_assumed + (self.accuracy - self.assumed)
 
 
 def new_scorer(labels: LabelTree, decision: Decision, slots: int) -> AreaScorer:
@@ -140,10 +152,8 @@ def new_scorer(labels: LabelTree, decision: Decision, slots: int) -> AreaScorer:
     # A fragment is cut at most once by each neuron, and once at each level of the labels' tree.
     # Each cut leaves one fragment waiting, and takes four places for each corner of the one that
     # it cuts. A quadrilateral for every possible cut is ample, as few lines cross any one fragment.
-    # If it is not, `OutOfRoom` is raised, and the search repeats the work with twice the slots.
     cuts = 3 * slots + len(labels.waiting_node)
     return AreaScorer(
-        accuracy=np.zeros(1),
         blocks=HeldBlocks(
             cell=zeros(slots),
             neurons=zeros(slots),
@@ -179,7 +189,7 @@ def _hold(
     return region
 
 
-@compilable
+@subroutine
 def _region(blocks: HeldBlocks, corners: Corners, slot: int, but: int) -> Polygon:
     """Where in the square a block's neurons all fire, but for the neuron `but`."""
     region = square()
@@ -245,7 +255,7 @@ def _area_gain(scorer: AreaScorer, fragment: Polygon, slot: int) -> float:
                     corners, fragment, line_at(blocks.lines, 3 * cutter + neuron)
                 )
                 if not is_empty(outside):
-                    fragments.put(waiting, outside, near, decision.height[0])
+                    fragments.put(waiting, outside, near, decision.height)
                     waiting += 1
             if not is_empty(fragment) and blocks.cell[cutter] != cell:
                 decision.fire(blocks.cell[cutter])

@@ -6,15 +6,17 @@ one of its seats fires. Whether a face is right depends only on its *pattern*: w
 have a block that fires.
 """
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from geonas.base.arrays import Bools, Ints
-from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, zeros
+from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, subroutine, zeros
 from geonas.network.placement import ROWS, paper_seats
 from geonas.problem.disk import Problem
-from geonas.search.offspring import CHANGED, Offspring, counts_of, logged
+from geonas.search.candidate import Candidate
+from geonas.search.individuals import counts_of
 from geonas.search.scores import pack
 
 compilable(paper_seats)
@@ -53,13 +55,14 @@ class Tables(NamedTuple):
 
 
 @compilable
-class TableScorer(NamedTuple):
+@dataclass
+class TableScorer:
     """Holds one architecture and its score, and changes both by filling and clearing seats.
 
     The fields from `row_start` to `near` are those of `Tables`.
 
     Attributes:
-        total: one number, the packed score of the architecture held.
+        total: the packed score of the architecture held.
         points: the validation set or `NoPoints`, which is told of each face that may have flipped.
         worth: as `Tables.right`, with what the face adds to the packed score in place of True.
         entry: the place in `worth` of each face's present pattern.
@@ -68,7 +71,7 @@ class TableScorer(NamedTuple):
         spans: for each row of each cell, the first filled seat and the one after the last.
     """
 
-    total: Vector
+    total: int
     points: Any
     row_start: Vector
     seat_start: Vector
@@ -83,6 +86,7 @@ class TableScorer(NamedTuple):
     counts: Vector
     spans: Vector
 
+    @subroutine
     def put(self, cell: int, a: int, b: int, c: int) -> None:
         """Give one cell of the architecture held these counts."""
         held = self.counts
@@ -125,31 +129,32 @@ class TableScorer(NamedTuple):
             new_entry = old_entry + switched * self.link_bit[link]
             self.entry[face] = new_entry
             gain = self.worth[new_entry] - self.worth[old_entry]
-            self.total[0] += gain
+            self.total += gain
             self.points.flip(face, gain)
 
-    def gain(self, x: Offspring) -> int:
+    @subroutine
+    def gain(self, x: Candidate) -> int:
         """The offspring's packed score less its parent's, whatever architecture is held.
 
         That depends only on the changed cells and on those that share a face with them. So these
         alone are made the parent's, and then the offspring's.
         """
-        changed = x.status[CHANGED]
+        changed = x.changed
         for entry in range(changed):
-            cell = logged(x, entry)[0]
+            cell = x.logged(entry)[0]
             for place in range(self.near_start[cell], self.near_start[cell + 1]):
                 neighbour = self.near[place]
                 a, b, c = counts_of(x.genes, neighbour)
                 self.put(neighbour, a, b, c)
         for entry in range(changed):
-            cell, a, b, c = logged(x, entry)
+            cell, a, b, c = x.logged(entry)
             self.put(cell, a, b, c)
-        as_parent = self.total[0]
+        as_parent = self.total
         for entry in range(changed):
-            cell = logged(x, entry)[0]
+            cell = x.logged(entry)[0]
             a, b, c = counts_of(x.genes, cell)
             self.put(cell, a, b, c)
-        return int(self.total[0] - as_parent)
+        return int(self.total - as_parent)
 
 
 def table_scorer(problem: Problem, tables: Tables, points: Any) -> TableScorer:
@@ -158,7 +163,7 @@ def table_scorer(problem: Problem, tables: Tables, points: Any) -> TableScorer:
     of_triangle = np.arange(len(tables.right)) < tables.entry[problem.n]  # triangles come first
     worth = tables.right * np.where(of_triangle, pack(problem, (1, 0)), pack(problem, (0, 1)))
     return TableScorer(
-        total=np.array([worth[tables.entry].sum()]),
+        total=int(worth[tables.entry].sum()),
         points=points,
         row_start=tables.row_start,
         seat_start=tables.seat_start,

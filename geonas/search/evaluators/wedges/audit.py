@@ -76,7 +76,7 @@ def _disagreements(
     problem: Problem, edit: Edit | None, tables: WedgeTables, audits: int
 ) -> Iterator[CheckFailed]:
     """Compare random networks face by face."""
-    (scorer,) = plain(wedge_scorer(problem, tables))
+    scorer = plain(wedge_scorer(problem, tables))
     rng = np.random.default_rng(0)
     for _ in range(affordable_audits(problem, audits)):
         blocks = _random_blocks(problem, rng)
@@ -85,7 +85,7 @@ def _disagreements(
             scorer.add(slot, cell, kind, weights, True)
         network = edited_network(problem, edit, blocks)
         probes = measure_probes(network)
-        score = unpack(problem, scorer.score())
+        score = unpack(problem, scorer.total)
         right = [scorer.is_right(face) for face in range(2 * problem.n)]
         if score != probes.score or (right != (probes.predicted == problem.face_labels)).any():
             yield _failure(network, score, probes.score)

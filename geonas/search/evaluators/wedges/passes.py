@@ -19,9 +19,6 @@ _CHUNK = 2**20  # values in the widest layer
 class ForwardScorer:
     """A `BlockScorer` for the plain loop that runs the torch modules for every score."""
 
-    tie = 0
-    is_incremental = False
-
     def __init__(self, problem: Problem) -> None:
         cells = problem.classes - 1
         self._problem = problem
@@ -36,7 +33,7 @@ class ForwardScorer:
         self._changed = set(groups)
 
     def add(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
-        self._wedges[cell, KINDS[kind]][slot] = weights[0]
+        self._wedges[cell, KINDS[kind]][slot] = int(weights[0])
         self._changed.add((cell, KINDS[kind]))
 
     def remove(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
@@ -46,11 +43,11 @@ class ForwardScorer:
     def move(self, slot: int, cell: int, kind: int, old: Vector, new: Vector, scored: bool) -> None:
         self.add(slot, cell, kind, new, scored)
 
-    def assume(self, score: Any) -> None:
+    def assume(self, score: Any, true_score: Any) -> None:
         pass
 
     @torch.inference_mode()
-    def score(self) -> int:
+    def scores(self) -> tuple[int, int]:
         problem = self._problem
         cells = self._network.cells
         for cell, kind in self._changed:
@@ -62,7 +59,8 @@ class ForwardScorer:
             self._fired[:, cell] = in_chunks(cells[cell], self._probes, _rows(neurons))
         self._changed.clear()
         predicted = in_chunks(self._decide, self._fired, _rows(problem.classes))
-        return pack(problem, problem.score_of(predicted.numpy() == problem.face_labels))
+        score = pack(problem, problem.score_of(predicted.numpy() == problem.face_labels))
+        return score, score
 
     def _decide(self, fired: torch.Tensor) -> torch.Tensor:
         return decide(self._network.softmax(self._network.hidden(fired)))

@@ -9,6 +9,7 @@ When a cell's output on a face changes, three classes get new inputs. These depe
 five cells, so what happens to the counts can be tabulated.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -52,14 +53,15 @@ class WedgeTables(NamedTuple):
 
 
 @compilable
-class WedgeScorer(NamedTuple):
+@dataclass
+class WedgeScorer:
     """A `BlockScorer` for blocks whose one weight is their wedge. Scores are packed.
 
     Classes are indexed from 0 here, like their cells. All tables are laid flat, and those that grow
     with n have narrow types, so that more of them stay in the processor's cache.
 
     Attributes:
-        total: one number, the score.
+        total: the score.
         n: the number of wedges.
         face_start: as in `WedgeTables`.
         faces: likewise.
@@ -85,7 +87,7 @@ class WedgeScorer(NamedTuple):
         blank_total: that network's score.
     """
 
-    total: Vector
+    total: int
     n: int
     face_start: Vector
     faces: Vector
@@ -111,7 +113,7 @@ class WedgeScorer(NamedTuple):
             self.fired[chunk] = 0
             self.has_extra[chunk] = 0
         copy(self.blank_rivals, self.rivals)
-        self.total[0] = self.blank_total
+        self.total = self.blank_total
 
     def add(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
         self.change_cover(cell, kind, weights[0], 1, scored)
@@ -123,23 +125,15 @@ class WedgeScorer(NamedTuple):
         self.change_cover(cell, kind, old[0], -1, scored)
         self.change_cover(cell, kind, new[0], 1, scored)
 
-    def assume(self, score: int) -> None:
-        self.total[0] = score
+    def assume(self, score: int, true_score: int) -> None:
+        self.total = score
 
-    def score(self) -> int:
-        return int(self.total[0])
+    def scores(self) -> tuple[int, int]:
+        return self.total, self.total
 
-    @property
-    def tie(self) -> int:
-        return 0
-
-    @property
-    def is_incremental(self) -> bool:
-        return True
-
-    def change_cover(self, cell: int, kind: int, wedge: int, change: int, scored: bool) -> None:
+    def change_cover(self, cell: int, kind: int, wedge: float, change: int, scored: bool) -> None:
         """Add a block (`change` 1) or remove one (−1). The cell is the OR of its blocks."""
-        block = (kind * self.n + wedge) & NONNEGATIVE
+        block = (kind * self.n + int(wedge)) & NONNEGATIVE
         for k in range(self.face_start[block], self.face_start[block + 1]):
             face = self.faces[k & NONNEGATIVE] & NONNEGATIVE
             pattern = self.window(face, cell)
@@ -157,7 +151,7 @@ class WedgeScorer(NamedTuple):
                 was_right = self.is_right(face)
                 self.flip(face, cell & NONNEGATIVE, pattern)
                 if scored:
-                    self.total[0] += self.worth[face] * (self.is_right(face) - was_right)
+                    self.total += self.worth[face] * (self.is_right(face) - was_right)
 
     def window(self, face: int, cell: int) -> int:
         """The pattern in which the five cells around this one fire on a face."""
@@ -211,7 +205,7 @@ def wedge_scorer(problem: Problem, tables: WedgeTables) -> WedgeScorer:
     cells = problem.classes - 1
     stride = cells // _CHUNK_BITS + 2  # a window is read from two chunks
     return WedgeScorer(
-        total=np.array([blank_total]),
+        total=blank_total,
         n=problem.n,
         face_start=tables.face_start.astype(np.int32),
         faces=tables.faces.astype(np.int32),

@@ -1,1 +1,0 @@
-"""Crossovers, a file for each."""

@@ -1,1 +1,0 @@
-"""Individuals whose blocks inherit their weights from a parent, and are then trained."""

@@ -1,1 +1,0 @@
-"""Outer and inner mutations, a file for each."""

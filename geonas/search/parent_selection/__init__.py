@@ -1,1 +1,0 @@
-"""Choices of the parent that breeds an offspring, a file for each."""

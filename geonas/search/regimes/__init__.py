@@ -1,1 +1,0 @@
-"""The kinds of search: for one exact objective, under noise, and for two objectives."""

@@ -1,1 +1,0 @@
-"""Selections, a file for each."""
