@@ -19,7 +19,7 @@ GEONAS = ["-m", "geonas"]
 NET = ["0,3,0;1,3,0", "-r", "2"]
 CLASSIFY = [*GEONAS, "classify", *NET, "--points", "points.csv"]
 PREDICT = (
-    "import geonas; from geonas.problem.points import read_point_table as read; "
+    "import geonas; from geonas.problem.point_tables import read_point_table as read; "
     "geonas.build_network('0,3,0;1,3,0', 2).predict(read('points.csv').points)"
 )
 CELLS = [*GEONAS, "evaluate", "cells.txt", "-r", "2"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 READERS = {
-    "read_point_table": "from geonas.problem.points import read_point_table as read",
+    "read_point_table": "from geonas.problem.point_tables import read_point_table as read",
     "read_points": "from geonas import read_points as read",
     "numpy.loadtxt": "import numpy; read = lambda f: numpy.loadtxt(f, delimiter=',', skiprows=1)",
 }

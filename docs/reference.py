@@ -18,10 +18,10 @@ array's shape, and a leading dot marks an attribute or a method. Classes count f
 """
 # A name belongs to the chapter that lists its module, or else the package around that.
 CHAPTERS = {
-    "Problems": "problem.mcc problem.disk problem.shapes problem.architecture problem.formula "
-    "problem",
+    "Problems": "problem.mcc problem.disk problem.shapes problem.points problem.architecture "
+    "problem.formula problem",
     "Networks": "placements.build network fitting",
-    "Measuring": "validation.evaluation measure problem.points",
+    "Measuring": "validation.evaluation measure problem.point_tables",
     "Checking the lemma": "proof.prove proof.results validation proof",
     "Search": "search.algorithm search.evolve search.result search",
     "Parts of your own": "search.custom search.offspring streams.rng search.operation "
@@ -39,13 +39,14 @@ INTERNAL = {
     "Network": "groups is_regular like_weights softmax extra_repr",
     "NoisyEvaluator": "parameters",
     "OwnPart": "arguments callee",
-    "Polygons": "faces pieces covered_by",
+    "Polygons": "faces pieces middles covered_by",
     "Report": "tally",
     "Rng": "state",
     "Search": "plan batch scoring",
     "Setting": "labels parameters may_have_code_of words arguments "
     "own_budget chosen_budget part cost record",
-    "Shapes": "from_features",
+    "Shapes": "from_regions",
+    "Transform": "data from_data",
     "SmoothNetwork": "hidden extra_repr",
     "TrainedPlacement": "facts",
 }

@@ -26,8 +26,8 @@ import geonas
 from geonas import Algorithm, Block, Mcc, Network, Problem, Report, Summary, measure_probes
 from geonas.base.intervals import Estimate
 from geonas.experiments.statistics import compare
-from geonas.plots.regions import draw_decisions, draw_labels, percent
-from geonas.plots.style import MUTED, chart, new_figure
+from geonas.plots.regions import draw_decisions, draw_labels
+from geonas.plots.style import MUTED, chart, new_figure, percent
 from geonas.workflows.reproduction import ALONG_CLASSES, ALONG_R
 
 MUTATIONS = list(product(("one-bit", "bit-wise"), ("local", "global")))

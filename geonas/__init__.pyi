@@ -24,6 +24,9 @@ from .hitting.table import FitnessTable as FitnessTable
 from .hitting.table import read_table as read_table
 from .hitting.times import HittingTime as HittingTime
 from .hitting.times import hitting_time as hitting_time
+from .measure.classes import ClassAccuracy as ClassAccuracy
+from .measure.labelled import PointAccuracy as PointAccuracy
+from .measure.labelled import measure_points as measure_points
 from .measure.points import Classification as Classification
 from .measure.points import Classified as Classified
 from .measure.points import classify as classify
@@ -54,11 +57,13 @@ from .problem.front import Front as Front
 from .problem.front import FrontPoint as FrontPoint
 from .problem.front import pareto_front as pareto_front
 from .problem.mcc import Mcc as Mcc
-from .problem.points import PointTable as PointTable
-from .problem.points import read_point_table as read_point_table
-from .problem.points import read_points as read_points
+from .problem.point_tables import PointTable as PointTable
+from .problem.point_tables import read_point_table as read_point_table
+from .problem.point_tables import read_points as read_points
+from .problem.points import Points as Points
 from .problem.shapes import Shapes as Shapes
 from .problem.size import size_of as size_of
+from .problem.transform import Transform as Transform
 from .proof.prove import prove as prove
 from .proof.results import Interaction as Interaction
 from .proof.results import Proof as Proof

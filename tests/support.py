@@ -6,10 +6,11 @@ import time
 from collections import Counter
 
 import numpy as np
+import shapely
 from hypothesis import strategies as st
 from scipy import stats
 
-from geonas import Algorithm, Search
+from geonas import Algorithm, FreeBlock, Network, Search, Shapes
 from geonas.compiling.kernels import plain
 from geonas.search.individuals import new_individuals
 from geonas.search.plan import SearchPlan
@@ -25,6 +26,28 @@ def sized_architectures(draw, most_classes=6, most_r=4):
     count = st.integers(0, 2 * r + 1)
     cells = st.lists(st.tuples(count, count, count), min_size=1, max_size=most_classes - 1)
     return draw(cells), r
+
+
+def triangle_block(corners):
+    """The block of a triangle whose corners run counter-clockwise."""
+    normals = (np.roll(corners, -1, axis=0) - corners) @ [[0, 1], [-1, 0]]
+    normals /= np.hypot(*normals.T)[:, None]
+    return FreeBlock(np.arctan2(normals[:, 1], normals[:, 0]), (normals * corners).sum(1))
+
+
+def grid_network(columns, rows, jitter, seed=0):
+    """A grid of squares, each a class, with four triangles a class that are a little off."""
+    rng = np.random.default_rng(seed)
+    side = 1.4 / max(columns, rows)
+    squares, cells = [], []
+    for column, row in np.ndindex(columns, rows):
+        corners = (
+            np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) + np.array([column, row])
+        ) * side - 0.7
+        squares.append(shapely.Polygon(corners))
+        triangles = [[corners[k - 1], corners[k], corners.mean(0)] for k in range(4)]
+        cells.append([triangle_block(t + rng.normal(0, jitter * side, (3, 2))) for t in triangles])
+    return Network(cells, Shapes(squares))
 
 
 def start(*command, **options):

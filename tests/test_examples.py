@@ -12,7 +12,7 @@ from matplotlib import pyplot
 SCRIPTS = {
     "self_adjusting": "self_adjusting(grow=1.5)",
     "self_adaptive_step": "self_adaptive(tau=1)",
-    "two_spirals": "80 of 80 points right",
+    "two_moons": "280 points and 120 held out",
     "distribution_estimation": "UMDA",
     "two_objectives": "of the 31 points",
     "train_on_points": "0.98 of the 1,548 training points\nperfect: 1.00",

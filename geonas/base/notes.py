@@ -11,6 +11,7 @@ from pathlib import Path
 _OWN_CODE = (str(Path(__file__).parents[1]), "<string>")
 _places: ContextVar[tuple[object, ...]] = ContextVar("places", default=())
 _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+_kept: ContextVar[tuple[list[str], ...]] = ContextVar("kept", default=())
 
 
 class Note(UserWarning):
@@ -26,6 +27,8 @@ def note(message: str) -> None:
     Args:
         message: One line. Within `geonas.files.text.located`, the file's name goes before it.
     """
+    for kept in _kept.get():
+        kept.append(message)
     located = ": ".join(map(str, (*_places.get(), message)))
     if (collected := _collected.get()) is not None:
         collected.append(located)
@@ -47,6 +50,17 @@ def noting_at(place: object) -> Iterator[None]:
         yield
     finally:
         _places.set(outer)
+
+
+@contextmanager
+def kept_notes() -> Iterator[list[str]]:
+    """Keep a copy of each note that is given inside, without its place. They are still given."""
+    messages: list[str] = []
+    token = _kept.set((*_kept.get(), messages))
+    try:
+        yield messages
+    finally:
+        _kept.reset(token)
 
 
 @contextmanager

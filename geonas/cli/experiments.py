@@ -7,6 +7,7 @@ import typer
 
 import geonas
 from geonas.cli import options as o
+from geonas.cli import source as s
 from geonas.cli.options import given, option
 from geonas.cli.output import progress_bar, show, wrote
 from geonas.cli.reports import report_data, report_lines
@@ -36,6 +37,12 @@ def sweep(
         ),
     ] = None,
     fit: Fit = False,
+    planar: s.Planar = False,
+    mend: s.Mend = False,
+    class_property: s.ClassProperty = None,
+    columns: s.Columns = None,
+    test: s.Test = None,
+    test_share: s.TestShare = None,
     outer: o.Outer = None,
     inner: o.Inner = None,
     population: Annotated[str | None, _list("λ, the offspring.")] = None,
@@ -76,6 +83,7 @@ def sweep(
     Example: geonas sweep -M 2:24:2 -r 10 --outer one-bit,bit-wise --runs 1000 -o runs.sqlite
     """
     from geonas.experiments.grid import read_sweep_file, sweep_arguments
+    from geonas.problem.file import Reading
 
     options = {} if file is None else read_sweep_file(file)
     # Flags override the file's kind of problem too.
@@ -83,13 +91,22 @@ def sweep(
         options.pop("classes", None)
         options.pop("r", None)
     elif classes or r:
-        options.pop("problem", None)
-        options.pop("fit", None)
+        for name in ("problem", *Reading._fields):
+            options.pop(name, None)
+    if test is not None or test_share is not None:
+        options.pop("test", None)
+        options.pop("test_share", None)
     options |= given(
         classes=classes,
         r=r,
         problem=problem or None,
         fit=fit or None,
+        planar=planar or None,
+        mend=mend or None,
+        class_property=class_property,
+        columns=columns,
+        test=test,
+        test_share=test_share,
         outer=outer,
         inner=inner,
         population=population,

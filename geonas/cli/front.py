@@ -32,7 +32,7 @@ def front(
     """
     from geonas.problem.front import pareto_front
 
-    named = read_problem(classes, r, problem, fit)
+    named = read_problem(classes, r, problem, fit=fit)
     if plot is not None:
         check_picture(plot)
     with progress_bar("Computing the front"):

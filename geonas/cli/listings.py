@@ -5,12 +5,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from geonas.base.checks import printable
 from geonas.cli.output import plain, table
 from geonas.cli.streams import stdout_is_abandoned
 
 if TYPE_CHECKING:
     from geonas.base.arrays import Ints
     from geonas.measure.points import Routes
+    from geonas.problem.disk import Problem
 
 _BATCH = 2**14  # points that are made into Python objects at a time
 
@@ -36,17 +38,19 @@ def point_objects(routes: "Routes", given: "Ints | None") -> Iterator[str]:
         yield ", ".join([f'{{"x": {x!r}, "y": {y!r}, {endings[trace]}' for x, y, trace in rows])
 
 
-def point_lines(routes: "Routes", given: "Ints | None") -> Iterator[str]:
-    """The points' table. `given` holds the user's labels, if any."""
+def point_lines(routes: "Routes", given: "Ints | None", problem: "Problem") -> Iterator[str]:
+    """The points' table. `given` holds the user's labels, if any. Classes go by their names."""
     traces, trace_of = _distinct_traces(routes, given)
     classes = ["predicted"] if given is None else ["predicted", "given"]
+    names = {k: printable(name) or k for k, name in enumerate(problem.class_names, 1)}
+    unlabelled = "outside" if problem.has_areas else "-"
     rows = (
         (
-            trace["label"] or "outside",
+            names.get(trace["label"], unlabelled),
             "".join(map(str, trace["cells"])),
             " ".join(f"{value:.1f}" for value in trace["hidden"]),
             " ".join(f"{value:.2f}" for value in trace["probabilities"]),
-            *(trace[name] for name in classes),
+            *(names[trace[column]] for column in classes),
         )
         for trace in traces
     )

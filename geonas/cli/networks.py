@@ -9,17 +9,19 @@ import typer
 
 import geonas
 from geonas.base import limits
-from geonas.base.checks import whole
+from geonas.base.checks import printable, whole
 from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.cli import options as o
+from geonas.cli.classes import measured, of_classes
 from geonas.cli.listings import point_lines, point_objects, print_json
 from geonas.cli.options import option
 from geonas.cli.output import interval, plain, progress_bar, show, table, wrote
-from geonas.cli.source import Columns, Fit, Source, read_points, seed_line
+from geonas.cli.source import Columns, Fit, Source, Test, seed_line
 from geonas.files.output import check_outputs
 
 if TYPE_CHECKING:
+    from geonas.network.classifier import Network
     from geonas.problem.formula import Lemma
     from geonas.validation.evaluation import Evaluation
 
@@ -108,6 +110,8 @@ def evaluate(
     fit: Fit = False,
     placement: o.Placement = None,
     network: o.NetworkFile = None,
+    test: Test = None,
+    columns: Columns = None,
     samples: Annotated[int | None, option(text="Points; by default 100,000.", value="N")] = None,
     uniform: Annotated[bool, option("--uniform", text="Sample uniformly, not by face.")] = False,
     save: Annotated[Path | None, option(text="Write the network file.", value="FILE")] = None,
@@ -116,13 +120,15 @@ def evaluate(
     seed: o.Seed = None,
     as_json: o.Json = False,
 ) -> None:
-    """Measure a network three ways, beside Lemma 3.2 where it applies.
+    """Measure a network three ways, beside Lemma 3.2 where it applies, or on its labelled points.
 
     Example: geonas evaluate "{(0,3,0),(1,3,0)}" -r 2
     """
     source = Source(
-        arch, r, placement, network, seed, time_limit, train_from, problem_file=problem, fit=fit
+        arch, r, placement, network, seed, time_limit, train_from, problem, fit, test, columns
     )
+    if columns is not None and test is None:
+        raise InputError("--columns goes with --test FILE")
     if samples is not None:
         limits.SAMPLES.check(whole("samples", samples, 1))
     check_outputs(save)
@@ -130,9 +136,15 @@ def evaluate(
         built, facts = source.build()
         if save is not None:  # a fitting may have been long, and a measurement may yet fail
             geonas.save_network(built, save)
-        result = geonas.evaluate(
-            built, samples=samples, stratified=not uniform, seed=source.seed, progress=progress
-        )
+        result = None
+        if built.problem.has_areas:
+            result = geonas.evaluate(
+                built, samples=samples, stratified=not uniform, seed=source.seed, progress=progress
+            )
+    if result is None:
+        _show_on_points(built, as_json, save)
+        return
+    classes = of_classes(result.polygons.by_class)
     lines = evaluation_lines(result)
     if network is None and (left_out := source.counts.blocks - result.architecture.blocks):
         lines.append(f"Blocks left out, as their class has no face of their shape: {left_out}.")
@@ -141,13 +153,25 @@ def evaluate(
     elif "bound" in facts:
         lines.append(f"Not proved best: the bound is {facts['bound']['accuracy']:.12f}.")
     if as_json:
-        data: dict[str, Any] = evaluation_data(result) | facts | {"seed": source.seed}
+        data: dict[str, Any] = (
+            evaluation_data(result) | classes.data | facts | {"seed": source.seed}
+        )
         data["polygons"]["confusion"] = None  # it is printed in its place, row by row
         rows = (json.dumps(row.tolist()) for row in result.polygons.confusion)
         print_json(data, "confusion", rows)
     else:
-        show(False, None, [*lines, f"Seed {source.seed}", *wrote(save)])
+        show(False, None, [*lines, "", *classes.lines, f"Seed {source.seed}", *wrote(save)])
     raise typer.Exit(0 if result.passed else 1)
+
+
+def _show_on_points(network: "Network", as_json: bool, saved: Path | None) -> None:
+    from geonas.problem.architecture import abbreviate
+
+    data, lines = measured(network)
+    problem = network.problem
+    head = {"architecture": network.architecture, "classes": problem.classes}
+    title = f"{abbreviate(network.architecture)} on {problem}"
+    show(as_json, head | {"problem": str(problem)} | data, [title, *lines, *wrote(saved)])
 
 
 def classify(
@@ -174,34 +198,40 @@ def classify(
     """
     import numpy as np
 
-    from geonas.problem.points import PointTable, parse_point
+    from geonas.problem.point_tables import parse_point
 
-    source = Source(arch, r, placement, network, seed, problem_file=problem, fit=fit)
+    source = Source(
+        arch, r, placement, network, seed, problem_file=problem, fit=fit, columns=columns
+    )
     if bool(point) == (points is not None):
         raise InputError("give either --point X,Y or --points FILE")
-    typed = PointTable(np.array([*map(parse_point, point or ())]), None)
-    places, given = read_points(points, columns) or typed
+    typed = np.array([*map(parse_point, point or ())])
+    places, labels = source.read_points(points) or (typed, None)
 
     from geonas.measure.points import check_labels, count_outside, find_routes  # loads torch
 
     with progress_bar("Classifying") as progress:
         built, facts = source.build()
         if summary:
-            predicted = built.predict(places, progress=progress).numpy()
+            in_disk = built.problem.transform.to_disk(places)
+            predicted = built.predict(in_disk, progress=progress).numpy()
         else:
             routes = find_routes(built, places)
             predicted = routes.predicted[routes.route]
     try:
-        given = None if given is None else check_labels(given, built.problem.classes)
+        given = None if labels is None else check_labels(labels, built.problem)
     except InputError as error:
         note(f"{points}: there is no accuracy, as {error}")
         given = None
     right = None if given is None else int(np.count_nonzero(predicted == given))
     accuracy = None if right is None else right / len(places)
     counts = np.bincount(predicted, minlength=built.problem.classes + 1)[1:].tolist()
-    outside = count_outside(built.problem, places)
+    outside = count_outside(built.problem, places, are_scored=given is not None)
     data = {"count": len(places), "by_class": counts, "right": right, "accuracy": accuracy}
     data |= {"outside": outside} | facts
+    names = built.problem.class_names
+    if any(names):
+        data["class_names"] = names
     lines = []
     if outside and (summary or right is not None):  # a list of points shows them by itself
         lines.append(f"{outside:,} of {len(places):,} points lie outside the disk")
@@ -209,8 +239,9 @@ def classify(
         lines.append(f"Accuracy {accuracy:.6f}: {right:,} of {len(places):,} labelled points")
     lines += seed_line(facts)
     if summary:
-        show(as_json, data, [*table(("predicted", "points"), enumerate(counts, 1)), *lines])
+        rows = [(printable(name) or k, counts[k - 1]) for k, name in enumerate(names, 1)]
+        show(as_json, data, [*table(("predicted", "points"), rows), *lines])
     elif as_json:
         print_json({"points": None} | data, "points", point_objects(routes, given))
     else:
-        show(False, None, chain(point_lines(routes, given), lines))
+        show(False, None, chain(point_lines(routes, given, built.problem), lines))

@@ -26,7 +26,7 @@ ProblemFile = Annotated[
     Path | None,
     option(
         "--problem",
-        text="A file of wedges or shapes, or an example such as house, in place of Mcc.",
+        text="In place of Mcc: wedges, shapes, a table of points, or an example such as house.",
         value="FILE",
     ),
 ]

@@ -9,7 +9,7 @@ from geonas.base.checks import squeeze
 from geonas.cli import options as o
 from geonas.cli.options import option
 from geonas.cli.output import progress_bar, show, wrote
-from geonas.cli.source import Columns, Fit, Source, read_points, seed_line
+from geonas.cli.source import Columns, Fit, Source, Test, seed_line
 from geonas.files.output import check_picture
 from geonas.files.text import located
 
@@ -35,6 +35,7 @@ def plot(
     points: Annotated[
         Path | None, option(text="For regions: a table of points, perhaps labelled.", value="FILE")
     ] = None,
+    test: Test = None,
     columns: Columns = None,
     cell: Annotated[int | None, option(text="For blocks and landscape.", value="K")] = None,
     wedge: Annotated[int | None, option(text="For faces and wedge: the zoom.", value="K")] = None,
@@ -49,12 +50,14 @@ def plot(
     Example: geonas plot "{(0,3,0),(1,3,0)}" -r 2 --rim -o regions.png
     """
     from geonas.placements.base import PLACEMENTS
-    from geonas.problem.points import parse_point
+    from geonas.problem.point_tables import parse_point
 
-    source = Source(arch, r, placement, network, seed, problem_file=problem, fit=fit)
+    source = Source(
+        arch, r, placement, network, seed, problem_file=problem, fit=fit, test=test, columns=columns
+    )
     check_picture(output)
     place = None if point is None else parse_point(point)
-    table = read_points(points, columns)
+    places, labels = source.read_points(points) or (None, None)
     refit = next((part for part in PLACEMENTS if part.name == squeeze(compare or "")), None)
     with progress_bar("Drawing"):
         from geonas.measure.points import check_labels
@@ -71,9 +74,9 @@ def plot(
         other = None if compare is None or refit else geonas.load_network(compare)
         built, facts = source.build()
         limits.PLOT_CLASSES.check(built.problem.classes)
-        if table is not None and table.labels is not None:
+        if labels is not None:
             with located(points):
-                check_labels(table.labels, built.problem.classes)
+                check_labels(labels, built.problem)
         if refit is not None:
             counts = source.counts if network is None else built.architecture
             other = geonas.build_network(counts, built.problem, refit.name, seed=source.seed)
@@ -87,8 +90,8 @@ def plot(
             cell=cell,
             wedge=wedge,
             rim=rim,
-            points=None if table is None else table.points,
-            labels=None if table is None else table.labels,
+            points=places,
+            labels=labels,
         )
         geonas.plots.save_figure(figure, output)
     show(as_json, {"file": output, "view": view} | facts, seed_line(facts) + wrote(output))

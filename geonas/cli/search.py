@@ -10,8 +10,11 @@ import typer
 
 import geonas
 from geonas.base import limits
+from geonas.base.checks import seed_or_draw
 from geonas.base.errors import CheckFailed, InputError
 from geonas.cli import options as o
+from geonas.cli import source as s
+from geonas.cli.classes import UNMEASURED, measured
 from geonas.cli.networks import evaluation_data, evaluation_lines
 from geonas.cli.options import given, option
 from geonas.cli.output import plain, progress_bar, show, table, wrote
@@ -19,6 +22,7 @@ from geonas.cli.source import Fit, read_problem, read_start
 from geonas.files.output import check_outputs, check_picture, make_folder
 from geonas.problem.architecture import abbreviate
 from geonas.problem.mcc import need_faces
+from geonas.problem.transform import PROJECTED
 
 if TYPE_CHECKING:
     from geonas.search.result import SearchResult
@@ -133,6 +137,12 @@ def search(
     r: o.ArchR = None,
     problem_file: o.ProblemFile = None,
     fit: Fit = False,
+    planar: s.Planar = False,
+    mend: s.Mend = False,
+    class_property: s.ClassProperty = None,
+    columns: s.Columns = None,
+    test: s.Test = None,
+    test_share: s.TestShare = None,
     outer: o.Outer = None,
     inner: o.Inner = None,
     population: Annotated[int, option(text="λ, the offspring.", value="N")] = 1,
@@ -172,7 +182,10 @@ def search(
     from geonas.network.placement import check_size
     from geonas.search.evolve import check_result, run_search
 
-    problem = read_problem(classes, r, problem_file, fit)
+    seed = seed_or_draw(seed)
+    of_shapes = given(fit=fit, planar=planar, mend=mend, class_property=class_property)
+    of_points = given(columns=columns, test=test, test_share=test_share)
+    problem = read_problem(classes, r, problem_file, seed, **of_shapes, **of_points)
     algorithm = geonas.Algorithm(
         population=population,
         **given(outer=outer, inner=inner, parents=parents, crossover=crossover),
@@ -204,6 +217,7 @@ def search(
 
     written: list[Path] = []
     has_failed_audit = False
+    by_class = UNMEASURED
     try:
         with progress_bar("Writing"):
             if save is not None:
@@ -212,6 +226,8 @@ def search(
             if result.stop_reason == "interrupted":
                 raise KeyboardInterrupt
             check_result(plan, result)
+            if algorithm.evaluator != "formula":  # which builds no network, and has no limit on one
+                by_class = measured(result.network)
             if plot is not None:
                 from geonas.plots.runs import result_figure
 
@@ -228,5 +244,7 @@ def search(
         raise CheckFailed(". ".join(sentences)) from error
     finally:  # whatever else has failed, the run is not lost
         if not has_failed_audit:
-            lines = _search_lines(result, plan.target) + wrote(*written)
-            show(as_json, _search_data(result), lines)
+            lines = [*_search_lines(result, plan.target), *by_class.lines, *wrote(*written)]
+            if problem.transform.meridian is not None:
+                lines.insert(0, f"The map's {PROJECTED}")
+            show(as_json, _search_data(result) | by_class.data, lines)

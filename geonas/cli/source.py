@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,15 +14,26 @@ from geonas.cli.options import given, option
 from geonas.files.text import read_text
 
 if TYPE_CHECKING:
+    from geonas.base.arrays import Floats
     from geonas.network.classifier import Network
     from geonas.problem.architecture import Architecture
     from geonas.problem.disk import Problem
-    from geonas.problem.points import PointTable
 
 Fit = Annotated[bool, option("--fit", text="Move and scale the problem's shapes into the disk.")]
+Planar = Annotated[bool, option("--planar", text="With --fit: do not project GeoJSON as a map.")]
+Mend = Annotated[
+    bool, option("--mend", text="Mend and simplify the shapes, however much that changes them.")
+]
+ClassProperty = Annotated[
+    str | None, option(text="The property of a shape that holds its class.", value="NAME")
+]
 Columns = Annotated[
     str | None,
-    option(text="With --points: the columns' names, or their numbers from 1.", value="X,Y[,LABEL]"),
+    option(text="In a table of points: their names, or numbers from 1.", value="X,Y[,LABEL]"),
+]
+Test = Annotated[Path | None, option(text="A table of points to hold out.", value="FILE")]
+TestShare = Annotated[
+    float | None, option(text="Hold out this share of each class's points.", value="S")
 ]
 
 
@@ -41,27 +53,20 @@ def read_start(text: str) -> "Architecture | Network":
 
 
 def read_problem(
-    classes: int | None, r: int | None, file: Path | None, fit: bool = False
+    classes: int | None, r: int | None, file: Path | None, seed: int | None = None, **reading: Any
 ) -> "Problem":
-    """PROBLEM: Mcc by -M and -r, or a problem file, whose shapes `fit` brings into the disk."""
+    """PROBLEM: Mcc by -M and -r, or a file, which `load_problem` reads with these options."""
+    from geonas.problem.examples import file_or_example
+    from geonas.problem.file import Reading
+
     if file is not None and (classes, r) != (None, None):
         raise InputError("--problem FILE stands in place of -M and -r: leave them out")
     if file is not None:
-        from geonas.problem.examples import file_or_example
-
-        return geonas.load_problem(file_or_example(file), fit=fit)
-    if fit:
-        raise InputError("--fit goes with --problem FILE, a file of shapes")
+        return geonas.load_problem(file_or_example(file), seed=seed, **reading)
+    Reading(**reading).refuse(Reading._fields, "{} goes with --problem FILE")
     if classes is None or r is None:
         raise InputError("give the problem, as in -M 4 -r 2, or --problem FILE")
     return geonas.Mcc(classes, r)
-
-
-def read_points(file: Path | None, columns: str | None) -> "PointTable | None":
-    """The table of --points, if that is given."""
-    if file is None and columns is not None:
-        raise InputError("--columns goes with --points FILE")
-    return None if file is None else geonas.read_point_table(file, columns=columns)
 
 
 @dataclass
@@ -77,6 +82,8 @@ class Source:
     train_from: str | None = None
     problem_file: Path | None = None
     fit: bool = False
+    test: Path | None = None
+    columns: str | None = None
 
     def __post_init__(self) -> None:
         from geonas.network.placement import check_size
@@ -90,6 +97,8 @@ class Source:
             if name in self.options and name not in self.part.options:
                 takers = " or ".join(part.name for part in PLACEMENTS if name in part.options)
                 raise InputError(f"{flag} goes with --placement {takers}")
+        if self.test is not None and self.file is None:
+            raise InputError("--test FILE goes with --network FILE, a network on labelled points")
         if self.file is not None:
             if {self.arch, self.r, self.placement, self.problem_file} != {None} or self.fit:
                 raise InputError(
@@ -104,14 +113,44 @@ class Source:
         else:
             self.counts = read_architecture(self.arch)
             classes = None if self.problem_file else self.counts.classes
-            named = read_problem(classes, self.r, self.problem_file, self.fit)
+            named = read_problem(classes, self.r, self.problem_file, fit=self.fit)
             self.problem = problem_for(self.counts.classes, named)
             check_size(self.problem, self.counts.blocks)
+
+    @cached_property
+    def _loaded(self) -> "Network":
+        """The network of the file, with the points of --test as those held out."""
+        from geonas.problem.point_files import with_test_file
+
+        assert self.file is not None
+        network = geonas.load_network(self.file)
+        if self.test is not None:
+            if not isinstance(network.problem, geonas.Points):
+                raise InputError(
+                    f"--test goes with labelled points, not with {network.problem}. Use geonas "
+                    "classify --points FILE"
+                )
+            network.problem = with_test_file(network.problem, self.test, self.columns)
+        return network
+
+    def read_points(self, file: Path | None) -> "tuple[Floats, Any] | None":
+        """The points of --points, if that is given, and any labels as the problem takes them."""
+        from geonas.problem.point_tables import read_named_points
+
+        if file is None:
+            if self.columns is not None and self.test is None:
+                raise InputError("--columns goes with --points FILE or --test FILE")
+            return None
+        problem = self.problem if self.file is None else self._loaded.problem
+        if not any(problem.class_names):
+            return geonas.read_point_table(file, columns=self.columns)
+        known = problem.columns if isinstance(problem, geonas.Points) else ()
+        return read_named_points(file, self.columns, known)
 
     def build(self) -> tuple["Network", dict[str, Any]]:
         """The network, and what its fitting has to report."""
         if self.file is not None:
-            return geonas.load_network(self.file), {}
+            return self._loaded, {}
         if not self.part.fitted:
             return self.part.build(self.counts, self.problem, self.seed), {}
         options = self.options

@@ -113,9 +113,12 @@ def _with_problem_names(settings: list[Setting]) -> list[Setting]:
         if setting.labels is not None:
             names.setdefault(setting.labels, str(setting.labels))
     uses = Counter(names.values())
+    seen: Counter[str] = Counter()
     for problem, name in names.items():
         if uses[name] > 1:
-            names[problem] = f"{name} #{problem.digest[:8]}"
+            tagged = f"{name} #{problem.digest[:8]}"
+            seen[tagged] += 1  # points that differ only in those held out share a digest
+            names[problem] = tagged if seen[tagged] == 1 else f"{tagged}.{seen[tagged]}"
     return [
         setting if setting.labels is None else replace(setting, labelling=names[setting.labels])
         for setting in settings

@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from geonas.base import limits
-from geonas.base.checks import choice, squeeze, whole
+from geonas.base.checks import choice, seed_or_draw, squeeze, whole
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import collected_notes, note
+from geonas.experiments.database import connected
+from geonas.experiments.store import Store
 from geonas.files.text import (
     PathLike,
     check_nesting,
@@ -27,7 +29,7 @@ from geonas.files.text import (
 from geonas.placements.base import PLACEMENTS
 from geonas.problem.disk import Problem
 from geonas.problem.examples import file_or_example
-from geonas.problem.file import parse_problem
+from geonas.problem.file import Reading, read_problem_file
 from geonas.problem.mcc import Mcc
 from geonas.problem.size import SIZES
 from geonas.search.algorithm import Algorithm
@@ -35,8 +37,8 @@ from geonas.search.evaluators.validation import RESAMPLES
 from geonas.search.parts import REGISTRIES, SELECTIONS
 from geonas.search.plan import SearchPlan
 
-FORMAT = 2
-"""That of the sweep file. Format 1 is the same, with fewer keys and with one placement."""
+FORMAT = 3
+"""That of the sweep file. Formats 1 and 2 are the same, with fewer keys."""
 
 _DEFAULT = "default"  # in a list: an algorithm that leaves the option out
 _WITHOUT = (_DEFAULT, "none", "exact")  # the same, where that means to do without
@@ -156,7 +158,17 @@ _AXES: dict[str, Callable[[str, object], list[Any]]] = {
 
 _SINGLE = ("init_max", "max_generations")
 _RUNNING = ("runs", "seed", "workers", "scheduler")
-_KEYS = ("format", "classes", "r", "problem", "fit", *_AXES, *_SINGLE, *_RUNNING, "output")
+_KEYS = (
+    "format",
+    "classes",
+    "r",
+    "problem",
+    *Reading._fields,
+    *_AXES,
+    *_SINGLE,
+    *_RUNNING,
+    "output",
+)
 _KEY_BY_SPELLING = {squeeze(key): key for key in _KEYS} | {"m": "classes", "o": "output"}
 
 
@@ -172,11 +184,12 @@ def read_sweep_file(path: PathLike) -> dict[str, Any]:
                 f'not valid TOML: {error}. A line reads r = 10 or M = "2:8:2"'
             ) from error
         options = _standard_options(data)
-        for name in ("output", "scheduler"):
+        for name in ("output", "scheduler", "test", "class_property"):
             if not isinstance(options.get(name, ""), str):
                 raise InputError(f"{name} must be text in quotes, not {quote(options[name])}")
-        if not isinstance(options.get("fit", False), bool):
-            raise InputError(f"fit must be true or false, not {quote(options['fit'])}")
+        for name in ("fit", "planar", "mend"):
+            if not isinstance(options.get(name, False), bool):
+                raise InputError(f"{name} must be true or false, not {quote(options[name])}")
         files = options.pop("problem", [])
         if not isinstance(files, list):
             files = [files]
@@ -185,8 +198,8 @@ def read_sweep_file(path: PathLike) -> dict[str, Any]:
     folder = Path(path).parent
     if files:
         options["problem"] = [_problem_beside(folder, file) for file in files]
-    if "output" in options:
-        options["output"] = folder / options["output"]
+    for name in options.keys() & {"output", "test"}:
+        options[name] = folder / options[name]
     return options
 
 
@@ -220,6 +233,8 @@ def _standard_options(data: dict[str, Any]) -> dict[str, Any]:
 def sweep_arguments(options: Mapping[str, Any]) -> dict[str, Any]:
     """The keyword arguments of `sweep`, from a sweep file's options or the command's."""
     _check_complete(options)
+    if "test_share" in options and "seed" not in options:  # the held-out points depend on it
+        options = {**options, "seed": _seed_of(Path(options["output"]))}
     axes = {name: read(name, options[name]) for name, read in _AXES.items() if name in options}
     problems = _problems(options, algorithms=math.prod(map(len, axes.values())))
     return {
@@ -230,12 +245,23 @@ def sweep_arguments(options: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def _seed_of(results: Path) -> int:
+    """The seed of a result file that is to be resumed, or else a new one."""
+    if not results.is_file() or not results.stat().st_size:
+        return seed_or_draw(None)
+    with connected(results, "rw") as connection, located(results):
+        return Store(connection).seed
+
+
+def _reading(options: Mapping[str, Any]) -> Reading:
+    return Reading(**{name: options[name] for name in Reading._fields if name in options})
+
+
 def _check_complete(options: Mapping[str, Any]) -> None:
     needed = {"runs": "--runs", "output": "-o"}
     if "problem" not in options:
         needed = {"classes": "-M", "r": "-r"} | needed
-        if options.get("fit"):
-            raise InputError("--fit moves the shapes of a --problem FILE, and goes with one")
+        _reading(options).refuse(Reading._fields, "{} goes with --problem FILE")
     elif "classes" in options or "r" in options:
         raise InputError("--problem FILE stands in place of -M and -r: leave them out")
     for name, flag in needed.items():
@@ -250,14 +276,14 @@ def _problems(options: Mapping[str, Any], algorithms: int) -> list[Problem]:
     if "problem" in options:
         limits.SETTINGS.check(len(options["problem"]) * algorithms)
         files = [file_or_example(Path(file)) for file in options["problem"]]
-        return _load_problems(files, options.get("fit", False))
+        return _load_problems(files, _reading(options), options.get("seed"))
     classes = parse_list("M", options["classes"])
     rs = parse_list("r", options["r"])
     limits.SETTINGS.check(len(classes) * len(rs) * algorithms)
     return [Mcc(*size) for size in product(classes, rs)]
 
 
-def _load_problems(files: list[Path], fit: bool) -> list[Problem]:
+def _load_problems(files: list[Path], reading: Reading, seed: int | None) -> list[Problem]:
     """Problems are called by their files, with as many folders as tell those apart."""
     by_stem = defaultdict(set)
     for file in files:
@@ -267,8 +293,7 @@ def _load_problems(files: list[Path], fit: bool) -> list[Problem]:
         name = file.stem
         if len(namesakes := by_stem[name]) > 1:
             name = file.absolute().relative_to(os.path.commonpath(list(namesakes))).as_posix()
-        with located(file):
-            problems.append(parse_problem(read_text(file), name, fit=fit))
+        problems.append(read_problem_file(file, name, reading, seed))
     return problems
 
 

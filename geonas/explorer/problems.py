@@ -52,6 +52,8 @@ def _read_shapes(text: str) -> Problem:
 
 
 def _check_size(problem: Problem) -> Problem:
+    if not problem.has_areas:
+        raise InputError("the explorer takes no labelled points. Use geonas search --problem FILE")
     if problem.classes > MOST_CLASSES:
         excess = f"{MOST_CLASSES} classes, not {problem.classes}"
     elif problem.has_faces and problem.n > MOST_WEDGES:

@@ -191,7 +191,7 @@ def _headings_over(rows: list[list[str]], header: Table, delimiter: str) -> list
     return headings
 
 
-def _any_table(text: str, positions: Sequence[int] = ()) -> Table:
+def any_table(text: str, positions: Sequence[int] = ()) -> Table:
     """A table with any headings, or none. Its delimiter is that of its last row.
 
     The data begins at the first row with a number, at one of `positions` if any are given. The
@@ -248,7 +248,7 @@ def _in_order(text: str, names: list[str], option: str) -> Table:
     wanted = ", ".join(names)
     remedy = f"Choose them with {option}" if option else "Rename them"
     try:
-        table = _any_table(text)
+        table = any_table(text)
     except InputError as error:
         raise InputError(f"no header names the columns {wanted}, and {error}. {remedy}") from None
     columns = range(len(names))
@@ -278,13 +278,13 @@ def chosen_table(text: str, columns: list[str]) -> Table:
         table = headed_table(text, dict.fromkeys(columns, ()), option=COLUMNS_OPTION)
         if table is not None:
             return table
-        headings = trimmed(_any_table(text).headings)
+        headings = trimmed(any_table(text).headings)
         found = f"The headings are {quote(headings)}" if headings else "The data has no header"
         raise InputError(
             f"no header has all the columns {', '.join(columns)}. {found}. "
             f"Give {COLUMNS_OPTION} the file's own headings, or the columns' numbers"
         )
-    table = _any_table(text, [int(column) - 1 for column in columns])
+    table = any_table(text, [int(column) - 1 for column in columns])
     if max(table.positions) >= len(table.headings):
         raise InputError(
             f"line {table.top + 1}: {COLUMNS_OPTION} asks for column {max(table.positions) + 1}, "

@@ -16,7 +16,7 @@ import numpy as np
 import shapely
 
 from geonas.base.arrays import Floats, Ints
-from geonas.measure.subdivision import ROUNDING, Pieces, crossing, radius, ragged_range, slab_runs
+from geonas.measure.subdivision import ROUNDING, Bands, crossing, radius, ragged_range
 from geonas.problem.disk import TAU
 
 _PAIRS_AT_ONCE = 2**16
@@ -28,7 +28,7 @@ class Fan(NamedTuple):
     Attributes:
         line: the line that each lies on, [edges, 2].
         inside: the number of the region on its origin's side, or 0 for none.
-        outside: that of the region beyond it.
+        outside: that of the region beyond it. One of the two is 0.
     """
 
     start: Floats
@@ -70,14 +70,18 @@ def polygon_fan(regions: tuple[shapely.MultiPolygon, ...]) -> Fan:
     )
 
 
-def piece_fan(pieces: Pieces, numbers: Ints) -> Fan:
-    """The borders between pieces that have different numbers, and the rim."""
-    beyond = np.where(pieces.on_rim, 0, np.roll(numbers, -1))
-    border = np.flatnonzero(numbers != beyond)
-    traits = np.column_stack([pieces.outer_line[border], numbers[border], beyond[border]])
-    first, start, stop = slab_runs(pieces.rays, pieces.slab[border], traits)
-    border = border[first]
-    return Fan(start, stop, pieces.outer_line[border], numbers[border], beyond[border])
+def piece_fan(pieces: Bands, numbers: Ints) -> Fan:
+    """The outer and inner edges of the pieces that have a number above 0."""
+    outer = np.flatnonzero(numbers)
+    inner = outer[pieces.inner[outer, 1] > 0]  # the origin is no edge
+    both = np.concatenate([outer, inner])
+    return Fan(
+        start=pieces.start[both],
+        stop=pieces.stop[both],
+        line=np.concatenate([pieces.outer[outer], pieces.inner[inner]]),
+        inside=np.concatenate([numbers[outer], np.zeros_like(inner)]),
+        outside=np.concatenate([np.zeros_like(outer), numbers[inner]]),
+    )
 
 
 def shared_areas(polygons: Fan, pieces: Fan, rows: int, columns: int) -> Floats:
@@ -95,12 +99,11 @@ def shared_areas(polygons: Fan, pieces: Fan, rows: int, columns: int) -> Floats:
         start = np.maximum(polygons.start[edge], pieces.start[border])
         stop = np.minimum(polygons.stop[edge], pieces.stop[border])
         shared = _under_both(polygons.line[edge], pieces.line[border], start, stop)
-        sign = np.where(polygons.inside[edge] > 0, 1, -1)
-        row = np.maximum(polygons.inside, polygons.outside)[edge]
-        entry = np.concatenate([pieces.inside[border], pieces.outside[border]])
-        entry += np.tile(row, 2) * (columns + 1)
-        terms = np.concatenate([sign * shared, -sign * shared])
-        _add_pairwise(areas.reshape(-1), entry, terms)
+        is_added = (polygons.inside[edge] > 0) == (pieces.inside[border] > 0)
+        row = np.maximum(polygons.inside[edge], polygons.outside[edge])
+        column = np.maximum(pieces.inside[border], pieces.outside[border])
+        terms = np.where(is_added, shared, -shared)
+        _add_pairwise(areas.reshape(-1), row * (columns + 1) + column, terms)
     return areas[1:, 1:]
 
 

@@ -11,10 +11,12 @@ from torch import Tensor
 from geonas.base import limits
 from geonas.base.arrays import Floats, Ints
 from geonas.base.errors import InputError, quote
+from geonas.base.notes import note
 from geonas.network.classifier import Network, check_measurable
 from geonas.network.inputs import as_points
 from geonas.network.layers import decide, to_numpy
 from geonas.problem.disk import Problem
+from geonas.problem.labels import named_classes
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,9 @@ class Classified:
     """One point's way through the network.
 
     Attributes:
-        x: its first coordinate.
+        x: its first coordinate, in the user's units.
         y: its second.
-        label: the class that the problem gives it, or None outside the disk.
+        label: the class that the problem gives it, or None outside the disk and on `Points`.
         cells: what each cell outputs, [M − 1].
         hidden: h, [M].
         probabilities: [M].
@@ -45,8 +47,9 @@ class Classification(list[Classified]):
 
     Attributes:
         accuracy: the share of the points that get the labels you gave, or None if you gave none.
-            Points outside the disk count too.
+            Points outside the disk count too, with a `Note`.
         outside: how many of the points lie outside the disk, where the problem has no classes.
+            On `Points` it is 0, as their classes do not end at the rim.
     """
 
     accuracy: float | None = None
@@ -57,8 +60,8 @@ class Routes(NamedTuple):
     """Many points' ways through the network. Points on which the same cells fire share a route.
 
     Attributes:
-        points: [points, 2].
-        labels: each point's class in the problem, or 0 outside the disk, [points].
+        points: in the user's units, [points, 2].
+        labels: each point's class in the problem, or 0 where it has none, [points].
         route: each point's route, as an index into the four fields below, [points].
         cells: what the cells output on each route.
         hidden: the hidden layer's values on each route.
@@ -80,12 +83,14 @@ def classify(
 ) -> Classification:
     """Trace points through the cells, the hidden layer and softmax.
 
-    This makes an object of each point. For the classes alone, `network.predict` is far lighter.
+    This makes an object of each point. For the classes alone, `network.predict` is far lighter,
+    but it takes the disk's coordinates, as from `network.problem.transform.to_disk(points)`.
 
     Args:
         network: on any problem.
-        points: one point (x, y), or many, [..., 2].
-        labels: the class that each should get, from 1, [...].
+        points: one point (x, y), or many, [..., 2], in the units of the problem's file or table.
+        labels: the class that each should get, [...]: its name, or else its number from 1. On
+            `Points`, and where the names are codes such as 0 and 1, only the names count.
 
     Returns:
         A list of the points' traces, with their count `outside` the disk and any `accuracy`.
@@ -96,7 +101,7 @@ def classify(
     ([1, 2], 0.5)
     """
     routes = find_routes(network, points)
-    given = None if labels is None else check_labels(labels, network.problem.classes)
+    given = None if labels is None else check_labels(labels, network.problem)
     if given is not None and len(given) != len(routes.points):
         raise InputError(f"there are {len(routes.points):,} points but {len(given):,} labels")
     xs, ys = routes.points.T.tolist()
@@ -115,19 +120,39 @@ def classify(
             xs, ys, routes.labels.tolist(), routes.route.tolist(), strict=True
         )
     )
-    traced.outside = count_outside(network.problem, routes.points)
+    traced.outside = count_outside(network.problem, routes.points, are_scored=given is not None)
     if given is not None and traced:
         traced.accuracy = float(np.mean(routes.predicted[routes.route] == given))
     return traced
 
 
-def count_outside(problem: Problem, points: ArrayLike) -> int:
-    """How many of the points, [..., 2], lie outside the disk."""
-    return int(np.count_nonzero(problem.labels_at(points) == 0))
+def user_points(points: ArrayLike | Tensor) -> Floats:
+    """Checked points of any shape, as [points, 2] in float64."""
+    return to_numpy(as_points(points, torch.empty(0, dtype=torch.float64))).reshape(-1, 2)
 
 
-def check_labels(labels: ArrayLike | Tensor, classes: int) -> Ints:
-    """The labels as a flat array, if all are classes from 1."""
+def count_outside(problem: Problem, points: Floats, *, are_scored: bool) -> int:
+    """How many of a user's points lie beyond the rim of a problem that ends there.
+
+    Those that go into an accuracy get a note.
+    """
+    if not problem.has_areas:
+        return 0
+    outside = int(np.count_nonzero(np.hypot(*problem.transform.to_disk(points).T) > 1))
+    if outside and are_scored:
+        note(
+            f"{outside:,} of {len(points):,} points lie outside the disk, where {problem} has no "
+            "classes, but they count in the accuracy. Are they in the problem's units?"
+        )
+    return outside
+
+
+def check_labels(labels: ArrayLike | Tensor, problem: Problem) -> Ints:
+    """The classes, from 1, that a user's labels mean, as a flat array."""
+    if any(problem.class_names):
+        listed = labels.tolist() if isinstance(labels, Tensor) else labels
+        return named_classes(problem, np.array(listed, dtype=object).ravel())
+    classes = problem.classes
     wanted = f"labels must be the classes 1..{classes}"
     try:
         values = to_numpy(labels) if isinstance(labels, Tensor) else np.asarray(labels, float)
@@ -159,16 +184,17 @@ def _has_column_for_each_class(labels: Floats) -> bool:
 def find_routes(network: Network, points: ArrayLike | Tensor) -> Routes:
     """Send every point through the cells, and each pattern of cells through the later layers."""
     problem = check_measurable(network)
-    flat = to_numpy(as_points(points, torch.empty(0, dtype=torch.float64))).reshape(-1, 2)
+    flat = user_points(points)
     limits.TRACED.check(len(flat) * problem.classes, "Use --summary, or network.predict")
-    fired = network.cell_outputs(torch.from_numpy(flat))
+    in_disk = problem.transform.to_disk(flat)
+    fired = network.cell_outputs(torch.from_numpy(in_disk))
     first_points, route = _distinct_rows(to_numpy(fired))
     cells = fired[first_points.tolist()]
     hidden = network.hidden(cells)
     probabilities = network.softmax(hidden)
     return Routes(
         points=flat,
-        labels=problem.labels_at(flat),
+        labels=problem.labels_at(in_disk) if problem.has_areas else np.zeros(len(flat), np.int64),
         route=route,
         cells=cells.long().tolist(),
         hidden=hidden.tolist(),

@@ -9,12 +9,19 @@ from shapely import MultiPolygon
 
 from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.errors import InputError
+from geonas.measure.classes import ClassAccuracy, amounts, class_accuracies
 from geonas.measure.decisions import decide_pieces
 from geonas.measure.fans import Fan, piece_fan, polygon_fan, shared_areas
-from geonas.measure.outlines import AROUND_DISK, Geometries, merge, piece_areas, piece_polygons
+from geonas.measure.outlines import (
+    AROUND_DISK,
+    Geometries,
+    merge,
+    piece_areas,
+    piece_middles,
+    piece_polygons,
+)
 from geonas.measure.overlays import NO_AREA, common, solid, united, without
 from geonas.measure.subdivision import (
-    OCTANTS,
     Bands,
     Pieces,
     block_bands,
@@ -22,11 +29,12 @@ from geonas.measure.subdivision import (
     subdivide,
     without_overlaps,
 )
+from geonas.measure.trapezoids import Trapezoids, cut_disk
 from geonas.network.classifier import Network, check_measurable, problem_of
 from geonas.network.hooks import check_hooks
 from geonas.network.layers import to_numpy
 from geonas.network.readable import check_readable
-from geonas.problem.disk import TAU, Problem, Score, no_faces
+from geonas.problem.disk import TAU, Problem, Score, no_areas, no_faces
 
 UNSPLIT_ANGLE = 1e-9
 """An edge that is off a wedge's ray by less than this, in radians, splits no face."""
@@ -42,9 +50,9 @@ class Polygons:
     Classes and cells count from 1. Outlines reach up to 0.008% beyond the circle;
     `geonas.disk_area` gives their exact area inside it. On `Shapes`, which have no faces and whose
     borders run through the pieces, `score`, `face_accuracy` and `labels` raise an `InputError`.
+    On `Points`, so does all that needs true areas, such as `accuracy`; see `measure_points`.
 
     Attributes:
-        accuracy: the share of the disk that is classified correctly.
         problem: the network's.
         predicted: the predicted class of each piece, [pieces].
         areas: its area, [pieces].
@@ -55,22 +63,41 @@ class Polygons:
         self.pieces = pieces
         self.predicted = predicted
         self.areas = piece_areas(pieces)
-        self.accuracy = self._accuracy()
+        self._covered = pieces.covered
+        self._covered_by = pieces.covered_by
 
     def __repr__(self) -> str:
         return f"Polygons(accuracy={self.accuracy!r}, score={self.score})"
 
-    def _accuracy(self) -> float:
+    @cached_property
+    def accuracy(self) -> float:
+        """The share of the disk that is classified correctly."""
         return float((self.areas * (self.predicted == self.labels)).sum() / self.areas.sum())
+
+    @cached_property
+    def by_class(self) -> list[ClassAccuracy]:
+        """Each class's share of the disk, and the accuracy within it."""
+        predicted = amounts(self.problem, self.predicted, self.areas)
+        return class_accuracies(self.problem, *self._true_and_right(), predicted)
+
+    def _true_and_right(self) -> tuple[Floats, Floats]:
+        right = self.areas * (self.predicted == self.labels)
+        true = amounts(self.problem, self.labels, self.areas)
+        return true, amounts(self.problem, self.labels, right)
+
+    @property
+    def middles(self) -> Floats:
+        """A point well inside each piece, [pieces, 2]."""
+        return piece_middles(self.pieces)
 
     @cached_property
     def faces(self) -> Ints:
         """The face that holds each piece, as an index into `Problem.face_labels`: [pieces]."""
         problem = self.problem
-        pieces = self.pieces
         if not problem.has_faces:
             instead = "Use accuracy, confusion, errors or label_regions"
             raise no_faces(problem, "a score, or the label of a piece,", instead)
+        pieces = self.pieces
         wedge = np.searchsorted(_wedge_rays(problem), pieces.rays[pieces.slab], side="right") - 1
         return np.asarray(wedge + problem.n * ~self.covered_by(_TRIANGLES))
 
@@ -122,8 +149,8 @@ class Polygons:
     @property
     def coverage(self) -> float:
         """Eq. (1): the share of the disk that its own cell covers, or for class M no cell."""
-        piece = self.pieces.covered
-        owner = self.pieces.covered_by
+        piece = self._covered
+        owner = self._covered_by
         counted = self.labels == self.problem.classes
         counted[piece[owner != _TRIANGLES]] = False
         counted[piece[owner == self.labels[piece] - 1]] = True
@@ -156,19 +183,40 @@ class Polygons:
         Returns:
             [pieces].
         """
-        covered = np.zeros(len(self.pieces.slab), dtype=bool)
-        covered[self.pieces.covered[self.pieces.covered_by == owner]] = True
+        covered = np.zeros(len(self.areas), dtype=bool)
+        covered[self._covered[self._covered_by == owner]] = True
         return covered
 
 
-class _OnShapes(Polygons):
-    """The same on a problem of shapes. Only the network cuts the disk; `fans` adds the labels."""
+class _WithoutFaces(Polygons):
+    """The same on shapes or points. Only the network cuts the disk; `fans` adds the labels."""
+
+    def __init__(self, problem: Problem, trapezoids: Trapezoids, predicted: Ints) -> None:
+        self.problem = problem
+        self.predicted = predicted
+        self.areas = trapezoids.areas()
+        self._trapezoids = trapezoids
+        self._covered = trapezoids.covered
+        self._covered_by = trapezoids.covered_by
 
     def __repr__(self) -> str:
+        if not self.problem.has_areas:
+            return f"Polygons({self.problem})"
         return f"Polygons(accuracy={self.accuracy!r})"
 
-    def _accuracy(self) -> float:
+    @cached_property
+    def accuracy(self) -> float:
         return float(self.confusion.trace() / self.confusion.sum())
+
+    def _true_and_right(self) -> tuple[Floats, Floats]:
+        return self.confusion.sum(1), self.confusion.diagonal()
+
+    @property
+    def middles(self) -> Floats:
+        return self._trapezoids.middles()
+
+    def outline(self, chosen: Bools) -> MultiPolygon:
+        return self._trapezoids.outline(np.asarray(chosen))
 
     @cached_property
     def confusion(self) -> Floats:
@@ -187,16 +235,18 @@ class _OnShapes(Polygons):
     @property
     def coverage(self) -> float:
         cells = range(self.problem.classes - 1)
-        silent = np.bincount(self.pieces.covered, minlength=len(self.areas)) == 0
+        silent = np.bincount(self._covered, minlength=len(self.areas)) == 0
         counted = self._by_label(silent.astype(np.int64), 1)[-1, 0]
         for cell in cells:
-            fan = piece_fan(self.pieces, self.covered_by(cell).astype(np.int64))
+            fan = piece_fan(self._trapezoids.bands, self.covered_by(cell).astype(np.int64))
             counted += shared_areas(polygon_fan((self.problem.regions[cell],)), fan, 1, 1).item()
         return float(counted / self.areas.sum())
 
     def _by_label(self, numbers: Ints, highest: int) -> Floats:
         """The area that each class shares with the pieces of each number from 1: [M, highest]."""
-        fan = piece_fan(self.pieces, numbers)
+        if not self.problem.has_areas:
+            raise no_areas(self.problem, "this measurement", "Use measure_points")
+        fan = piece_fan(self._trapezoids.bands, numbers)
         given = shared_areas(_label_fan(self.problem), fan, self.problem.classes - 1, highest)
         rest = np.bincount(numbers, self.areas, highest + 1)[1:] - given.sum(0)
         areas = np.vstack([given, rest])
@@ -272,11 +322,13 @@ def measure_weights(networks: Sequence[Network]) -> list[Polygons]:
     bands = block_bands(*map(np.concatenate, zip(*weights, strict=True)))
     if any(network.is_free for network in networks):
         bands = without_overlaps(bands)
+    pieces: Pieces | Trapezoids
     if problem.has_faces:
         pieces = subdivide(join_bands(bands, _triangles(problem)), _wedge_rays(problem))
+        count = len(pieces.slab)
     else:
-        pieces = subdivide(bands, OCTANTS)
-    kind = Polygons if problem.has_faces else _OnShapes
+        pieces = cut_disk(bands)
+        count = len(pieces.bands.owner)
     measured = []
     for index, network in enumerate(networks):
         owner = pieces.covered_by - index * cells
@@ -285,8 +337,11 @@ def measure_weights(networks: Sequence[Network]) -> list[Polygons]:
         own = pieces._replace(
             covered=pieces.covered[kept], covered_by=np.where(mine, owner, _TRIANGLES)[kept]
         )
-        predicted = decide_pieces(network, len(pieces.slab), pieces.covered[mine], owner[mine])
-        measured.append(kind(problem, own, predicted))
+        predicted = decide_pieces(network, count, pieces.covered[mine], owner[mine])
+        if isinstance(own, Pieces):
+            measured.append(Polygons(problem, own, predicted))
+        else:
+            measured.append(_WithoutFaces(problem, own, predicted))
     return measured
 
 

@@ -24,6 +24,7 @@ ROUNDING = 4e-15
 OCTANTS = np.linspace(0, TAU, 9)
 """The rays to cut along where there are no wedges, so that every piece is convex."""
 
+FEWER_BLOCKS = "Use fewer blocks that overlap at different angles"
 _BANDS_AT_ONCE = 128  # so many can be cut along each other at little cost
 
 
@@ -53,7 +54,7 @@ class Pieces(NamedTuple):
 def ragged_range(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """All the ranges [first, last) in a row: the range that each value is from, and the value."""
     lengths = np.maximum(last - first, 0)
-    limits.PIECES.check(int(lengths.sum()), "Use fewer blocks that overlap at different angles")
+    limits.PIECES.check(int(lengths.sum()), FEWER_BLOCKS)
     source = np.repeat(np.arange(len(lengths)), lengths)
     return source, np.arange(len(source)) + (first - lengths.cumsum() + lengths)[source]
 
@@ -134,10 +135,11 @@ def without_overlaps(bands: Bands) -> Bands:
     if len(bands.owner) <= _BANDS_AT_ONCE:
         return bands
     owners = np.unique(bands.owner)
-    return join_bands(*(_united(_take(bands, bands.owner == owner)) for owner in owners))
+    return join_bands(*(_united(take_bands(bands, bands.owner == owner)) for owner in owners))
 
 
-def _take(bands: Bands, chosen: Bools | slice) -> Bands:
+def take_bands(bands: Bands, chosen: Bools | slice) -> Bands:
+    """Some of the bands."""
     return Bands._make(column[chosen] for column in bands)
 
 
@@ -146,7 +148,7 @@ def _united(bands: Bands) -> Bands:
     owner = bands.owner[0]
     if len(bands.owner) > _BANDS_AT_ONCE:
         half = len(bands.owner) // 2
-        halves = _take(bands, slice(half)), _take(bands, slice(half, None))
+        halves = take_bands(bands, slice(half)), take_bands(bands, slice(half, None))
         bands = join_bands(*map(_united, halves))
     pieces = subdivide(bands, OCTANTS)
     covered = np.zeros(len(pieces.slab), dtype=bool)
@@ -216,7 +218,14 @@ def _add_crossings(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Floats
     lines = lines[real]
     slab = np.repeat(slab, 2)[real]
     ends = _ends(lines, rays, slab)
-    one, other = ragged_range(np.arange(len(slab)) + 1, np.searchsorted(slab, slab, side="right"))
+    order = np.lexsort((ends[:, 0], slab))
+    lines, ends = lines[order], ends[order]
+    # A line can cross those that start above it, up to the last that ends below it. Complex numbers
+    # order by their real part first, so this running minimum begins anew in each slab.
+    far_ends = slab[order] + 1j * ends[:, 1]
+    lowest_onward = np.minimum.accumulate(far_ends[::-1])[::-1]
+    last = np.searchsorted(lowest_onward, far_ends - 0.5j * ROUNDING)
+    one, other = ragged_range(np.arange(len(slab)) + 1, last)
     gap = ends[one] - ends[other]
     crossed = (gap.max(1) > ROUNDING) & (gap.min(1) < -ROUNDING)
     if not crossed.any():

@@ -50,9 +50,12 @@ class Trace(NamedTuple):
 class Network(nn.Module):
     """The classifier of Figure 1, in float64. Its steps have no gradient; see `SmoothNetwork`.
 
+    It works in the disk's coordinates. For a map's or a table's own units, use `classify`, or
+    convert the points with `problem.transform.to_disk`.
+
     Args:
         cells: M − 1 lists of blocks: each a `Block` at any angle, or a `FreeBlock`.
-        r: that of Mcc(M, r), or any `Problem`. `Shapes` take free blocks only.
+        r: that of Mcc(M, r), or any `Problem`. `Shapes` and `Points` take free blocks only.
         placement: where the weights came from: a placement's name, or "custom".
 
     Attributes:

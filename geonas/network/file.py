@@ -19,12 +19,14 @@ from geonas.network.readable import check_readable, runs_as
 from geonas.problem.disk import Problem
 from geonas.problem.file import problem_from, problem_text
 from geonas.problem.mcc import Mcc, check_problem
+from geonas.problem.transform import IDENTITY
 
-FORMAT = 3
+FORMAT = 4
 """The newest format. A network is written in the oldest that holds it.
 
 Format 1 names an Mcc, and gives each block's direction. Format 2 holds any labelling. Format 3
-also holds shapes, blocks with every neuron's weights, and the hidden layer's.
+also holds shapes, blocks with every neuron's weights, and the hidden layer's. Format 4 also holds a
+problem with a transform: fitted shapes, or labelled points.
 """
 
 _WEIGHT = re.compile(
@@ -44,7 +46,9 @@ def network_text(network: Network) -> str:
     if not runs_as(network.hidden, HiddenLayer):
         raise InputError(f"a network file cannot hold another module as network.hidden. {instead}")
     hidden = _hidden_if_edited(network)
-    if hidden is not None or not network.is_regular():
+    if problem.transform != IDENTITY or not problem.has_areas:
+        version = 4
+    elif hidden is not None or not network.is_regular():
         version = 3
     else:
         version = 1 if problem.has_formula else 2
@@ -110,7 +114,7 @@ def parse_network(text: str) -> Network:
     version = whole("format", data["format"], 1)
     if version > FORMAT:
         raise InputError(f"format {quote(version)} is newer than this geonas. Upgrade it")
-    if "cells" not in data and "triangles" in data:
+    if "cells" not in data and ("triangles" in data or "train" in data):
         raise InputError("it is a problem file, not a network file. Give it as --problem")
     problem = _problem(data, version)
     cells = json_fields(data, "cells")["cells"]

@@ -122,6 +122,8 @@ def plot_blocks(
 
 def _borders(problem: Problem, rim: bool) -> Path:
     """The lines of the problem, unless they are too many for a small disk."""
+    if not problem.has_areas:
+        return EMPTY
     if not problem.has_faces:
         return joined(map(clipped_path, problem.regions[:-1]))
     return face_lines(problem, rim) if problem.n <= 48 else EMPTY

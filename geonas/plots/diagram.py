@@ -124,7 +124,8 @@ class _Sheet:
         if self.polygons.problem.has_faces:
             self.pieces(x, y, size, self.polygons.labels, False)
         else:
-            regions = self.polygons.label_regions.items()
+            has_areas = self.polygons.problem.has_areas
+            regions = self.polygons.label_regions.items() if has_areas else ()
             self.disk(x, y, size, {label: clipped_path(r) for label, r in regions}, False)
 
     def text(self, x: float, y: float, text: str, size: float = 1, **style: Any) -> None:
@@ -166,7 +167,7 @@ def plot_network(
     Args:
         network: with any weights, on any problem.
         ax: where to draw; by default on a new figure.
-        point: a pair (x, y). Whatever fires on it is red, through to the softmax.
+        point: a pair (x, y) in the problem's units. Whatever fires on it is red.
         rim: whether to magnify each disk's rim, so that every segment is a band.
 
     Returns:
@@ -179,7 +180,8 @@ def plot_network(
     if len(traced) > 1:
         raise InputError(f"point must be one pair (x, y), not {len(traced)}")
     seen = traced[0] if traced else None
-    inside = (seen.x, seen.y) if seen and seen.label else None
+    place = None if seen is None else network.problem.transform.to_disk((seen.x, seen.y))
+    inside = place if place is not None and np.hypot(*place) <= 1 else None
     polygons = measure_polygons(network)
     sheet = _Sheet(ax, canvas(ax, (0, width), (1 - height, 1)), polygons, inside, rim)
     layout = _Layout(
@@ -189,7 +191,7 @@ def plot_network(
         out_x=width - 2.9,
     )
     sheet.labels(_INPUT_X, layout.input_y, 0.85)
-    _draw_blocks(sheet, network, point, layout)
+    _draw_blocks(sheet, network, place, layout)
     _draw_cells(sheet, network, seen, layout)
     _draw_classes(sheet, network, seen, layout)
     blocks_x = (_LEFT + layout.cell_x - 1.3) / 2

@@ -22,6 +22,7 @@ from geonas.plots.paths import (
     CIRCLE,
     clipped_path,
     draw,
+    joined,
     polar,
     region_path,
     rings_path,
@@ -41,10 +42,14 @@ from geonas.plots.style import (
     set_title,
 )
 from geonas.problem.disk import TAU, Problem
+from geonas.problem.points import Points
 
 _POINTERS = 360  # places around the rim; segments in the same one share a mark
 _NOTE_HEIGHT = 0.13
 _LONGEST_NAME = 14
+_HAIRLINE = (
+    0.004  # about a pixel, and the width of the errors that a well-learnt shape is left with
+)
 
 Fill: TypeAlias = Literal["labels", "decisions"] | None
 Area = TypeVar("Area")
@@ -138,7 +143,7 @@ def draw_disk(ax: Axes, polygons: Polygons, title: str, fill: Fill, *, rim: bool
 
 
 class _DiskOfShapes(Disk[shapely.Geometry]):
-    """On shapes, where an area is a geometry."""
+    """On shapes or labelled points, where an area is a geometry."""
 
     def _draw(self, fill: Fill) -> None:
         canvas(self.ax, (-1.1, 1.1), (-1.07, 1.07))
@@ -148,12 +153,17 @@ class _DiskOfShapes(Disk[shapely.Geometry]):
             for label, region in regions.items():
                 colour = class_colour(label)
                 draw(self.ax, clipped_path(region), facecolor=colour, gid=f"class-{label}")
-        for region in self.problem.regions[:-1]:
-            draw(self.ax, clipped_path(region), edgecolor=INK, linewidth=0.4, alpha=0.7)
+        if isinstance(self.problem, Points):
+            x, y = self.problem.train_xy.T
+            colours = class_colours(self.problem.train_labels)
+            self.ax.scatter(x, y, 9, facecolors=colours, edgecolors=INK, lw=0.3, zorder=3)
+        else:
+            borders = joined(map(clipped_path, self.problem.regions[:-1]))
+            draw(self.ax, borders, edgecolor=INK, linewidth=0.4, alpha=0.7)
         draw(self.ax, CIRCLE, edgecolor=INK, linewidth=0.5)
 
     def errors(self) -> shapely.Geometry:
-        return self.polygons.errors
+        return self.polygons.errors if self.problem.has_areas else shapely.MultiPolygon()
 
     def changes_from(self, old: Polygons) -> Changes:
         new = self.polygons
@@ -165,9 +175,13 @@ class _DiskOfShapes(Disk[shapely.Geometry]):
         )
 
     def mark(self, chosen: shapely.Geometry, style: dict[str, Any], name: str) -> Patch:
-        # Where a block's edge lies on a label's, rounding leaves a hair that a stroke would show.
-        hairless = shapely.buffer(chosen, -1e-12, join_style="mitre")
-        draw(self.ax, clipped_path(hairless), linewidth=0.6, gid=name, **style)
+        """Hatch an area, but outline only what is wider than a stroke, which would magnify it."""
+        draw(self.ax, clipped_path(chosen), linewidth=0, gid=name, **style)
+        parts = shapely.get_parts(chosen)
+        cores = shapely.buffer(parts, -_HAIRLINE / 2, join_style="mitre")
+        wide = shapely.buffer(cores[~shapely.is_empty(cores)], _HAIRLINE / 2, join_style="mitre")
+        outline = joined(map(clipped_path, wide))
+        draw(self.ax, outline, edgecolor=style["edgecolor"], linewidth=0.6, gid=f"{name}-outline")
         return Patch(**style)
 
 

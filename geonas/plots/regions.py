@@ -7,21 +7,18 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from geonas.measure.polygons import Polygons, measure_polygons, measure_together
-from geonas.network.classifier import Network
+from geonas.network.classifier import Network, problem_of
 from geonas.plots.disk import Disk, draw_disk
-from geonas.plots.points import check_points, draw_points
-from geonas.plots.style import INK, WRONG, axes_row, set_title
+from geonas.plots.labelled import draw_labelled
+from geonas.plots.points import checked_points, draw_points
+from geonas.plots.rim import check_rim
+from geonas.plots.style import INK, WRONG, axes_row, percent, set_title
+from geonas.problem.points import Points
 
 REGIONS_SIZE = (12.0, 5.2)
 _HATCHED: dict[str, Any] = {"facecolor": "none", "edgecolor": INK, "hatch": "////"}
 _GAINED: dict[str, Any] = {"facecolor": "#cfe6f7", "edgecolor": "#0072b2", "hatch": "ooo"}
 _CHANGED: dict[str, Any] = {"facecolor": "#dddddd", "edgecolor": "#555555", "hatch": "..."}
-
-
-def percent(accuracy: float) -> str:
-    """An accuracy that never rounds to 100% unless it is perfect."""
-    digits = next((k for k in range(2, 15) if round(100 * accuracy, k) < 100), 0)
-    return f"{100 * accuracy:.{digits}f}%"
 
 
 def draw_labels(ax: Axes, polygons: Polygons, rim: bool) -> Disk[Any]:
@@ -50,26 +47,35 @@ def plot_regions(
 ) -> list[Axes]:
     """Draw true labels, decision regions and errors, in the manner of Figure 2.
 
+    On `Points` it draws the decisions alone, under the training points, and under the held-out
+    points or else your own.
+
     Args:
         network: with any weights, on any problem.
         axes: three to draw on; by default on a new figure.
         rim: whether to magnify the rim, so that every segment is a band.
-        points: your own, [..., 2], to draw over the decisions.
-        labels: the class that each should get, from 1. Those that get another are ringed.
+        points: your own, [..., 2], in the problem's units, to draw over the decisions.
+        labels: the class that each should get, as for `classify`. Wrong ones are ringed.
 
     Returns:
         The three axes.
     """
-    check_points(points, labels)
+    problem = problem_of(network)
+    own = checked_points(problem, points, labels)
+    if isinstance(problem, Points):
+        check_rim(problem, rim)
+        row = axes_row(axes, 3, REGIONS_SIZE)
+        draw_labelled(row, network, problem, own)
+        return row
     polygons = measure_polygons(network)
     row = axes_row(axes, 3, REGIONS_SIZE)
     truth = draw_labels(row[0], polygons, rim)
     decisions = draw_disk(row[1], polygons, "Decisions", "decisions", rim=rim)
-    if points is None:
+    if own is None:
         decisions.class_legend()
     else:
         truth.class_legend()
-        decisions.legend(draw_points(decisions, network, points, labels))
+        decisions.legend(draw_points(decisions, network, *own))
     title = f"Errors (accuracy {percent(polygons.accuracy)})"
     blank = draw_disk(row[2], polygons, title, None, rim=rim)
     blank.legend({"misclassified": blank.mark(blank.errors(), WRONG, "errors")})
@@ -92,21 +98,20 @@ def plot_comparison(
         second: another, on the same problem.
         axes: three to draw on; by default on a new figure.
         rim: whether to magnify the rim, so that every segment is a band.
-        points: your own, [..., 2], to draw over both networks' decisions.
-        labels: the class that each should get, from 1. Those that get another are ringed.
+        points: your own, [..., 2], in the problem's units, to draw over both networks' decisions.
+        labels: the class that each should get, as for `classify`. Wrong ones are ringed.
 
     Returns:
         The three axes.
     """
-    check_points(points, labels)
     old, new = measure_together([first, second])
     row = axes_row(axes, 3, REGIONS_SIZE)
     before = draw_decisions(row[0], old, _placement_title(first, old), rim)
     after = draw_decisions(row[1], new, _placement_title(second, new), rim, legend=True)
     before.class_legend()
-    if points is not None:
-        for disk, network in ((before, first), (after, second)):
-            counts = ", ".join(draw_points(disk, network, points, labels))
+    for disk, network in ((before, first), (after, second)):
+        if own := checked_points(network.problem, points, labels):
+            counts = ", ".join(draw_points(disk, network, *own))
             set_title(disk.ax, f"{disk.ax.get_title()}\n{counts}")
     title = f"Difference: {new.accuracy - old.accuracy:+.2g}"
     blank = draw_disk(row[2], new, title, None, rim=rim)

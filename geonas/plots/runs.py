@@ -18,9 +18,9 @@ from geonas.measure.polygons import Polygons, measure_polygons
 from geonas.network.classifier import Network
 from geonas.plots.front import front_figure
 from geonas.plots.paths import block_paths, draw, joined
-from geonas.plots.regions import draw_decisions, draw_labels, percent
+from geonas.plots.regions import draw_decisions, draw_labels
 from geonas.plots.rim import magnify_path
-from geonas.plots.style import ALERT, INK, SERIES, axes_row, chart, error_axis, new_figure
+from geonas.plots.style import ALERT, INK, SERIES, axes_row, chart, error_axis, new_figure, percent
 from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.problem.front import pareto_front

@@ -62,6 +62,12 @@ def class_colours(labels: ArrayLike) -> Floats:
     return np.asarray(palette[classes - 1, :3])
 
 
+def percent(accuracy: float) -> str:
+    """An accuracy that never rounds to 100% unless it is perfect."""
+    digits = next((k for k in range(2, 15) if round(100 * accuracy, k) < 100), 0)
+    return f"{100 * accuracy:.{digits}f}%"
+
+
 def new_figure(width: float, height: float) -> Figure:
     """A figure that no window or global state knows about."""
     return Figure(figsize=(width, height), layout="constrained")

@@ -52,14 +52,14 @@ def view_figure(
     Args:
         network: with any weights, on any problem.
         view: "regions", "blocks", "network", "faces", "wedge", "landscape" or "confusion".
-            Shapes have no faces, wedge, landscape or magnified rim.
+            Shapes have no faces, wedge, landscape or magnified rim, and points no confusion either.
         compare: for regions, a second network on the same problem.
         point: for network, a pair (x, y) to trace.
         cell: for blocks and landscape, the one to show, from 1.
         wedge: for faces and wedge, the one to zoom on, from 1.
         rim: for regions, blocks and network, whether to magnify the rim.
         points: for regions, your own points to draw over the decisions, [..., 2].
-        labels: the class that each of those should get, from 1. Wrong ones are ringed.
+        labels: the class that each of those should get, as for `classify`. Wrong ones are ringed.
 
     Returns:
         A figure for `save_figure`.

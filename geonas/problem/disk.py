@@ -13,6 +13,7 @@ from geonas.base import limits
 from geonas.base.arrays import Bools, Floats, Ints
 from geonas.base.checks import expect, printable, whole
 from geonas.base.errors import InputError, quote
+from geonas.problem.transform import IDENTITY, Transform
 
 if TYPE_CHECKING:
     from shapely import MultiPolygon
@@ -54,8 +55,8 @@ class Problem:
     """Any labelling of the unit disk's n wedges, each cut by its chord in two faces.
 
     Arrays over the 2n faces hold the n triangles first, then the n segments. Problems are
-    immutable, and two of one type are equal if their classes and labels are. `Shapes` is the one
-    kind of problem that has no faces.
+    immutable, and two of one type are equal if their classes and labels are. `Shapes` and `Points`
+    are the kinds of problem that have no faces.
 
     Args:
         triangles: the class, from 1, of each wedge's triangle, counter-clockwise from +x.
@@ -67,6 +68,10 @@ class Problem:
         classes: M.
         name: as given, or empty.
         r: ⌈n / 2M⌉, which stands for Mcc's r wherever a rule needs one.
+        has_areas: whether every place in the disk has a class. Only on `Points` it is False.
+        transform: from the user's units to the disk. It changes nothing, but for `Points` and for
+            `Shapes` that were fitted.
+        notes: what was skipped, mended or projected when the problem was read, a sentence for each.
 
     >>> problem = Problem([1, 1, 2, 3, 2, 1, 3, 2, 2, 3], [1, 2, 2, 1, 3, 3, 3, 1, 2, 2])
     >>> problem.classes, problem.n, problem.r, problem.has_formula
@@ -76,6 +81,9 @@ class Problem:
     classes: int
     r: int
     name: str = ""
+    has_areas: bool = True
+    transform: Transform = IDENTITY
+    notes: tuple[str, ...] = ()
     _labels: Ints
 
     def __init__(
@@ -291,10 +299,16 @@ class Problem:
 
 
 def no_faces(problem: Problem, what: str, instead: str) -> InputError:
-    """The error for asking `what` of a problem of shapes, which suggests `instead`."""
+    """The error for asking `what` of a problem of shapes or points, which suggests `instead`."""
+    parts = "shapes" if problem.has_areas else "points"
     return InputError(
-        f"{what} needs the faces of wedges, but {problem} is made of shapes. {instead}"
+        f"{what} needs the faces of wedges, but {problem} is made of {parts}. {instead}"
     )
+
+
+def no_areas(problem: Problem, what: str, instead: str) -> InputError:
+    """The error for asking `what` of a problem of points, which suggests `instead`."""
+    return InputError(f"{what} needs true areas, but {problem} is made of points. {instead}")
 
 
 def mcc_labels(classes: int, n: int) -> Ints:

@@ -57,12 +57,14 @@ class Mcc(Problem):
 
 
 def check_problem(problem: Problem) -> Problem:
-    """A problem as geonas holds it: an `Mcc` if it has those labels, `Shapes`, or a `Problem`.
+    """A problem as geonas holds it: an `Mcc` if it has those labels, or else of its own kind.
 
     A subclass is honoured through its labels, which are all that tables, files and workers carry.
     One that changes anything else is refused.
     """
     expect("problem", problem, Problem, "Mcc(3, 2)")
+    if not problem.has_areas:
+        return _check_points(problem)
     if not problem.has_faces:
         return _check_shapes(problem)
     kind = type(problem)
@@ -81,6 +83,16 @@ def check_problem(problem: Problem) -> Problem:
     return Problem(labels[: problem.n], labels[problem.n :], problem.classes, name=name)
 
 
+def _check_points(problem: Problem) -> Problem:
+    from geonas.problem.points import Points
+
+    if type(problem) is not Points:
+        raise InputError(
+            f"problem: geonas cannot honour {type(problem).__name__}. Give its points to Points"
+        )
+    return problem
+
+
 def _check_shapes(problem: Problem) -> Problem:
     """Plain `Shapes`. A subclass may give its own regions to the constructor, and no more."""
     from geonas.problem.shapes import Shapes
@@ -94,9 +106,12 @@ def _check_shapes(problem: Problem) -> Problem:
                 f"problem: {kind.__name__} is neither a labelling of wedges nor plain Shapes, "
                 "so geonas cannot honour it. Give its regions to Shapes"
             )
-    name = problem.name or kind.__name__
     return Shapes(
-        problem.regions, name=name, class_names=problem.class_names, classes=problem.classes
+        problem.regions,
+        name=problem.name or kind.__name__,
+        class_names=problem.class_names,
+        classes=problem.classes,
+        transform=problem.transform,
     )
 
 
@@ -120,7 +135,7 @@ def need_formula(problem: Problem, what: str, instead: str) -> Mcc:
 
 
 def need_faces(problem: Problem, what: str, instead: str) -> Problem:
-    """Refuse `what` on a problem of shapes, and suggest `instead`."""
+    """Refuse `what` on a problem of shapes or points, and suggest `instead`."""
     clean = check_problem(problem)
     if not clean.has_faces:
         raise no_faces(clean, what, instead)

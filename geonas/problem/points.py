@@ -1,140 +1,282 @@
-"""Reading points, from an option or from a table."""
+"""A problem of labelled points."""
 
+import copy
+import hashlib
 import math
-import re
-from array import array
-from collections.abc import Sequence
-from itertools import islice
-from typing import NamedTuple
+import random
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import cached_property
+from typing import Any, NoReturn, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from geonas.base import limits
-from geonas.base.arrays import Floats, Ints
+from geonas.base.arrays import Bools, Floats, Ints
+from geonas.base.checks import expect, finite, seed_or_draw
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
-from geonas.files.header import COLUMNS_OPTION, ColumnsLike, chosen_table, find_table, parse_columns
-from geonas.files.table import Table
-from geonas.files.text import PathLike, located, parse_number, read_text, tidy
+from geonas.problem.disk import no_areas
+from geonas.problem.faceless import FacelessProblem
+from geonas.problem.labels import in_order, is_code, label_names, named_classes
+from geonas.problem.transform import Transform
 
-_LAYOUTS = [{x: (), y: ()} for x, y in (("x", "y"), ("x1", "x2"), ("x0", "x1"))]
-_LABEL_HEADINGS = ("label", "class", "target", "labels", "y")
-_EXACT_INTEGERS = 2**53  # a float holds every whole number below this
+RADIUS = 0.9
+"""All training points lie this near to the disk's centre, or nearer."""
+
+_LARGEST = 1e100  # of a coordinate, so that no square overflows
+_FEW_CLASSES = 10  # so many are never taken for a column of ids or of measurements
+_FENCE = 3  # Tukey's: a value so many interquartile ranges beyond a quartile is far out
+_SQUEEZED = 0.05  # the share of the radius within which most points are hard to tell apart
 
 
-class PointTable(NamedTuple):
-    """The points of a file.
+class Points(FacelessProblem):
+    """A problem of labelled points in any units, of which some may be held out.
+
+    Each axis is standardised on the training points, and they are then scaled to lie within a
+    radius of 0.9. The classes are numbered in the order of their labels, but the commonest comes
+    last, as class M needs no block. Held-out points have no part in either, nor in a search.
+
+    Points have no wedges and no true areas, so `n`, `regions`, `labels_at` and the like raise an
+    `InputError`. Two problems are equal if their training and held-out points and labels are.
+
+    Args:
+        xy: the training points, [N, 2]. They may repeat, even with different labels.
+        labels: a name, a number or a truth value for each.
+        name: what reports and pictures call the problem.
+        columns: what pictures call x, y and the label, and how other tables head them.
+        transform: in place of the scaling above, as a file holds it.
 
     Attributes:
-        points: x and y, of shape [points, 2].
-        labels: Each point's class as the file gives it, of shape [points], or None.
+        classes: M.
+        name: as given, or empty.
+        columns: as given.
+        r: 1, which stands for Mcc's r wherever a rule needs one.
+        xy: the training points in the user's units, [N, 2].
+        train_xy: the same in the disk's coordinates.
+        train_labels: their classes, from 1, [N]. `class_names` has each class's label.
+        held_out: the held-out points in the user's units, [T, 2].
+        test_xy: the same in the disk's coordinates. They may lie outside the disk.
+        test_labels: their classes, from 1, [T].
+
+    >>> problem = Points([(1, 10), (2, 30), (3, 20)], ["oak", "elm", "elm"], name="trees")
+    >>> problem, problem.class_names, problem.train_labels
+    (<trees (M = 2, 3 points)>, ('oak', 'elm'), array([1, 2, 2]))
     """
 
-    points: Floats
-    labels: Ints | None
+    has_areas = False
+    columns: tuple[str, ...]
+    xy: Floats
+    train_xy: Floats
+    train_labels: Ints
+    held_out: Floats
+    test_xy: Floats
+    test_labels: Ints
+
+    def __init__(
+        self,
+        xy: ArrayLike,
+        labels: Iterable[Any],
+        *,
+        name: str = "",
+        columns: Sequence[str] = ("x", "y", "label"),
+        transform: Transform | None = None,
+    ) -> None:
+        expect("name", name, str, '"iris"')
+        if not isinstance(columns, list | tuple) or list(map(type, columns)) != [str] * 3:
+            raise InputError(f"columns must be three names, not {quote(columns)}")
+        places, names = _checked(xy, labels)
+        limits.POINTS.check(len(places), "Take a sample of them")
+        class_names = _class_names(names)
+        transform = _scaling(places) if transform is None else transform
+        expect("transform", transform, Transform, "problem.transform")
+        vars(self).update(
+            classes=len(class_names),
+            r=1,
+            name=name,
+            columns=tuple(columns),
+            transform=transform,
+            _class_names=class_names,
+        )
+        self._keep(xy=places, train_xy=transform.to_disk(places))
+        self._keep(train_labels=named_classes(self, names))
+        self._hold_out(np.empty((0, 2)), [])
+        if np.hypot(*self.train_xy.T).max() > RADIUS:
+            raise InputError(f"the transform must bring all points within a radius of {RADIUS}")
+
+    def _keep(self, **arrays: Floats | Ints) -> None:
+        for array in arrays.values():
+            array.flags.writeable = False
+        vars(self).update(arrays)
+
+    def _hold_out(self, places: Floats, names: list[str]) -> None:
+        self._keep(held_out=places, test_xy=self.transform.to_disk(places))
+        self._keep(test_labels=named_classes(self, names))
+
+    def with_test(self, xy: ArrayLike, labels: Iterable[Any]) -> Self:
+        """The same training points, with these as the held-out ones.
+
+        Args:
+            xy: in the same units, [T, 2].
+            labels: one for each. Some training point must have it too.
+
+        Returns:
+            Another problem.
+        """
+        places, names = _checked(xy, labels)
+        limits.POINTS.check(len(self.xy) + len(places), "Take a sample of them")
+        problem = copy.copy(self)
+        problem._hold_out(places, names)
+        return problem
+
+    def split(self, test_share: float, *, seed: int) -> "Points":
+        """Draw the held-out points anew from all the points, class by class.
+
+        Args:
+            test_share: the share to hold out, from 0 to under 1. Each class keeps at least one
+                point for training.
+            seed: for the draw.
+
+        Returns:
+            Another problem, which is scaled on its own training points.
+        """
+        if not 0 <= finite("test_share", test_share) < 1:
+            raise InputError(f"test_share must be from 0 to under 1, as 0.3, not {test_share:g}")
+        places = np.concatenate([self.xy, self.held_out])
+        classes = np.concatenate([self.train_labels, self.test_labels])
+        names = np.array(self.class_names, dtype=object)[classes - 1]
+        held = _drawn_by_class(classes, test_share, seed_or_draw(seed))
+        if test_share and not held.any():
+            raise InputError(f"a test_share of {test_share:g} holds out no point. Raise it")
+        problem = Points(places[~held], names[~held], name=self.name, columns=self.columns)
+        return problem.with_test(places[held], names[held])
+
+    def __str__(self) -> str:
+        held_out = f" and {len(self.held_out):,} held out" if len(self.held_out) else ""
+        size = f"M = {self.classes}, {len(self.xy):,} points{held_out}"
+        return f"{self._short_name('Points')} ({size})"
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Points)
+            and self.digest == other.digest
+            and self.transform == other.transform
+            and self.class_names == other.class_names
+            and np.array_equal(self.held_out, other.held_out)
+            and np.array_equal(self.test_labels, other.test_labels)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    @cached_property
+    def digest(self) -> str:
+        """Sixteen hexadecimal digits that depend on M and the training set, and on nothing else."""
+        digest = hashlib.sha256(b"points")
+        digest.update((self.train_xy + 0.0).astype("<f8").tobytes())  # with unsigned zeros
+        digest.update(np.append(self.classes, self.train_labels).astype("<i8").tobytes())
+        return digest.hexdigest()[:16]
+
+    @property
+    def regions(self) -> NoReturn:
+        """Refused, as only the points have classes."""
+        raise no_areas(self, "regions", "Use train_xy and train_labels")
+
+    def labels_at(self, points: ArrayLike) -> NoReturn:
+        """Refused, as only the points have classes.
+
+        Args:
+            points: any.
+        """
+        raise no_areas(self, "labels_at", "Use train_xy and train_labels")
 
 
-def parse_point(text: str) -> tuple[float, float]:
-    """A point as people type it.
+def _checked(xy: ArrayLike, labels: Iterable[Any]) -> tuple[Floats, list[str]]:
+    """A copy of the points, and the name of each one's label."""
+    try:
+        places = np.asarray(xy, dtype=np.float64).copy()
+    except (TypeError, ValueError, OverflowError, RuntimeError) as error:
+        raise InputError(f"xy must be pairs of numbers: {error}") from error
+    if places.size and (places.ndim != 2 or places.shape[1] != 2):
+        raise InputError(f"xy must have the shape [N, 2], not {list(places.shape)}")
+    places = places.reshape(-1, 2)
+    listed = labels.tolist() if hasattr(labels, "tolist") else labels
+    if isinstance(listed, str | bytes | Set | Mapping) or not isinstance(listed, Iterable):
+        raise InputError(f"labels must be a list with one for each point, not {quote(labels)}")
+    names = label_names(listed)
+    if len(names) != len(places):
+        raise InputError(f"there are {len(places):,} points but {len(names):,} labels")
+    is_usable = (np.abs(places) < _LARGEST).all(1)
+    if not is_usable.all():
+        point = is_usable.argmin() + 1
+        raise InputError(f"point {point:,} has a coordinate that is NaN, infinite or huge")
+    if "" in names:
+        raise InputError(f"point {names.index('') + 1:,} has no label")
+    return places, names
 
-    >>> parse_point("(0.5, -0.25)") == parse_point("0,5; -0,25")
-    True
+
+def _class_names(names: list[str]) -> tuple[str, ...]:
+    """The distinct labels in their order, but for the commonest, which comes last."""
+    counts = Counter(names)
+    if len(counts) < 2:
+        raise InputError(f"a problem needs two classes, but the labels are {quote(list(counts))}")
+    is_measured = all(map(is_code, counts)) and any("." in name or "," in name for name in counts)
+    if len(counts) > _FEW_CLASSES and (is_measured or len(counts) > len(names) / 2):
+        cause = "are measurements" if is_measured else "are nearly all different"
+        raise InputError(
+            f"the labels {cause}, and no classes: {len(names):,} points have {len(counts):,} "
+            f"values, such as {quote(list(counts)[:3])}. Choose another column, or group them"
+        )
+    limits.FACELESS_CLASSES.check(len(counts), "Group the labels")
+    ordered = in_order(counts)
+    commonest = max(reversed(ordered), key=counts.__getitem__)
+    ordered.remove(commonest)
+    return (*ordered, commonest)
+
+
+def _scaling(places: Floats) -> Transform:
+    """Standardise each axis, and bring all the points within `RADIUS`."""
+    if (places == places[0]).all():
+        raise InputError("all the points lie in one place, so no line can part them")
+    centre, spread = zip(*map(_mean_and_deviation, places.T), strict=True)
+    distances = np.hypot(*Transform(centre, spread).to_disk(places).T)
+    if np.quantile(distances, 0.75) < _SQUEEZED * distances.max():
+        x, y = places[distances.argmax()]
+        note(
+            f"the point ({x:g}, {y:g}) lies so far out that most others crowd the disk's centre. "
+            "If it is a mistake, remove it. If the values span magnitudes, take their logarithms"
+        )
+    reach = float(distances.max()) / RADIUS * (1 + 1e-12)  # so that rounding keeps them within
+    return Transform(centre, (spread[0] * reach, spread[1] * reach))
+
+
+def _mean_and_deviation(values: Floats) -> tuple[float, float]:
+    """Those of one axis, or a deviation of 1 if it is constant.
+
+    Values that are far out count as if they stood at Tukey's fence. One of them would otherwise
+    set the deviation alone, and flatten all the other points to a line.
     """
-    bare = tidy(text).strip().strip("()[]").strip()
-    fields = bare.split(";") if ";" in bare else re.split(r"\s*,\s*|\s+", bare)
-    if len(fields) != 2:
-        raise InputError(f"point must be two numbers, such as 0.5,0.25, not {quote(text)}")
-    return parse_number("the point's x", fields[0]), parse_number("the point's y", fields[1])
+    low, high = np.quantile(values, (0.25, 0.75), method="nearest")
+    if low < high:
+        values = values.clip(low - _FENCE * (high - low), high + _FENCE * (high - low))
+    if values.min() == values.max():
+        return float(values[0]), 1.0
+    mean = math.fsum(values) / len(values)  # an exact sum is the same on every machine
+    return mean, math.hypot(*(values - mean)) / math.sqrt(len(values))
 
 
-def read_points(path: PathLike, columns: ColumnsLike | None = None) -> list[tuple[float, float]]:
-    """Read the points of a table as a list.
-
-    Args:
-        path: A table with the columns x and y, or x1 and x2, or x0 and x1. See docs/inputs.md.
-        columns: The columns of x and y in any other table: their names, as in "lon,lat", or their
-            numbers from 1, as in (2, 3).
-
-    Returns:
-        The pairs (x, y), in the file's order.
-    """
-    chosen = _chosen(columns)
-    with located(path):
-        table = _open(path, chosen)
-        xs, ys = _read_numbers(table, table.positions[:2]).T.tolist()
-    return list(zip(xs, ys, strict=True))
-
-
-def read_point_table(path: PathLike, columns: ColumnsLike | None = None) -> PointTable:
-    """Read the points of a table as an array, with their labels if it has any.
-
-    Args:
-        path: As for `read_points`. The labels are the column label, class or target, or y beside
-            x1 and x2. Unless all are whole numbers, they are left out with a `Note`.
-        columns: The columns of x, y and perhaps the labels, by name or by number from 1, as in
-            "lon,lat,kind" or (2, 3, 1). No other column is then read.
-
-    Returns:
-        The points and their labels.
-    """
-    chosen = _chosen(columns)
-    with located(path):
-        table = _open(path, chosen)
-        positions = list(table.positions)
-        usual = None if chosen else table.position(*_LABEL_HEADINGS, option=COLUMNS_OPTION)
-        if usual is not None and usual not in positions:
-            positions.append(usual)
-        numbers = _read_numbers(table, positions)
-        points = np.ascontiguousarray(numbers[:, :2])
-        if len(positions) == 2:
-            return PointTable(points, None)
-        labels = numbers[:, 2]
-        is_whole = (labels == labels.round()) & (abs(labels) < _EXACT_INTEGERS)
-        if is_whole.all():
-            return PointTable(points, labels.astype(np.int64))
-        first_bad = int(is_whole.argmin())
-        name = table.name(positions[2])
-        if chosen:
-            line, fields = next(islice(table.wanted_rows(), first_bad, None))
-            raise InputError(
-                f"line {line}: a label must be a class's number, not {quote(fields[2])}. "
-                f"Number the classes from 1, or leave {name} out of {COLUMNS_OPTION}"
-            )
-        note(f"the column {name!r} is left out: point {first_bad + 1} has no whole number there")
-        return PointTable(points, None)
-
-
-def _chosen(columns: ColumnsLike | None) -> list[str]:
-    chosen = [] if columns is None else parse_columns(columns)
-    if columns is not None and len(chosen) not in (2, 3):
-        raise InputError(f"columns must be X,Y or X,Y,LABEL, not {quote(columns)}")
+def _drawn_by_class(classes: Ints, share: float, seed: int) -> Bools:
+    """Choose a share of each class's points, but never all of them."""
+    rng = random.Random(seed)  # Python promises that the stream of `random()` stays the same
+    keys = np.array([rng.random() for _ in classes])
+    chosen = np.zeros(len(classes), dtype=bool)
+    seen = taken = 0
+    for label in np.unique(classes):
+        members = np.flatnonzero(classes == label)
+        seen += len(members)
+        due = round(share * seen) - taken  # what one class rounds off, the next makes up for
+        count = min(due, math.ceil(share * len(members)), len(members) - 1)
+        chosen[members[np.argsort(keys[members])[:count]]] = True
+        taken += count
     return chosen
-
-
-def _open(path: PathLike, chosen: list[str]) -> Table:
-    text = read_text(path, limits.POINT_BYTES)
-    if chosen:
-        return chosen_table(text, chosen)
-    table = find_table(text, *_LAYOUTS, option=COLUMNS_OPTION)
-    if table.find("x3") and not table.find("x"):
-        note("a point has two coordinates, so the column x3 is left out")
-    return table
-
-
-def _read_numbers(table: Table, positions: Sequence[int]) -> Floats:
-    """A row for each point: x, y and any label. A label that is no number is NaN."""
-    x, y, *label = positions
-    x_name, y_name = table.name(x), table.name(y)
-    values = array("d")
-    for line, fields in table.rows():
-        try:
-            values.append(parse_number(x_name, fields[x]))
-            values.append(parse_number(y_name, fields[y]))
-        except InputError as error:
-            raise InputError(f"line {line}: {error}") from None
-        if label:
-            try:
-                values.append(parse_number("label", fields[label[0]]))
-            except InputError:
-                values.append(math.nan)
-    return np.array(values).reshape(-1, len(positions))

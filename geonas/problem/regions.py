@@ -1,6 +1,7 @@
 """From a user's polygons to one clean region for each class."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,15 +14,22 @@ from geonas.base import limits
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
 from geonas.problem.area import disk_area, disk_areas
+from geonas.problem.fit import fitted, fitted_map, may_be_degrees
+from geonas.problem.transform import IDENTITY, Transform
 
 SLIVER = 1e-6
-"""The greatest area of an overlap or a gap that is put down to rounded coordinates."""
+"""The greatest area of a gap that is put down to rounded coordinates."""
+
+MENDABLE = 0.01
+"""The share of the shapes' area that mending may change without being asked."""
 
 _ROUNDING = 1e-14  # an area that float64 alone explains
 _NOTICEABLE = 1e-12  # an area that can show in an accuracy
 _IN_SQUARE = 1 + 1e-9  # the disk's bounding square, with room for rounding
 _FARTHEST = 100.0  # a line through a vertex this far out is still placed to within 1e-13
+_SIMPLIFIED_VERTICES = 20_000  # well under the limit, as the cuts of overlaps add more
 _FIT = "To move and scale all shapes into the disk, add --fit (in Python, fit=True)"
+_MEND = "add --mend (in Python, mend=True)"
 
 
 class Feature(NamedTuple):
@@ -38,45 +46,80 @@ class Feature(NamedTuple):
     geometry: BaseGeometry
 
 
-def class_regions(features: Sequence[Feature], fit: bool) -> list[MultiPolygon]:
-    """Check the features, and join those of each class.
+class Treatment(NamedTuple):
+    """What may be done to features.
 
-    Args:
-        features: at least one.
+    Attributes:
         fit: whether to move and scale them, so that their smallest enclosing circle is the disk.
-
-    Returns:
-        A valid region in normal form for each class up to the highest. They are clipped to the
-        disk's bounding square, and no two overlap in the disk. Giving them to this function again
-        returns them unchanged.
+        project: whether they are longitudes and latitudes, which `fit` is to project first.
+        mend: whether to mend and simplify them however much that changes.
     """
-    limits.NETWORK_CLASSES.check(highest := max(feature.label for feature in features))
+
+    fit: bool = False
+    project: bool = False
+    mend: bool = False
+
+
+class Regions(NamedTuple):
+    """The regions of some features.
+
+    Attributes:
+        regions: a valid region in normal form for each class up to the highest. They are clipped to
+            the disk's bounding square, and no two overlap in the disk. As features, they would give
+            the same regions again.
+        transform: from the features' coordinates to those of the regions.
+        ends_empty: whether the highest class was given without a polygon, to stand for the rest.
+    """
+
+    regions: list[MultiPolygon]
+    transform: Transform
+    ends_empty: bool
+
+
+class _Change(NamedTuple):
+    """One fault that was mended.
+
+    Attributes:
+        kind: "invalid polygon", "overlap" or "detailed outline".
+        share: of the shapes' area, that it changed.
+        fault: what was wrong, and where in the user's coordinates.
+    """
+
+    kind: str
+    share: float
+    fault: str
+
+
+def class_regions(features: Sequence[Feature], treatment: Treatment) -> Regions:
+    """Check and mend some features, at least one, and join those of each class."""
+    highest = max(feature.label for feature in features)
     parts = [_polygons_of(feature) for feature in features]
-    _check_vertices(features, parts)
-    shapes = [_valid(*pair) for pair in zip(features, parts, strict=True)]
-    if all(shape.is_empty for shape in shapes):
-        raise InputError("there is no polygon, as every geometry is empty")
-    if fit:
-        shapes = _fitted(shapes)
+    if not treatment.mend:  # before any long work
+        _check_vertices([MultiPolygon(polygons) for polygons in parts])
+    ends_empty = not any(p for f, p in zip(features, parts, strict=True) if f.label == highest)
+    shapes, changes = _valid_shapes(features, parts)
+    transform = IDENTITY
+    if treatment.fit:
+        shapes, transform = _fitted(shapes, treatment.project)
+    if treatment.mend and count_vertices(shapes) > _SIMPLIFIED_VERTICES:
+        shapes, simplification = _simplified(shapes)
+        changes.append(simplification)
     features = [f._replace(geometry=shape) for f, shape in zip(features, shapes, strict=True)]
     _check_inside(features)
     members: list[list[Feature]] = [[] for _ in range(highest)]
     for feature in features:
         members[feature.label - 1].append(feature)
-    regions = []
-    for group in members:
-        region = _union([feature.geometry for feature in group])
-        if not region.is_empty and disk_area(region) <= _ROUNDING:
-            raise InputError(f"{group[0].called} has no area inside the unit disk. {_FIT}")
-        if _reach(region) > _IN_SQUARE:
-            region = polygon_parts(region & shapely.box(-1, -1, 1, 1))
-        regions.append(region)
-    return [shapely.normalize(region) for region in _without_overlaps(regions, members)]
+    regions = [_region(group) for group in members]
+    regions, overlaps = _without_overlaps(regions, members, transform)
+    _report(changes + overlaps, treatment.mend)
+    _check_vertices(regions)  # mending adds some, and a saved problem must open again
+    return Regions([shapely.normalize(region) for region in regions], transform, ends_empty)
 
 
-def count_classes(regions: Sequence[MultiPolygon]) -> int:
-    """M: one more than the regions, unless they cover the disk or the last is empty."""
-    if regions[-1].is_empty:
+def count_classes(found: Regions) -> int:
+    """M: one more than the regions, unless they cover the disk or the last stands for the rest."""
+    regions = found.regions
+    if found.ends_empty:
         return len(regions)
     left = math.pi - sum(map(disk_area, regions))
     if left > SLIVER:
@@ -96,6 +139,15 @@ def polygon_parts(geometry: shapely.Geometry) -> MultiPolygon:
     return MultiPolygon([p for p in parts if isinstance(p, Polygon) and not p.is_empty])
 
 
+def simple_parts(geometry: BaseGeometry) -> list[BaseGeometry]:
+    """The single points, lines and polygons in a geometry, however deeply they are collected."""
+    if geometry.is_empty:
+        return []
+    if not isinstance(geometry, shapely.geometry.base.BaseMultipartGeometry):
+        return [geometry]
+    return [part for member in geometry.geoms for part in simple_parts(member)]
+
+
 def _polygons_of(feature: Feature) -> list[Polygon]:
     """A feature's polygons, without any third coordinate."""
     if not isinstance(feature.geometry, shapely.Geometry):
@@ -103,46 +155,54 @@ def _polygons_of(feature: Feature) -> list[Polygon]:
             f"{feature.called} must be a Shapely polygon, as from shapely.box(-0.5, -0.5, 0.5, "
             f"0.5), not {quote(feature.geometry)}"
         )
+    if not (np.abs(shapely.get_coordinates(feature.geometry)) < 1e100).all():
+        raise InputError(f"{feature.called} has a coordinate that is NaN, infinite or huge")
     polygons = []
-    pending = [feature.geometry]
-    while pending:
-        geometry = pending.pop()
-        if geometry.is_empty:
-            continue
-        if isinstance(geometry, Polygon):
-            polygons.append(shapely.force_2d(geometry))
-        elif isinstance(geometry, MultiPolygon | shapely.GeometryCollection):
-            pending.extend(shapely.get_parts(geometry))
-        else:
+    for part in reversed(simple_parts(feature.geometry)):  # the order can move a last digit
+        if not isinstance(part, Polygon):
             raise InputError(
-                f"{feature.called} holds a {geometry.geom_type}, which has no area. Remove it, or "
+                f"{feature.called} holds a {part.geom_type}, which has no area. Remove it, or "
                 "make it a polygon"
             )
+        polygons.append(shapely.force_2d(part))
     return polygons
 
 
-def _check_vertices(features: Sequence[Feature], parts: list[list[Polygon]]) -> None:
-    counts = []
-    for polygons in parts:
-        rings = shapely.get_rings(shapely.get_parts(MultiPolygon(polygons)))
-        counts.append(int((shapely.get_num_points(rings) - 1).sum()))  # a ring ends on its start
-    largest = features[int(np.argmax(counts))]
-    advice = f"{max(counts):,} are in {largest.called}. Simplify it, as shapely.simplify does"
-    limits.VERTICES.check(sum(counts), advice)
+def count_vertices(shapes: Sequence[MultiPolygon]) -> int:
+    """The vertices of all the rings of some shapes."""
+    rings = shapely.get_rings(shapely.get_parts(shapes))
+    return int((shapely.get_num_points(rings) - 1).sum())  # a ring ends on its start
 
 
-def _valid(feature: Feature, polygons: list[Polygon]) -> MultiPolygon:
-    """The union of a feature's polygons. Each must be valid, but they may share borders."""
-    for polygon in polygons:
-        if not (np.abs(shapely.get_coordinates(polygon)) < 1e100).all():
-            raise InputError(f"{feature.called} has a coordinate that is NaN, infinite or huge")
-        if not polygon.is_valid:
+def _check_vertices(shapes: Sequence[MultiPolygon]) -> None:
+    limits.VERTICES.check(count_vertices(shapes), f"To simplify the outlines, {_MEND}")
+
+
+def _made_valid(shape: BaseGeometry) -> MultiPolygon:
+    return polygon_parts(shapely.make_valid(shape, method="structure", keep_collapsed=False))
+
+
+def _valid_shapes(
+    features: Sequence[Feature], parts: list[list[Polygon]]
+) -> tuple[list[MultiPolygon], list[_Change]]:
+    """The union of each feature's polygons, and what had to be mended in them."""
+    shapes = []
+    faults = []
+    for feature, polygons in zip(features, parts, strict=True):
+        valid: list[BaseGeometry] = []
+        for polygon in polygons:
+            if polygon.is_valid:
+                valid.append(polygon)
+                continue
+            valid.append(_made_valid(polygon))
             reason = shapely.is_valid_reason(polygon).replace("[", " at (").replace("]", ")")
-            raise InputError(
-                f"{feature.called} is not a valid polygon: {reason}. Correct its outline, or "
-                "repair it with shapely.make_valid"
-            )
-    return _union(polygons)
+            fault = f"{feature.called} is not a valid polygon: {reason}"
+            faults.append((abs(valid[-1].area - polygon.area), fault))
+        shapes.append(_union(valid))
+    total = sum(shape.area for shape in shapes)
+    if not total:
+        raise InputError("there is no polygon, as every geometry is empty or has no area")
+    return shapes, [_Change("invalid polygon", area / total, fault) for area, fault in faults]
 
 
 def _union(shapes: Sequence[shapely.Geometry]) -> MultiPolygon:
@@ -151,21 +211,27 @@ def _union(shapes: Sequence[shapely.Geometry]) -> MultiPolygon:
     return together if together.is_valid else polygon_parts(shapely.union_all(shapes))
 
 
-def _fitted(shapes: list[MultiPolygon]) -> list[MultiPolygon]:
-    points = shapely.get_coordinates(shapes)
-    # Map coordinates are large and close together, so take off their bulk before any arithmetic.
-    middle = (points.min(0) + points.max(0)) / 2
-    size = np.abs(points - middle).max()
-    scaled = (points - middle) / size
-    circle = shapely.minimum_bounding_circle(shapely.multipoints(scaled))
-    centre = circle.envelope.centroid.coords[0]
-    radius = np.hypot(*(scaled - centre).T).max()
-    moved = shapely.transform(shapes, lambda xy: ((xy - middle) / size - centre) / radius)
-    # Rounding can push a vertex across an edge that it touched.
-    return [
-        shape if shape.is_valid else polygon_parts(shapely.make_valid(shape, method="structure"))
-        for shape in moved
-    ]
+def _fitted(shapes: list[MultiPolygon], project: bool) -> tuple[list[MultiPolygon], Transform]:
+    if project and not may_be_degrees(shapes):
+        note("the coordinates are too large for degrees, so they are taken as with --planar")
+        project = False
+    moved, transform = fitted_map(shapes) if project else fitted(shapes)
+    return [shape if shape.is_valid else _made_valid(shape) for shape in moved], transform
+
+
+def _simplified(shapes: list[MultiPolygon]) -> tuple[list[MultiPolygon], _Change]:
+    """The shapes with few enough vertices, by Douglas and Peucker. The smallest islands go."""
+    tolerance = 1e-6
+    simple = shapes
+    while count_vertices(simple) > _SIMPLIFIED_VERTICES:
+        tolerance *= 3
+        simple = list(map(_made_valid, shapely.simplify(shapes, tolerance, False)))
+    for index, shape in enumerate(shapes):
+        if simple[index].is_empty and not shape.is_empty:  # a small class keeps its main part
+            main = max(shape.geoms, key=lambda part: part.area)
+            simple[index] = polygon_parts(main.simplify(tolerance))
+    changed = shapely.area(shapely.symmetric_difference(shapes, simple)).sum()
+    return simple, _Change("detailed outline", changed / shapely.area(shapes).sum(), "")
 
 
 def _reach(shape: shapely.Geometry) -> float:
@@ -199,32 +265,63 @@ def _check_inside(features: Sequence[Feature]) -> None:
     )
 
 
+def _region(members: list[Feature]) -> MultiPolygon:
+    """The union of a class's features, within the disk's bounding square."""
+    region = _union([feature.geometry for feature in members])
+    if region.area > _NOTICEABLE and disk_area(region) <= _ROUNDING:
+        raise InputError(f"{members[0].called} has no area inside the unit disk. {_FIT}")
+    if _reach(region) > _IN_SQUARE:
+        return polygon_parts(region & shapely.box(-1, -1, 1, 1))
+    return region
+
+
 def _without_overlaps(
-    regions: list[MultiPolygon], members: list[list[Feature]]
-) -> list[MultiPolygon]:
-    """Refuse classes that overlap within the disk. A sliver goes to the lower class."""
+    regions: list[MultiPolygon], members: list[list[Feature]], transform: Transform
+) -> tuple[list[MultiPolygon], list[_Change]]:
+    """Give each overlap to the lower class, unless the higher is an enclave that it would erase."""
     regions = list(regions)
+    areas = disk_areas(regions)
     lower, higher = shapely.STRtree(regions).query(regions, "intersects")
-    slivers = 0.0
+    changes = []
     for low, high in sorted(zip(lower[lower < higher], higher[lower < higher], strict=True)):
         shared = polygon_parts(regions[low] & regions[high])
         area = disk_area(shared)
-        if area > SLIVER:
+        if area <= _ROUNDING:
+            continue
+        is_enclave = area > max(SLIVER, areas[high] / 2) and areas[high] < areas[low]
+        winner, loser = (high, low) if is_enclave else (low, high)
+        regions[loser] = polygon_parts(regions[loser] - regions[winner])
+        if area > _NOTICEABLE:
             one, other = (_most_of(shared, members[index]) for index in (low, high))
-            near = shared.representative_point()
-            raise InputError(
-                f"{one.called} and {other.called} have different classes, but overlap by an area "
-                f"of {area:.3g} near ({near.x:.3g}, {near.y:.3g}). Cut one out of the other, as "
-                "shapely.difference does"
+            x, y = transform.from_disk(shared.representative_point().coords[0])
+            fault = (
+                f"{one.called} and {other.called} have different classes, but overlap near "
+                f"({x:.7g}, {y:.7g})"
             )
-        if area > _ROUNDING:
-            regions[high] = polygon_parts(regions[high] - regions[low])
-            slivers += area
-    if slivers > _NOTICEABLE:
-        note(f"overlaps with an area of {slivers:.1g} between the shapes go to the lower class")
-    return regions
+            changes.append(_Change("overlap", area / areas.sum(), fault))
+    return regions, changes
 
 
 def _most_of(shape: MultiPolygon, features: list[Feature]) -> Feature:
     """The feature that covers the most of a shape."""
+    if len(features) == 1:
+        return features[0]
     return max(features, key=lambda feature: (feature.geometry & shape).area)
+
+
+def _report(changes: list[_Change], is_asked: bool) -> None:
+    """Say in one note what was mended, or refuse it if it is too much to do unasked."""
+    if not changes:
+        return
+    share = sum(change.share for change in changes)
+    amount = f"{min(share, 1):.2%}" if share >= 1e-4 else "under 0.01%"
+    if share >= MENDABLE and not is_asked:
+        worst = max(changes, key=lambda change: change.share)
+        raise InputError(
+            f"{worst.fault}. Mending the shapes would change {amount} of their area, which is over "
+            f"{MENDABLE:.0%}. Correct them, or to have them mended all the same, {_MEND}"
+        )
+    counts = Counter(change.kind for change in changes)
+    done = ["simplified the outlines"] if counts.pop("detailed outline", 0) else []
+    done += [f"mended {count:,} {kind}{'s' * (count > 1)}" for kind, count in counts.items()]
+    note(f"{' and '.join(done)}, which changed {amount} of the area")

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -13,82 +13,189 @@ from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
-from geonas.files.text import is_comment, json_fields, located
+from geonas.files.text import located
+from geonas.files.wkt import wkt_records
 from geonas.problem.disk import Problem
-from geonas.problem.regions import Feature
+from geonas.problem.labels import in_order, is_code, label_name
+from geonas.problem.regions import Feature, Treatment, class_regions, simple_parts
 from geonas.problem.shapes import Shapes
+from geonas.problem.transform import IDENTITY, Transform
+
+# The names of systems in degrees. EPSG numbers them from 4000, and the newest from 6318.
+_GEOGRAPHIC = re.compile(r"(?i)CRS:?(84|83|27)|(?<![\d.])(4\d{3}|6318|6668|7844)(?![\d.])")
 
 
-def from_geojson(data: dict[str, Any], name: str, fit: bool) -> Shapes:
-    """The problem in a FeatureCollection, a Feature or a bare geometry.
+class _Entry(NamedTuple):
+    """A feature, or a row of a table.
+
+    Attributes:
+        called: how a message names it, such as "feature 3 ('roof')" or "line 2".
+        geometry: None if it has none.
+        properties: by their names.
+    """
+
+    called: str
+    geometry: BaseGeometry | None
+    properties: dict[str, Any]
+
+
+def member(data: Any, name: str) -> Any:
+    """An object's member of this name, or else one in another case, or else None."""
+    if not isinstance(data, dict):
+        return None
+    alike = (value for key, value in data.items() if key.strip().lower() == name.lower())
+    return data[name] if name in data else next(alike, None)
+
+
+def from_geojson(
+    data: dict[str, Any], name: str, treatment: Treatment, class_property: str | None
+) -> Shapes:
+    """The problem in a FeatureCollection, a Feature or a bare geometry, as RFC 7946 has them.
 
     `name` serves if it has none of its own.
     """
-    fields = json_fields(data, "type")
-    geometries, properties, called = [], [], []
-    for number, entry in enumerate(_features(data), 1):
-        with located(f"feature {number}"):
-            feature = json_fields(entry, "geometry")
-            properties.append(json_fields(feature.get("properties") or {}))
-        title = properties[-1].get("name")
-        called.append(f"feature {number}" + ("" if title is None else f" ({quote(title)})"))
-        if feature["geometry"] is None:
-            raise InputError(f"{called[-1]} has no geometry. Remove it")
-        with located(called[-1]):
-            geometries.append(_read(shapely.from_geojson, json.dumps(feature["geometry"])))
-    labels, class_names = _classes(properties, called)
-    return Shapes.from_features(
-        list(map(Feature, called, labels, geometries)),
-        name=fields["name"] if isinstance(fields.get("name"), str) else name,
-        fit=fit,
-        class_names=fields.get("class_names", class_names),
-        classes=fields.get("classes"),
-    )
+    crs = member(member(data, "crs"), "properties")
+    is_planar = crs is not None and not _GEOGRAPHIC.search(json.dumps(crs))
+    treatment = treatment._replace(project=treatment.project and not is_planar)
+    return _problem(_entries(data), _title(data, name), treatment, class_property)
 
 
-def _features(data: dict[str, Any]) -> list[Any]:
-    kind = json_fields(data)["type"]
+def from_own_geojson(data: dict[str, Any], name: str, treatment: Treatment) -> Shapes:
+    """The inverse of `to_geojson`. Its classes keep their numbers, and it is never projected."""
+    features = []
+    for called, geometry, properties in _entries(data):
+        label = whole(f"the class of {called}", member(properties, "class"), 1)
+        if geometry is None:
+            raise InputError(f"{called} has no geometry. Remove it")
+        features.append(Feature(called, limits.NETWORK_CLASSES.check(label), geometry))
+    if not features:
+        raise InputError("a problem of shapes needs at least one polygon, but there is none")
+    stored = member(data, "transform")
+    fit = treatment.fit and stored is None
+    found = class_regions(features, Treatment(fit=fit, mend=treatment.mend))
+    if stored is not None:
+        found = found._replace(transform=Transform.from_data(stored))
+    class_names = member(data, "class_names") or ()
+    return Shapes.from_regions(found, _title(data, name), class_names, member(data, "classes"))
+
+
+def from_wkt(text: str, name: str, treatment: Treatment, class_property: str | None) -> Shapes:
+    """The problem in a list of geometries, or in a table with a column of them."""
+    entries = []
+    for line, source, properties in wkt_records(text):
+        with located(f"line {line}"):
+            geometry = _read(shapely.from_wkt, source) if source else None
+        entries.append(_Entry(f"line {line}", geometry, properties))
+    return _problem(entries, name, treatment._replace(project=False), class_property)
+
+
+def _title(data: dict[str, Any], otherwise: str) -> str:
+    title = member(data, "name")
+    return title if isinstance(title, str) else otherwise
+
+
+def _entries(data: dict[str, Any]) -> list[_Entry]:
+    kind = member(data, "type")
     if kind == "Topology":
         raise InputError("it is TopoJSON. Convert it to GeoJSON")
-    if kind == "Feature":
-        return [data]
-    if kind != "FeatureCollection":
-        return [{"geometry": data}]
-    features = json_fields(data, "features")["features"]
+    if kind == "FeatureCollection":
+        features = member(data, "features")
+    else:
+        features = [data if kind == "Feature" else {"geometry": data}]
     if not isinstance(features, list):
         raise InputError(f'"features" must be a list, not {quote(features)}')
-    return features
+    entries = []
+    for number, feature in enumerate(features, 1):
+        properties = member(feature, "properties") or {}
+        if not isinstance(feature, dict) or not isinstance(properties, dict):
+            raise InputError(f"feature {number} and its properties must be objects")
+        title = member(properties, "name")
+        called = f"feature {number}" + ("" if title is None else f" ({quote(title)})")
+        is_bare = member(feature, "coordinates") is not None and "geometry" not in feature
+        geometry = feature if is_bare else member(feature, "geometry")
+        if geometry is not None:
+            with located(called):
+                geometry = _read(shapely.from_geojson, json.dumps(_flat(geometry)))
+        entries.append(_Entry(called, geometry, properties))
+    return entries
 
 
-def _classes(properties: list[dict[str, Any]], called: list[str]) -> tuple[list[int], list[str]]:
-    """Each feature's class, and the names of the classes if they have any."""
-    values = [fields.get("class") for fields in properties]
-    if all(value is None for value in values):
-        titles = [fields.get("name") for fields in properties]
+def _flat(value: Any) -> Any:
+    """A geometry's JSON without foreign members, and with two coordinates in each position."""
+    if isinstance(value, dict):
+        known = ("type", "coordinates", "geometries")
+        return {key: _flat(item) for key, item in value.items() if key in known}
+    if not isinstance(value, list):
+        return value
+    is_position = bool(value) and not isinstance(value[0], list | dict)
+    return value[:2] if is_position else list(map(_flat, value))
+
+
+def _problem(
+    entries: list[_Entry], name: str, treatment: Treatment, class_property: str | None
+) -> Shapes:
+    """The problem in the entries of a file that is not geonas's own."""
+    entries = _with_polygons(entries)
+    labels, class_names = _classes(entries, class_property)
+    properties = list(dict.fromkeys(key for entry in entries for key in entry.properties))
+    advice = "Join some of the shapes"
+    if properties:
+        advice = f"To group the shapes, give --class-property one of {', '.join(properties[:30])}"
+    limits.FACELESS_CLASSES.check(max(labels) + 1, advice)
+    features = [
+        Feature(entry.called, label, entry.geometry or shapely.MultiPolygon())
+        for entry, label in zip(entries, labels, strict=True)
+    ]
+    return Shapes.from_regions(class_regions(features, treatment), name, class_names)
+
+
+def _with_polygons(entries: list[_Entry]) -> list[_Entry]:
+    """The entries less their points and lines, and less those that have no geometry."""
+    kept = []
+    skipped = []
+    for entry in entries:
+        parts = [] if entry.geometry is None else simple_parts(entry.geometry)
+        polygons = [part for part in parts if isinstance(part, shapely.Polygon)]
+        strays = [part.geom_type for part in parts if not isinstance(part, shapely.Polygon)]
+        if entry.geometry is None:
+            skipped.append(f"{entry.called} has no geometry")
+        elif strays:
+            skipped.append(f"{entry.called} holds a {strays[0]}")
+        if polygons or (entry.geometry is not None and not strays):
+            kept.append(entry._replace(geometry=shapely.MultiPolygon(polygons)))
+    if not kept:
+        cause = skipped[0] if skipped else "there is none"
+        raise InputError(f"a problem of shapes needs at least one polygon, but {cause}")
+    if skipped:
+        more = f", and {len(skipped) - 1:,} more likewise" if len(skipped) > 1 else ""
+        note(f"what has no area is skipped: {skipped[0]}{more}")
+    return kept
+
+
+def _classes(entries: list[_Entry], class_property: str | None) -> tuple[list[int], list[str]]:
+    """Each entry's class, and the names of the classes if they have any."""
+    key = class_property or "class"
+    values = []
+    for entry in entries:
+        with located(entry.called):
+            values.append(label_name(member(entry.properties, key)))
+    if not any(values) and class_property is None:
+        titles = [member(entry.properties, "name") for entry in entries]
         return list(range(1, len(values) + 1)), ["" if t is None else str(t) for t in titles]
-    for index, (feature, value) in enumerate(zip(called, values, strict=True)):
-        if isinstance(value, str):  # a table's column of text holds numbers as their digits
-            text = value.strip()
-            value = values[index] = int(text) if re.fullmatch(r"-?[0-9]{1,9}", text) else text
-        if value is None or value == "":
-            raise InputError(f'{feature} has no property "class", but others do. Give each one')
-        if isinstance(value, str) != isinstance(values[0], str):
-            raise InputError(
-                f"{feature} has the class {quote(value)}, but {called[0]} has {quote(values[0])}. "
-                "Use either numbers or names"
-            )
-    if isinstance(values[0], str):
-        numbers = {text: number for number, text in enumerate(dict.fromkeys(values), 1)}
-        return [numbers[value] for value in values], list(map(str, numbers))
-    labels = [whole(f"the class of {f}", v, 1) for f, v in zip(called, values, strict=True)]
-    highest = limits.NETWORK_CLASSES.check(max(labels))
-    if unused := set(range(1, highest)) - set(labels):
-        note(f"the classes go up to {highest}, but no feature has class {min(unused)}")
-    return labels, []
+    if not any(values):
+        known = ", ".join(list(entries[0].properties)[:30]) or "none"
+        raise InputError(f"no shape has the property {quote(key)}. The properties are: {known}")
+    if not all(values):
+        called = entries[values.index("")].called
+        raise InputError(f'{called} has no property "{key}", but others do. Give each one')
+    names = in_order(values) if all(map(is_code, values)) else list(dict.fromkeys(values))
+    numbers = {text: number for number, text in enumerate(names, 1)}
+    are_own_numbers = all(text == str(number) for text, number in numbers.items())
+    return [numbers[value] for value in values], [] if are_own_numbers else names
 
 
 def to_geojson(problem: Problem) -> dict[str, Any]:
-    """A problem's regions as a FeatureCollection, with all that `from_geojson` needs."""
+    """A problem's regions as a FeatureCollection, with its names and its transform."""
     regions = shapely.orient_polygons(problem.regions)  # as RFC 7946 asks
     if regions[-1].is_empty:
         regions = regions[:-1]
@@ -98,6 +205,8 @@ def to_geojson(problem: Problem) -> dict[str, Any]:
     data["classes"] = problem.classes
     if any(problem.class_names):
         data["class_names"] = list(problem.class_names)
+    if problem.transform != IDENTITY:
+        data["transform"] = problem.transform.data()
     data["features"] = [
         {
             "type": "Feature",
@@ -113,35 +222,6 @@ def _coordinates(region: shapely.MultiPolygon) -> list[list[list[list[float]]]]:
     """The points of each ring of each part."""
     parts = map(shapely.get_rings, region.geoms)
     return [[shapely.get_coordinates(ring).tolist() for ring in rings] for rings in parts]
-
-
-def from_wkt(text: str, name: str, fit: bool) -> Shapes:
-    """The problem in a text with one geometry for each class, each starting on a new line."""
-    features: list[Feature] = []
-    for line, source in _wkt_entries(text):
-        with located(f"line {line}"):
-            geometry = _read(shapely.from_wkt, source)
-        features.append(Feature(f"line {line}", len(features) + 1, geometry))
-    return Shapes.from_features(features, name=name, fit=fit)
-
-
-def _wkt_entries(text: str) -> Iterator[tuple[int, str]]:
-    """Each geometry's first line number and its text, which runs until its brackets close."""
-    lines: list[str] = []
-    first = depth = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip() or is_comment(line):
-            continue
-        if not lines:
-            first = number
-        lines.append(line)
-        for bracket in re.findall(r"[()]", line):
-            depth = limits.NESTING.check(depth + (1 if bracket == "(" else -1))
-        if depth <= 0:
-            yield first, " ".join(lines)
-            lines.clear()
-    if lines:
-        raise InputError(f"line {first}: a bracket is never closed")
 
 
 def to_wkt(problem: Problem) -> str:

@@ -1,9 +1,9 @@
 """A problem whose classes are any polygons."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import numpy as np
 import shapely
@@ -14,11 +14,20 @@ from geonas.base import limits
 from geonas.base.arrays import Ints
 from geonas.base.checks import expect, whole
 from geonas.base.errors import InputError, quote
-from geonas.problem.disk import Problem, no_faces
-from geonas.problem.regions import Feature, class_regions, count_classes
+from geonas.base.notes import kept_notes
+from geonas.problem.faceless import FacelessProblem
+from geonas.problem.regions import (
+    Feature,
+    Regions,
+    Treatment,
+    class_regions,
+    count_classes,
+    count_vertices,
+)
+from geonas.problem.transform import Transform
 
 
-class Shapes(Problem):
+class Shapes(FacelessProblem):
     """A problem whose classes are polygons, with holes and in many parts.
 
     Only what lies in the unit disk counts. What is left of the disk is one more class, unless the
@@ -26,12 +35,15 @@ class Shapes(Problem):
     that is about faces raises an `InputError`. Two are equal if their classes and vertices are.
 
     Args:
-        regions: a Shapely geometry for each class, from 1. They may share borders.
+        regions: a Shapely geometry for each class, from 1. They may share borders. Invalid rings
+            and overlaps are mended with a `Note`, if that changes under 1% of their area.
         name: what reports and pictures call the problem.
         fit: whether to move and scale the regions, so that their smallest enclosing circle is the
-            disk.
-        class_names: what pictures call the classes, from 1.
+            disk. The problem keeps that as its `transform`.
+        mend: whether to mend them however much that changes, and simplify detailed outlines.
+        class_names: what pictures and labels call the classes, from 1.
         classes: M, in place of the rule above. Class M gets what no region covers.
+        transform: in place of `fit`, the one that has already brought the regions into the disk.
 
     Attributes:
         classes: M.
@@ -44,7 +56,6 @@ class Shapes(Problem):
     """
 
     _regions: tuple[MultiPolygon, ...]
-    _class_names: tuple[str, ...]
 
     def __init__(
         self,
@@ -52,53 +63,43 @@ class Shapes(Problem):
         *,
         name: str = "",
         fit: bool = False,
+        mend: bool = False,
         class_names: Iterable[str] = (),
         classes: int | None = None,
+        transform: Transform | None = None,
     ) -> None:
         given = _listed("regions", regions, "a Shapely geometry")
+        if not given:
+            raise InputError("a problem of shapes needs at least one polygon, but there is none")
+        limits.FACELESS_CLASSES.check(len(given))
         features = [Feature(f"region {k}", k, region) for k, region in enumerate(given, 1)]
-        self._fill(features, name, fit, class_names, classes)
+        with kept_notes() as notes:
+            found = class_regions(features, Treatment(fit=fit, mend=mend))
+            if transform is not None:
+                expect("transform", transform, Transform, "problem.transform")
+                if fit:
+                    raise InputError("give either fit, or the transform of regions that are fitted")
+                found = found._replace(transform=transform)
+            self._fill(found, name, class_names, classes)
+        limits.FACELESS_CLASSES.check(self.classes)
+        vars(self).update(notes=tuple(notes))
 
     @classmethod
-    def from_features(
-        cls,
-        features: Sequence[Feature],
-        *,
-        name: str = "",
-        fit: bool = False,
-        class_names: Iterable[str] = (),
-        classes: int | None = None,
+    def from_regions(
+        cls, found: Regions, name: str, class_names: Iterable[str], classes: int | None = None
     ) -> Self:
-        """The problem of a file, where a class can have several geometries.
-
-        Args:
-            features: each geometry with its class, and the words by which an error names it.
-            name: as for `Shapes`.
-            fit: the same.
-            class_names: the same.
-            classes: the same.
-
-        Returns:
-            The problem.
-        """
+        """The problem of a file, whose features `class_regions` has joined."""
         problem = cls.__new__(cls)
-        problem._fill(features, name, fit, class_names, classes)
+        problem._fill(found, name, class_names, classes)
         return problem
 
     def _fill(
-        self,
-        features: Sequence[Feature],
-        name: str,
-        fit: bool,
-        class_names: Iterable[str],
-        classes: int | None,
+        self, found: Regions, name: str, class_names: Iterable[str], classes: int | None
     ) -> None:
         expect("name", name, str, '"square"')
-        if not features:
-            raise InputError("a problem of shapes needs at least one polygon, but there is none")
-        regions = class_regions(features, fit)
+        regions = list(found.regions)
         if classes is None:
-            classes = count_classes(regions)
+            classes = count_classes(found)
         classes = limits.NETWORK_CLASSES.check(whole("classes (M)", classes, max(2, len(regions))))
         names = _listed("class_names", class_names, "a text")
         if len(names) > classes or not all(isinstance(text, str) for text in names):
@@ -106,7 +107,12 @@ class Shapes(Problem):
         regions += [MultiPolygon()] * (classes - len(regions))
         names += [""] * (classes - len(names))
         vars(self).update(
-            classes=classes, r=1, name=name, _regions=tuple(regions), _class_names=tuple(names)
+            classes=classes,
+            r=1,
+            name=name,
+            transform=found.transform,
+            _regions=tuple(regions),
+            _class_names=tuple(names),
         )
 
     def __str__(self) -> str:
@@ -114,18 +120,12 @@ class Shapes(Problem):
 
     @cached_property
     def _vertices(self) -> int:
-        rings = shapely.get_rings(shapely.get_parts(self._regions))
-        return int((shapely.get_num_points(rings) - 1).sum())
+        return count_vertices(self._regions)
 
     @property
     def regions(self) -> tuple[MultiPolygon, ...]:
         """Each class's region within the square around the disk: [M]. The last may be empty."""
         return self._regions
-
-    @property
-    def class_names(self) -> tuple[str, ...]:
-        """The name of each class, or an empty text for one that has none: [M]."""
-        return self._class_names
 
     @cached_property
     def digest(self) -> str:
@@ -136,31 +136,11 @@ class Shapes(Problem):
             digest.update(shapely.to_wkb(unsigned_zeros, output_dimension=2, byte_order=1))
         return digest.hexdigest()[:16]
 
-    @property
-    def has_faces(self) -> bool:
-        """False, as the disk is not cut into wedges."""
-        return False
-
-    @property
-    def has_formula(self) -> bool:
-        """False, as Lemma 3.2 counts faces."""
-        return False
-
-    @property
-    def n(self) -> NoReturn:
-        """Refused, as shapes have no wedges. Every other property of faces reads this one."""
-        raise no_faces(self, "this", "Use Mcc, or a labelling of wedges")
-
-    @property
-    def face_labels(self) -> NoReturn:
-        """Refused, as shapes have no faces."""
-        raise no_faces(self, "face_labels", "Use labels_at or regions")
-
     def labels_at(self, points: ArrayLike) -> Ints:
         """Find each point's true class. On a border it is the lowest of those that meet there.
 
         Args:
-            points: [..., 2].
+            points: in the disk's coordinates, [..., 2].
 
         Returns:
             Classes from 1, or 0 outside the disk: [...].

@@ -15,6 +15,7 @@ from geonas.network.classifier import Network, problem_of
 from geonas.network.hooks import check_hooks
 from geonas.placements.base import PLACEMENTS
 from geonas.problem.architecture import Architecture
+from geonas.problem.disk import no_areas
 from geonas.problem.formula import Lemma, lemma
 
 Versus: TypeAlias = Literal["below", "equal", "above"]
@@ -88,7 +89,7 @@ def evaluate(
     """Measure a network by probes, polygons and samples, and hold them against Lemma 3.2.
 
     Args:
-        network: on any problem, in any precision.
+        network: in any precision, on any problem but `Points`, which have `measure_points`.
         samples: how many points to draw; by default 100,000, or two in each face if that is more.
         stratified: whether to sample face by face, or on shapes tile by tile, and not uniformly.
         seed: for the samples. Without one, a seed is drawn.
@@ -103,6 +104,8 @@ def evaluate(
     (10, 8) 0.825822 True
     """
     problem = problem_of(network)
+    if not problem.has_areas:
+        raise no_areas(problem, "evaluate", "Use measure_points")
     seed = seed_or_draw(seed)
     drawn = sample_count(problem, check_count(samples), stratified)
     (polygons,) = measure_weights([network])  # first, as it is quick and may refuse

@@ -7,7 +7,7 @@ import pytest
 from geonas import Architecture, InputError, read_points, read_table
 from geonas.base.notes import Note
 from geonas.files.text import decode_text
-from geonas.problem.points import read_point_table
+from geonas.problem.point_tables import read_point_table
 
 pytestmark = pytest.mark.filterwarnings("error::geonas.base.notes.Note")
 POINTS = [(0.5, 0.25), (-0.125, 0.75)]

@@ -8,6 +8,7 @@ import geonas
 from geonas import Block, InputError, Network, classify
 
 X = '"{(0,3,0),(1,3,0)}" -r 2'
+pytestmark = pytest.mark.filterwarnings("ignore:.*points lie outside the disk")
 POINTS = np.random.default_rng(0).uniform(-1, 1, (300, 2))
 
 
@@ -35,7 +36,8 @@ def test_a_tensor_that_requires_grad(example, dtype):
 
 def test_the_points_outside_the_disk_are_counted(example):
     assert classify(example, POINTS).outside == sum(x * x + y * y > 1 for x, y in POINTS) > 0
-    far = classify(example, [(3, 4), (-30, 1)], example.predict([(3, 4), (-30, 1)]))
+    with pytest.warns(geonas.Note, match="2 of 2 points lie outside the disk"):
+        far = classify(example, [(3, 4), (-30, 1)], example.predict([(3, 4), (-30, 1)]))
     assert (far.accuracy, far.outside) == (1.0, 2)
 
 

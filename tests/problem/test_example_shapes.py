@@ -50,10 +50,13 @@ def test_checks():
     assert checks.classes == 3 and checks.labels_at(centres).tolist() == expected
 
 
-def test_the_script_makes_the_spirals(root, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(root / "examples" / "two_spirals.py"))
-    made, shipped = geonas.load_problem("spirals.geojson"), geonas.example_problem("spirals")
-    assert (made.regions[0] ^ shipped.regions[0]).area < 1e-5
+def test_the_spirals_have_their_points(root):
     points, labels = geonas.read_point_table(root / "examples" / "spirals.csv")
-    assert (shipped.labels_at(points) == labels).all()
+    assert (geonas.example_problem("spirals").labels_at(points) == labels).all()
+
+
+def test_the_script_makes_the_moons(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(root / "examples" / "two_moons.py"))
+    made, shipped = geonas.load_problem("moons.json"), read_problem(None, None, Path("moons"))
+    assert made.xy.tolist() == shipped.xy.tolist() and len(shipped.held_out) == 120

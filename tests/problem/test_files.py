@@ -144,7 +144,7 @@ def test_a_bad_problem_file_is_refused_with_its_cause(text, named):
             network_json(format=2, problem={"triangles": [1], "segments": [1]}),
             "problem: .*8 wedges",
         ),
-        (network_json(format=4), "newer"),
+        (network_json(format=5), "newer"),
         (problem_json(), "--problem"),
     ],
 )

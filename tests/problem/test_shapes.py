@@ -55,7 +55,7 @@ def test_identity_ignores_winding_start_height_and_names():
 
 
 def test_a_sliver_of_overlap_goes_to_the_lower_class():
-    with pytest.warns(Note, match="overlaps .* lower class"):
+    with pytest.warns(Note, match="mended 1 overlap, which changed under 0.01%"):
         problem = Shapes([LEFT, Polygon([(-1e-7, -1), (1, -1), (1, 0.5), (-3e-7, 0.5)])])
     assert (problem.regions[0] & problem.regions[1]).area < 1e-15
     assert problem_from(problem_data(problem)) == problem
@@ -136,18 +136,19 @@ def test_spellings_of_a_square(text):
             geojson((BOW_TIE, {"name": "tie"})),
             r"feature 1 \('tie'\) .* Self-intersection at \(0.25",
         ),
-        (geojson((SQUARE, {}), (LEFT, {})), "feature 1 and feature 2 .* overlap by an area of 0.5"),
-        (geojson((SQUARE, {}), (shapely.Point(0, 0), {})), "feature 2 holds a Point"),
+        (geojson((SQUARE, {}), (LEFT, {})), "feature 1 and feature 2 .* overlap near .* 19.45%"),
+        (geojson((shapely.Point(0, 0), {})), "one polygon, but feature 1 holds a Point"),
         (geojson((SQUARE, {}), (box(5, 40, 9, 45), {})), "mostly outside .* feature 2 .* --fit"),
         (geojson((SQUARE, {}), (box(0.9, 0.9, 1, 1), {})), "feature 2 has no area inside"),
         (geojson((LEFT, {"class": 1}), (RIGHT, {})), 'feature 2 has no property "class"'),
-        (geojson((LEFT, {"class": 1}), (RIGHT, {"class": "a"})), "either numbers or names"),
-        (geojson((LEFT, {"class": 0})), "class of feature 1 must be .* at least 1"),
+        (geojson((LEFT, {"class": [1]})), "feature 1: a label must be a name or a number"),
         (geojson(), "at least one polygon"),
         ('{"type": "Feature", "geometry": null}', "feature 1 has no geometry"),
         ('{"type": "Polygon", "coordinates": [[0, 1]]}', "feature 1: .* finite numbers"),
         ('{"type": "Topology"}', "TopoJSON"),
-        (f"{SQUARE.wkt}\n\nLINESTRING (0 0, 1 1)", "line 3 holds a LineString"),
+        (f"POLYGN ((0 0, 1 0, 1 1, 0 0))\n{SQUARE.wkt}", "line 1: cannot read"),
+        (f"{SQUARE.wkt}\n\nPOLYGN ((0 0, 1 0, 1 1, 0 0))", "line 3: "),
+        (f"{SQUARE.wkt},a,b", "needs a header"),
         (f"{LEFT.wkt} {RIGHT.wkt}", "line 1: cannot read"),
         ("POLYGON ((0 0, 1 0, 1 1, 0 1))", "line 1: .* must end on the point"),
         ("POLYGON ((0 0, 1 0, 1 nan, 0 0))", "line 1 has a coordinate that is NaN"),
@@ -168,7 +169,7 @@ def test_the_limit_on_vertices_is_exact():
     quarter = VERTICES.most // 4
     disk = shapely.Point(0, 0).buffer(0.5, quarter)
     assert "50,000 vertices" in str(Shapes([disk]))
-    with pytest.raises(InputError, match=r"50,004 is over .* in region 2"):
+    with pytest.raises(InputError, match=r"50,004 is over .* add --mend"):
         Shapes([box(0.6, 0, 0.7, 0.1), disk])
 
 
@@ -188,7 +189,7 @@ def test_what_needs_faces_says_so(tmp_path):
     with pytest.raises(InputError, match=r"needs Lemma 3\.2"):
         geonas.lemma("1,1,1", problem)
     with pytest.raises(InputError, match="--fit goes with shapes"):
-        problem_from(problem_data(Mcc(2, 2)), fit=True)
+        parse_problem(json.dumps(problem_data(Mcc(2, 2))), fit=True)
 
 
 def test_a_subclass_may_only_supply_regions():
