@@ -53,15 +53,15 @@ def wkt_records(text: str) -> Iterator[Record]:
     for line, above in rows[:first]:
         if re.search(r"\(\s*[-+.\d]+\s+[-+.\d]", ",".join(above)):
             raise InputError(f"line {line}: cannot read the geometry {quote(','.join(above))}")
-    # A row that has lost its geometry is data, where a header has a heading for it.
-    headers = [k for k in range(first) if any(rows[k][1][column : column + 1])]
+    # The header is the highest row that is wide enough. Any below it has lost its geometry.
+    headers = [k for k in range(first) if len(trimmed(rows[k][1])) >= len(fields)]
     if headers:
-        headings = rows[headers[-1]][1]
+        headings = rows[headers[0]][1]
     elif len(fields) <= 2:
         headings = ["class", "class"]
     else:
         raise InputError(f"line {rows[first][0]}: a table of geometries needs a header")
-    for line, fields in rows[headers[-1] + 1 if headers else first :]:
+    for line, fields in rows[headers[0] + 1 if headers else first :]:
         if len(trimmed(fields)) > len(headings):
             raise InputError(f"line {line}: it has more fields than the header has headings")
         field = fields[column] if column < len(fields) else ""

@@ -51,6 +51,20 @@ class Pieces(NamedTuple):
     covered_by: Ints
 
 
+class Spans(NamedTuple):
+    """For each band and slab: the pieces `bottom` to `top` − 1 lie in a band of `owner`."""
+
+    bottom: Ints
+    top: Ints
+    owner: Ints
+
+    def listed(self) -> tuple[Ints, Ints]:
+        """The same as `covered` and `covered_by`, with an entry for each piece of each span."""
+        source, covered = ragged_range(self.bottom, self.top)
+        by_piece = np.argsort(covered, kind="stable")
+        return covered[by_piece], self.owner[source[by_piece]]
+
+
 def ragged_range(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """All the ranges [first, last) in a row: the range that each value is from, and the value."""
     lengths = np.maximum(last - first, 0)
@@ -109,6 +123,13 @@ def block_bands(owner: Ints, angle: Floats, bias: Floats) -> Bands:
 
 def subdivide(bands: Bands, wedge_rays: Floats) -> Pieces:
     """Cut the disk along every band's edges, and along `wedge_rays`, which run from 0 to 2π."""
+    pieces, spans = pieces_and_spans(bands, wedge_rays)
+    covered, covered_by = spans.listed()
+    return pieces._replace(covered=covered, covered_by=covered_by)
+
+
+def pieces_and_spans(bands: Bands, wedge_rays: Floats) -> tuple[Pieces, Spans]:
+    """As `subdivide`, but with spans in place of `covered`, which is long where bands pile up."""
     rays, first, last = _rays(bands, wedge_rays)
     band, slab = ragged_range(first, last)
     band, slab = _drop_hidden(bands, rays, band, slab)
@@ -238,7 +259,7 @@ def _add_crossings(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Floats
     return np.sort(np.concatenate([rays, found[clear]]))
 
 
-def _stack(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Pieces:
+def _stack(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> tuple[Pieces, Spans]:
     """Order each slab's lines from the origin to the rim; the pieces lie between them."""
     slabs = np.arange(len(rays) - 1)
     limit_lines = np.repeat([(0.0, 0.0), (0.0, 1.0)], len(slabs), axis=0)
@@ -262,15 +283,14 @@ def _stack(bands: Bands, rays: Floats, band: Ints, slab: Ints) -> Pieces:
     ends = np.where(ends - ceiling > ROUNDING, ceiling, ends)
     below = np.flatnonzero(~is_rim)
     bottom, top = level[2 * len(slabs) :].reshape(2, -1) - slab
-    source, covered = ragged_range(bottom, top)
-    by_piece = np.argsort(covered, kind="stable")
-    return Pieces(
+    pieces = Pieces(
         rays=rays,
         slab=edge_slab[below],
         inner=ends[below],
         outer=ends[below + 1],
         outer_line=np.where(is_rim[below + 1, None], (0.0, 1.0), lines[edges[below + 1]]),
         on_rim=is_rim[below + 1],
-        covered=covered[by_piece],
-        covered_by=bands.owner[band[source[by_piece]]],
+        covered=np.empty(0, np.int64),
+        covered_by=np.empty(0, np.int64),
     )
+    return pieces, Spans(bottom, top, bands.owner[band])

@@ -18,7 +18,9 @@ from geonas.measure.subdivision import (
     OCTANTS,
     Bands,
     Pieces,
+    Spans,
     join_bands,
+    pieces_and_spans,
     radius,
     slab_runs,
     subdivide,
@@ -28,6 +30,7 @@ from geonas.measure.subdivision import (
 from geonas.problem.disk import TAU
 
 _BANDS_FOR_A_SECTOR = 256
+_USUAL_DEPTH = 64  # bands on one ray
 
 
 class Trapezoids(NamedTuple):
@@ -68,14 +71,14 @@ class Trapezoids(NamedTuple):
 
 def cut_disk(bands: Bands) -> Trapezoids:
     """Cut the disk along every band's edges."""
-    sectors = 1 + len(bands.owner) // _BANDS_FOR_A_SECTOR
+    sectors = _sectors(bands)
     rays = np.linspace(0, TAU, 8 * sectors + 1)  # no part spans over an octant, so each is convex
     parts, covered, covered_by = [], [], []
     count = 0
     for start, stop in zip(rays[:-1:8], rays[8::8], strict=True):
         near = take_bands(bands, (bands.start < stop) & (bands.stop > start))
         clipped = near._replace(start=near.start.clip(start), stop=near.stop.clip(max=stop))
-        joined = _joined(subdivide(clipped, rays), rays, start, stop)
+        joined = _joined(*pieces_and_spans(clipped, rays), rays, start, stop)
         parts.append(joined.bands)
         covered.append(joined.covered + count)
         covered_by.append(joined.covered_by)
@@ -83,14 +86,26 @@ def cut_disk(bands: Bands) -> Trapezoids:
     return Trapezoids(join_bands(*parts), np.concatenate(covered), np.concatenate(covered_by))
 
 
-def _joined(pieces: Pieces, borders: Floats, start: float, stop: float) -> Trapezoids:
+def _sectors(bands: Bands) -> int:
+    """How many sectors keep the pieces of each few.
+
+    A band's crossings grow with the depth, which is the most bands on one ray. So do the pieces
+    that each crossing adds.
+    """
+    count = len(bands.owner)
+    stopped = np.searchsorted(np.sort(bands.stop), np.sort(bands.start), side="right")
+    depth = int((np.arange(1, count + 1) - stopped).max(initial=0))
+    return 1 + int(count / _BANDS_FOR_A_SECTOR * max(1, depth / _USUAL_DEPTH) ** 2)
+
+
+def _joined(pieces: Pieces, spans: Spans, borders: Floats, start: float, stop: float) -> Trapezoids:
     """Join the pieces of one sector that have the same lines and owners, but not over `borders`."""
-    owners = int(pieces.covered_by.max(initial=0)) + 1
-    piece, owner = np.divmod(np.unique(pieces.covered * owners + pieces.covered_by), owners)
-    # Each owner has a random number, so two sets of owners have the same sum once in 2⁵⁰.
-    owner_sums = np.bincount(
-        piece, np.random.default_rng(0).random(owners)[owner], len(pieces.slab)
-    )
+    # Each owner has a random number, so two sets of owners have the same sum once in 2⁴⁰.
+    numbers = np.random.default_rng(0).integers(2**40, size=spans.owner.max(initial=0) + 1)
+    steps = np.zeros(len(pieces.slab) + 1, np.int64)
+    np.add.at(steps, spans.bottom, numbers[spans.owner])
+    np.subtract.at(steps, spans.top, numbers[spans.owner])
+    owner_sums = steps.cumsum()[:-1]
     at_origin = np.roll(pieces.on_rim, 1)
     inner = np.where(at_origin[:, None], 0.0, np.roll(pieces.outer_line, 1, axis=0))
     middle = (pieces.rays[pieces.slab] + pieces.rays[pieces.slab + 1]) / 2
@@ -104,5 +119,5 @@ def _joined(pieces: Pieces, borders: Floats, start: float, stop: float) -> Trape
     bands = Bands(
         np.zeros_like(first), starts[order], stops[order], inner[first], pieces.outer_line[first]
     )
-    is_first = np.isin(piece, first)
-    return Trapezoids(bands, np.searchsorted(first, piece[is_first]), owner[is_first])
+    bottom, top = np.searchsorted(first, [spans.bottom, spans.top])
+    return Trapezoids(bands, *Spans(bottom, top, spans.owner).listed())

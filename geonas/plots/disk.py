@@ -178,8 +178,7 @@ class _DiskOfShapes(Disk[shapely.Geometry]):
         """Hatch an area, but outline only what is wider than a stroke, which would magnify it."""
         draw(self.ax, clipped_path(chosen), linewidth=0, gid=name, **style)
         parts = shapely.get_parts(chosen)
-        cores = shapely.buffer(parts, -_HAIRLINE / 2, join_style="mitre")
-        wide = shapely.buffer(cores[~shapely.is_empty(cores)], _HAIRLINE / 2, join_style="mitre")
+        wide = parts[2 * shapely.area(parts) > _HAIRLINE * shapely.length(parts)]  # on average
         outline = joined(map(clipped_path, wide))
         draw(self.ax, outline, edgecolor=style["edgecolor"], linewidth=0.6, gid=f"{name}-outline")
         return Patch(**style)

@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -28,7 +29,7 @@ def label_name(label: object) -> str:
         return ""
     if not isinstance(label, str | numbers.Real | np.bool_):
         raise InputError(f"a label must be a name or a number, not {quote(label)}")
-    text = str(label).strip()
+    text = unicodedata.normalize("NFC", str(label)).strip()
     if text.lower() in ("true", "false"):
         return text.lower()
     value = _value(text)

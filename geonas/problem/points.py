@@ -66,6 +66,7 @@ class Points(FacelessProblem):
     """
 
     has_areas = False
+    """False, as only the points have classes."""
     columns: tuple[str, ...]
     xy: Floats
     train_xy: Floats
@@ -188,6 +189,9 @@ class Points(FacelessProblem):
 
         Args:
             points: any.
+
+        Returns:
+            Never.
         """
         raise no_areas(self, "labels_at", "Use train_xy and train_labels")
 
@@ -230,6 +234,10 @@ def _class_names(names: list[str]) -> tuple[str, ...]:
         )
     limits.FACELESS_CLASSES.check(len(counts), "Group the labels")
     ordered = in_order(counts)
+    spellings: dict[str, str] = {}
+    for name in ordered:
+        if (other := spellings.setdefault(name.casefold().rstrip("."), name)) != name:
+            note(f"the labels {quote(other)} and {quote(name)} are two classes")
     commonest = max(reversed(ordered), key=counts.__getitem__)
     ordered.remove(commonest)
     return (*ordered, commonest)

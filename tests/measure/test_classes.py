@@ -10,6 +10,7 @@ from support import grid_network
 
 import geonas
 from geonas import FreeBlock, Network, Shapes
+from geonas.base.limits import Limit
 
 
 def test_a_grid_against_shapely_with_work_that_grows_as_its_blocks(monkeypatch):
@@ -27,6 +28,19 @@ def test_a_grid_against_shapely_with_work_that_grows_as_its_blocks(monkeypatch):
     for point, label in zip(points, network.predict(points).tolist(), strict=True):
         assert shapely.intersects_xy(polygons.regions[label], *point)
     assert geonas.evaluate(network, samples=2000, seed=1).agree
+
+
+def test_blocks_that_pile_up_cost_their_crossings_alone(monkeypatch):
+    monkeypatch.setattr("geonas.base.limits.PIECES", Limit("pieces", 300_000))
+    rng = np.random.default_rng(0)
+    cells = [[FreeBlock(rng.uniform(0, 7, 1), rng.uniform(-0.8, 0.8, 1))] for _ in range(64)]
+    network = Network(cells, grid_network(8, 8, 0).problem)
+    polygons = geonas.measure_polygons(network)
+    assert (network.predict(polygons.middles).numpy() == polygons.predicted).all()
+    for cell, (block,) in enumerate(cells):
+        (bias,) = block.biases
+        cap = math.acos(bias) - bias * math.sqrt(1 - bias**2)
+        assert polygons.areas[polygons.covered_by(cell)].sum() == pytest.approx(cap, abs=1e-12)
 
 
 def test_a_class_that_is_never_predicted_is_named(cli, tmp_path):

@@ -15,6 +15,7 @@ from shapely import Polygon, box
 import geonas
 from geonas import FreeBlock, InputError, Network, Note, Shapes, disk_area
 from geonas.base.limits import FACELESS_CLASSES
+from geonas.base.notes import collected_notes
 from geonas.problem.file import parse_problem, problem_data, problem_from
 
 pytestmark = pytest.mark.filterwarnings("error::geonas.Note")
@@ -81,10 +82,10 @@ def test_the_advice_of_a_refusal_leads_to_a_problem(shapes, message):
         max_size=3,
     )
 )
-@pytest.mark.filterwarnings("ignore::geonas.Note")
 def test_mending_leaves_valid_regions_apart_and_loses_no_land(rings):
     shapes = [*map(Polygon, rings), box(7, 0, 8, 1)]
-    problem = Shapes(shapes, fit=True, mend=True)
+    with collected_notes():
+        problem = Shapes(shapes, fit=True, mend=True)
     land = shapely.union_all(shapely.make_valid(shapes, method="structure", keep_collapsed=False))
     assert all(shapely.is_valid(problem.regions))
     area = shapely.area(problem.regions).sum() * math.prod(problem.transform.scale)
@@ -225,7 +226,7 @@ def test_codes_are_that_many_classes(values, labels, names):
     text = geojson(BOXES, [{"use": value, "class": "road"} for value in values])
     problem = parse_problem(text, class_property="use")
     assert (classes_at(problem, MIDDLES), problem.class_names) == (labels, names)
-    with pytest.raises(InputError, match="'kind'. The properties are: use, class"):
+    with pytest.raises(InputError, match=r"'kind'\. The properties are: use, class"):
         parse_problem(text, class_property="kind")
 
 

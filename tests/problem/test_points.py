@@ -139,6 +139,11 @@ def test_labels_of_any_kind(oak, elm):
     assert traced.accuracy == 1
 
 
+def test_labels_that_look_alike():
+    with pytest.warns(Note, match="'Oak' and 'oak' are two classes"):
+        assert Points(XY, ["oak", "Oak", "é", "e\N{COMBINING ACUTE ACCENT}", "oak"]).classes == 3
+
+
 def test_rows_with_a_gap_are_counted():
     text = table("x,y,label\n,1,oak", "{x},{y},{c}") + "\n1,NA,elm\n2,2,\n3,3"
     assert parse_problem(text) == TREES

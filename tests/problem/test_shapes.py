@@ -148,6 +148,7 @@ def test_spellings_of_a_square(text):
         ('{"type": "Topology"}', "TopoJSON"),
         (f"POLYGN ((0 0, 1 0, 1 1, 0 0))\n{SQUARE.wkt}", "line 1: cannot read"),
         (f"{SQUARE.wkt}\n\nPOLYGN ((0 0, 1 0, 1 1, 0 0))", "line 3: "),
+        (f'class,wkt\noak,lost\nelm,"{SQUARE.wkt}"', "line 2: cannot read"),
         (f"{SQUARE.wkt},a,b", "needs a header"),
         (f"{LEFT.wkt} {RIGHT.wkt}", "line 1: cannot read"),
         ("POLYGON ((0 0, 1 0, 1 1, 0 1))", "line 1: .* must end on the point"),
