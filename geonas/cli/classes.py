@@ -21,7 +21,7 @@ class Printed(NamedTuple):
 
 
 UNMEASURED = Printed({"by_class": None, "never_predicted": None}, [])
-"""In place of `measured`, for a search that has built no real network."""
+"""In place of `measured`, for a search that has no real network, or was stopped before that."""
 
 
 def measured(network: "Network") -> Printed:

@@ -204,8 +204,10 @@ def plot_network(
     sheet.finish()
     title = f"The network for {network.problem}"
     if seen:
-        label_text = f"label {seen.label}" if seen.label else "outside the disk"
-        title += f" at ({seen.x:g}, {seen.y:g}): {label_text}, predicted {seen.predicted}"
+        title += f" at ({seen.x:g}, {seen.y:g}): "
+        if network.problem.has_areas:
+            title += f"label {seen.label}, " if seen.label else "outside the disk, "
+        title += f"predicted {seen.predicted}"
     set_title(ax, f"{title}\n{scale_note(network.problem)}" if rim else title)
     return ax
 

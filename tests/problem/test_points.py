@@ -202,6 +202,7 @@ def test_the_commands_work_in_the_users_terms(cli, tmp_path):
     assert cli("classify --network n.json --point 9,100").out.split()[-1] == "elm"
     for view in ("blocks", "network --point 9,100"):
         assert cli(f"plot --network n.json --view {view} -o n.svg").code == 0
+    assert "(9, 100): predicted 1" in (tmp_path / "n.svg").read_text()
 
 
 def test_the_picture_rings_the_wrong_points_in_the_users_units():

@@ -59,7 +59,7 @@ def test_a_finished_search_is_saved_before_its_audit(cli, monkeypatch, error, co
     if code == 1:  # its figures are then not to be trusted
         assert outcome.out == "" and "seed 7. Wrote n.json" in outcome.err
     else:
-        assert json.loads(outcome.out) == whole
+        assert json.loads(outcome.out) == whole | {"by_class": None, "never_predicted": None}
 
 
 @pytest.mark.slow
