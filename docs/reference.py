@@ -40,7 +40,6 @@ INTERNAL = {
     "NoisyEvaluator": "parameters",
     "OwnPart": "arguments callee",
     "Polygons": "faces pieces middles covered_by",
-    "Report": "tally",
     "Rng": "state",
     "Search": "plan batch scoring",
     "Setting": "labels parameters may_have_code_of words arguments "
@@ -48,6 +47,7 @@ INTERNAL = {
     "Shapes": "from_regions",
     "Transform": "data from_data",
     "SmoothNetwork": "hidden extra_repr",
+    "Summary": "tally sample",
     "TrainedPlacement": "facts",
 }
 # Names that stand in annotations only, and cannot be imported.

@@ -103,7 +103,7 @@ def oracle(out: Path, scratch: Path) -> None:
             means[problem] = generations(summary)
             oracle_means[problem] = generations(paper)
             setting = [problem.classes, problem.r, outer, inner, runs]
-            found = [*means[problem], summary.median, summary.blocks]
+            found = [*means[problem], summary.median, summary.blocks.mean]
             rows.append([*setting, *found, paper.mean, *ratio(summary, paper)])
         if is_baseline:
             baseline = means
@@ -183,7 +183,13 @@ def last_faces(out: Path, scratch: Path) -> None:
             network = geonas.evolve(problem, algorithm, seed=SEED, run=run).network
             is_wrong = measure_probes(network).predicted != problem.face_labels
             only_last_class += bool((problem.face_labels[is_wrong] == CROWDED.classes).all())
-        found = [*generations(summary), summary.median, summary.blocks, len(late), only_last_class]
+        found = [
+            *generations(summary),
+            summary.median,
+            summary.blocks.mean,
+            len(late),
+            only_last_class,
+        ]
         rows.append([str(problem), BASELINE_RUNS, *found])
     header = "problem runs mean low high median blocks late only_last_class_wrong"
     write_table(out / "oracle-late.csv", header, rows)

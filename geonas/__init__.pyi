@@ -8,6 +8,7 @@ from .experiments.ranks import RankTest as RankTest
 from .experiments.reports import Report as Report
 from .experiments.reports import report as report
 from .experiments.setting import Setting as Setting
+from .experiments.statistics import Average as Average
 from .experiments.statistics import Ratio as Ratio
 from .experiments.statistics import Summary as Summary
 from .experiments.sweeps import sweep as sweep

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
+_WIDEST_SYMMETRIC = 0.5  # of a mean, how far its interval may reach to each side
 
 
 class Estimate(NamedTuple):
@@ -39,28 +40,57 @@ def student_quantile(observations: int) -> float:
     return float(stdtrit(observations - 1, (1 + CONFIDENCE) / 2))
 
 
-def mean_estimate(values: ArrayLike) -> Estimate:
-    """The mean of non-negative values, with Student's interval."""
-    sample = np.asarray(values, dtype=np.float64)
-    return ratio_estimate(sample, np.ones_like(sample))
+class Mean(NamedTuple):
+    """The mean of non-negative observations, with its standard error, which is NaN for one."""
+
+    value: float
+    standard_error: float
+    observations: int
+
+    def estimate(self) -> Estimate:
+        """With Student's interval, which is that of the mean's logarithm where it would be wide.
+
+        So it never starts at 0, unless all observations are 0, and it follows their skew.
+        """
+        if self.observations < 2:
+            return Estimate(self.value, None, None)
+        reach = student_quantile(self.observations) * self.standard_error
+        if reach <= _WIDEST_SYMMETRIC * self.value:
+            return Estimate(self.value, self.value - reach, self.value + reach)
+        return _logarithmic(self.value, reach / self.value)
+
+    def over(self, other: "Mean") -> Estimate | None:
+        """The quotient of independent means, or None if either is 0 or of one observation.
+
+        By the delta method, the variance of ln(a/b) is the sum of the squared relative errors.
+        """
+        observations = min(self.observations, other.observations)
+        if observations < 2 or not self.value or not other.value:
+            return None
+        error = math.hypot(self.standard_error / self.value, other.standard_error / other.value)
+        return _logarithmic(self.value / other.value, student_quantile(observations) * error)
 
 
-def ratio_estimate(top: ArrayLike, bottom: ArrayLike, counts: ArrayLike = 1) -> Estimate:
-    """Σtop / Σbottom over paired non-negative observations, with the delta method's interval.
+def _logarithmic(value: float, reach: float) -> Estimate:
+    """A value whose logarithm has an interval of ± `reach`."""
+    return Estimate(value, value / math.exp(reach), value * math.exp(reach))
+
+
+def mean_of(values: ArrayLike, per: ArrayLike = 1, counts: ArrayLike = 1) -> Mean:
+    """Σvalues / Σper over paired non-negative observations, with the delta method's error.
 
     `counts` says how often each pair was observed.
     """
-    numerators = np.asarray(top, dtype=np.float64)
-    denominators = np.asarray(bottom, dtype=np.float64)
-    weights = np.broadcast_to(counts, numerators.shape)
+    top, bottom, weights = np.broadcast_arrays(np.asarray(values, float), per, counts)
     observations = int(weights.sum())
-    denominator = (weights * denominators).sum()
-    ratio = float((weights * numerators).sum() / denominator)
+    denominator = float((weights * bottom).sum())
+    ratio = float((weights * top).sum() / denominator)
     if observations < 2:
-        return Estimate(ratio, None, None)
-    residuals = numerators - ratio * denominators
-    variance = (weights * residuals**2).sum() / (observations - 1)
-    half_width = (
-        student_quantile(observations) * math.sqrt(variance * observations) / float(denominator)
-    )
-    return Estimate(ratio, max(0.0, ratio - half_width), ratio + half_width)
+        return Mean(ratio, math.nan, observations)
+    variance = (weights * (top - ratio * bottom) ** 2).sum() / (observations - 1)
+    return Mean(ratio, math.sqrt(variance * observations) / denominator, observations)
+
+
+def mean_estimate(values: ArrayLike) -> Estimate:
+    """The mean of non-negative values, with its interval."""
+    return mean_of(values).estimate()

@@ -10,7 +10,7 @@ from geonas.cli import options as o
 from geonas.cli import source as s
 from geonas.cli.options import given, option
 from geonas.cli.output import progress_bar, show, wrote
-from geonas.cli.reports import report_data, report_lines
+from geonas.cli.reports import Measure, report_data, report_lines
 from geonas.cli.source import Fit
 from geonas.placements.base import PLACEMENTS
 from geonas.search.parts import PARENT_SELECTIONS
@@ -70,6 +70,7 @@ def sweep(
     ] = None,
     workers: o.Workers = None,
     scheduler: Annotated[str | None, option(text="A Dask scheduler.", value="ADDRESS")] = None,
+    measure: Measure = None,
     seed: o.Seed = None,
     as_json: o.Json = False,
 ) -> None:
@@ -132,7 +133,7 @@ def sweep(
     )
     arguments = sweep_arguments(options)
     with progress_bar("Sweeping") as progress:
-        result = geonas.sweep(**arguments, progress=progress)
+        result = geonas.sweep(**arguments, measure=measure, progress=progress)
     if as_json:  # only the form that is asked for is made, as a grid may have thousands of settings
         show(as_json, report_data(result) | {"seed": result.seeds[0]}, lines=())
     else:

@@ -23,6 +23,15 @@ if TYPE_CHECKING:
 
 _TABLE_OR_PICTURE = (".csv", ".png", ".svg", ".pdf")
 
+Measure = Annotated[
+    str | None,
+    option(
+        text="What to compare: time, error or blocks. By default error for a goal that most runs "
+        "missed, and else time.",
+        value="NAME",
+    ),
+]
+
 
 def report_lines(report: "Report", tests: "list[RankTest] | None" = None) -> list[str]:
     """A report's tables, in characters that stdout can print."""
@@ -33,8 +42,10 @@ def report_lines(report: "Report", tests: "list[RankTest] | None" = None) -> lis
 
 
 def report_data(report: "Report") -> dict[str, Any]:
-    """A report's JSON."""
+    """A report's JSON. Its own `measure` is None unless all its settings have the same."""
+    measures = {summary.measure for summary in report.settings}
     return {
+        "measure": measures.pop() if len(measures) == 1 else None,
         "settings": [plain(summary) | {"label": summary.label} for summary in report.settings],
         "ratios": plain(report.ratios),
         "seeds": report.seeds,
@@ -47,9 +58,10 @@ def _file(text: str) -> Any:
 
 def report(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Result files of sweep.")],
+    measure: Measure = None,
     csv: Annotated[Path | None, _file("Write a row for each run.")] = None,
     summary: Annotated[Path | None, _file("Write a row for each setting.")] = None,
-    latex: Annotated[Path | None, _file("Write the running times as a LaTeX table.")] = None,
+    latex: Annotated[Path | None, _file("Write the measure as a LaTeX table.")] = None,
     ioh: Annotated[Path | None, option(text="Export for IOHanalyzer.", value="DIR")] = None,
     plot: o.Plot = None,
     along: Annotated[
@@ -81,13 +93,15 @@ def report(
 
     Example: geonas report runs.sqlite --csv runs.csv --plot scaling.png --exact
     """
-    from geonas.experiments.statistics import UNITS
+    from geonas.experiments.samples import UNITS
 
     for flag, value in {"exact": exact, "along": along, "log": log}.items():
         if value and plot is None:
             raise InputError(f"--{flag} goes with --plot FILE")
     if unit is not None:
         unit = choice("unit", unit, UNITS)
+        if measure in ("error", "blocks"):
+            raise InputError(f"--unit goes with --measure time, and not with {measure}")
     replays = whole("replays", replays, 1)
     if plot is not None:
         check_picture(plot)
@@ -95,7 +109,7 @@ def report(
     traced = {name: check_picture(path, _TABLE_OR_PICTURE) for name, path in asked.items() if path}
     check_outputs(csv, summary, latex, plot, *traced.values())
 
-    result = geonas.report(*files)
+    result = geonas.report(*files, measure=measure)
     with progress_bar("Writing") as progress:
         if plot is not None:
             from geonas.plots.scaling import report_figure

@@ -27,7 +27,7 @@ def exact_law(setting: Setting) -> Runtime | None:
 
 
 def exact_running_time(summary: Summary, unit: str) -> float | None:
-    """What `running_time` estimates, or None if no exact law describes the setting.
+    """The exact expected running time, or None if no exact law describes the setting.
 
     With a budget b that is E[min(T, b)] / P(T ≤ b), and not the mean of T.
     """

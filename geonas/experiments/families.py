@@ -36,9 +36,9 @@ def coordinates(problem: Problem) -> dict[str, float]:
     return found
 
 
-def size_of(problem: Problem) -> tuple[int, int]:
-    """What orders problems from small to large: the wedges, if there are any, and then M."""
-    return (problem.n if problem.has_faces else 0), problem.classes
+def largest(problems: Iterable[Problem]) -> Problem:
+    """The problem with the most wedges, and then the most classes. Of equals, it is the first."""
+    return max(problems, key=lambda p: (p.n if p.has_faces else 0, p.classes))
 
 
 def lines_along(problems: Iterable[Problem], coordinate: str) -> list[Line]:

@@ -1,4 +1,4 @@
-"""A report's running times as a LaTeX table of problems by algorithms, which TeX fits to a page."""
+"""A report's means as a LaTeX table of problems by algorithms, which TeX fits to a page."""
 
 import math
 import re
@@ -7,17 +7,25 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from geonas.base.errors import InputError
-from geonas.experiments.arrangement import rivals
 from geonas.experiments.latex_text import definitions_for, escape, one_line
+from geonas.experiments.measures import by_measure, contests, mean_words, quantity_of
 from geonas.experiments.names import Naming
-from geonas.experiments.ranks import RankTest
-from geonas.experiments.statistics import Summary, running_time
+from geonas.experiments.ranks import RankTest, rank_tests
+from geonas.experiments.samples import Statistic
+from geonas.experiments.statistics import Summary
 from geonas.problem.disk import Problem
 
 Item = TypeVar("Item")
 
 _SIGNIFICANCE = 0.05
-_SCIENTIFIC_FROM = 10**7
+_PLAIN_POWERS = range(-4, 7)  # of ten, for numbers that are written out
+_MOST_DIGITS = 9  # beyond which an interval is only rounding
+_MARKS = {
+    "+": "significantly lower than the first in its row",
+    "-": "significantly higher than the first in its row",
+    r"\approx": "no significant difference from the first in its row",
+    "?": "nothing to compare with the first in its row, as all runs were cut off or are equal",
+}
 
 _MOST_ALGORITHMS = 4  # in one block
 _MOST_PROBLEMS = 20  # in one block, which has to fit on a page even with two lines for each
@@ -27,33 +35,58 @@ _MARK_ROOM = "0.7em"  # after every number, so that they end below each other
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
-class Rounded(NamedTuple):
-    """A value and the half-width of its interval, as digits. Both count in units of 10**power."""
+def written(estimate: Statistic, *, is_bold: bool = False) -> str:
+    r"""A value and its interval in TeX's mathematics, without the digits that mean nothing.
 
-    value: str
-    reach: str | None
-    power: int = 0
+    Half the interval is rounded to one digit, or to two if it begins with 1 or 2, and the value
+    alike. An interval that is not symmetric stands in brackets.
 
-
-def round_to_uncertainty(value: float, reach: float | None) -> Rounded:
-    """Round the half-width to one digit, or to two if it begins with 1 or 2, and the value alike.
-
-    >>> round_to_uncertainty(42826.4, 8032.8)
-    Rounded(value='43000', reach='8000', power=0)
-    >>> round_to_uncertainty(24.131, 0.254)
-    Rounded(value='24.13', reach='0.25', power=0)
+    >>> print(written(Statistic(42826.4, 34793.6, 50859.2)))
+    $43\,000 \pm 8\,000$
+    >>> print(written(Statistic(0.00123, 0.000451, 0.00335)))
+    $0.0012\ [0.00045,\ 0.0034]$
     """
-    if not reach:
-        return Rounded(f"{value:.1f}".removesuffix(".0"), None if reach is None else "0")
+    value, low, high = estimate
+    if value is None:
+        return "--"
+    if low is None or high is None:
+        return f"${_rounded(value, is_bold=is_bold)}$"
+    reach = high - value
+    if reach <= value * 10**-_MOST_DIGITS:
+        return rf"${_rounded(value, is_bold=is_bold)} \pm 0$"
+    if not math.isclose(reach, value - low, rel_tol=1e-3):
+        ends = [_rounded(end, _power(end) - 1) for end in (low, high)]
+        return rf"${_rounded(value, _power(value) - 1, is_bold)}\ [{ends[0]},\ {ends[1]}]$"
     mantissa, _, exponent = f"{reach:.1e}".partition("e")
-    last_place = int(exponent) - 1 if float(mantissa) < 3 else int(exponent)
-    power = math.floor(math.log10(value)) if value >= _SCIENTIFIC_FROM else 0
-    decimals = max(0, power - last_place)
+    place = int(exponent) - 1 if float(mantissa) < 3 else int(exponent)
+    power = _written_power(value)
+    source = rf"{_digits(value, place, power, is_bold)} \pm {_digits(reach, place, power)}"
+    return rf"$({source}){{\cdot}}10^{{{power}}}$" if power else f"${source}$"
 
-    def digits(number: float) -> str:
-        return f"{round(number, -last_place) / 10**power:.{decimals}f}"
 
-    return Rounded(digits(value), digits(reach), power)
+def _power(number: float) -> int:
+    """The power of ten of a number's first digit."""
+    return math.floor(math.log10(number)) if number else 0
+
+
+def _written_power(number: float) -> int:
+    return 0 if _power(number) in _PLAIN_POWERS else _power(number)
+
+
+def _rounded(number: float, place: int | None = None, is_bold: bool = False) -> str:
+    """A number to the digit of 10**`place`: by default a whole one in full, others to three."""
+    if place is None:
+        place = 0 if number % 1 == 0 else min(0, _power(number) - 2)
+    power = _written_power(number)
+    source = _digits(number, place, power, is_bold)
+    return rf"{source}{{\cdot}}10^{{{power}}}" if power else source
+
+
+def _digits(number: float, place: int, power: int, is_bold: bool = False) -> str:
+    """The same in units of 10**`power`, with thin spaces between its thousands."""
+    decimals = max(0, power - place)
+    source = f"{round(number, -place) / 10**power:,.{decimals}f}".replace(",", r"\,")
+    return rf"\mathbf{{{source}}}" if is_bold else source
 
 
 class _Column(NamedTuple):
@@ -63,24 +96,33 @@ class _Column(NamedTuple):
     cells: dict[Problem, str]
 
 
-def running_times(summaries: Sequence[Summary], tests: Sequence[RankTest], unit: str) -> str:
-    """The table and its key. A large one is in several blocks, between which a page may break.
-
-    Args:
-        summaries: the settings.
-        tests: their rank tests, in the same unit.
-        unit: "generations" or "evaluations".
-    """
+def tables(summaries: Sequence[Summary], unit: str) -> str:
+    """A table and its key for each of the settings' measures. A runtime counts in `unit`."""
     if not summaries:
         raise InputError("there are no finished runs for a table. Resume the sweep first")
     naming = Naming(summaries)
-    marks = _marks(summaries, tests)
-    best = _best(summaries, unit)
-    cells = {id(s): _cell(s, unit, marks.get(id(s), ""), id(s) in best) for s in summaries}
-    columns = [
-        _Column(name, {summary.problem: cells[id(summary)] for summary in settings})
-        for name, settings in naming.series
-    ]
+    paragraphs = []
+    for alike in by_measure(summaries):
+        paragraphs += _table(alike, naming, unit)
+    body = "\n\\par\\medskip\n".join(paragraphs)
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *definitions_for(body), body, ""])
+
+
+def _table(summaries: Sequence[Summary], naming: Naming[Summary], unit: str) -> list[str]:
+    """The blocks of one measure's table, between which a page may break, and then its key."""
+    quantity = quantity_of(summaries[0].measure, unit)
+    estimates = {summary: summary.sample(quantity).estimate() for summary in summaries}
+    marks = _marks(summaries, unit)
+    best = _best(estimates)
+    columns = []
+    for name, settings in naming.series:
+        cells = {
+            s.problem: _cell(s, written(estimates[s], is_bold=s in best), marks.get(s, ""))
+            for s in settings
+            if s in estimates
+        }
+        if cells:
+            columns.append(_Column(name, cells))
 
     if any(s.labelling for s in summaries):
         corner = "Problem"
@@ -94,10 +136,8 @@ def running_times(summaries: Sequence[Summary], tests: Sequence[RankTest], unit:
         searched = [problem for problem in problems if any(problem in c.cells for c in group)]
         for rows in _in_groups(searched, _MOST_PROBLEMS):
             paragraphs.append(_block(corner, {row: problems[row] for row in rows}, group))
-    key = _key(summaries, naming.common, unit, has_marks=bool(tests))
-    paragraphs.append(rf"{{\footnotesize\raggedright\noindent {key}\par}}")
-    body = "\n\\par\\medskip\n".join(paragraphs)
-    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *definitions_for(body), body, ""])
+    key = _key(summaries, naming.common, quantity, set(marks.values()))
+    return [*paragraphs, rf"{{\footnotesize\raggedright\noindent {key}\par}}"]
 
 
 def _in_groups(items: list[Item], most: int) -> list[list[Item]]:
@@ -106,60 +146,36 @@ def _in_groups(items: list[Item], most: int) -> list[list[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _marks(summaries: Sequence[Summary], tests: Sequence[RankTest]) -> dict[int, str]:
-    """How each setting compares with the first that has its goal, by the setting's `id`."""
-    baselines = {id(group[0]) for group in rivals(summaries)}
-    marks = {}
-    for test in tests:
-        algorithm, baseline = test.pair
-        if id(baseline) not in baselines:
-            continue
-        if test.holm >= _SIGNIFICANCE:
-            marks[id(algorithm)] = r"\approx"
-        else:
-            marks[id(algorithm)] = "+" if test.faster > 0.5 else "-"
-    return marks
+def _marks(summaries: Sequence[Summary], unit: str) -> dict[Summary, str]:
+    """How each setting compares with the first that has its goal."""
+    baselines = {group[0] for group in contests(summaries)}
+    tests = rank_tests(summaries, unit)
+    return {test.pair[0]: _mark(test) for test in tests if test.pair[1] in baselines}
 
 
-def _best(summaries: Sequence[Summary], unit: str) -> set[int]:
-    """The `id` of each setting that has the least running time among two or more with its goal."""
+def _mark(test: RankTest) -> str:
+    if test.holm is None or test.faster is None:
+        return "?"
+    if test.holm >= _SIGNIFICANCE:
+        return r"\approx"
+    return "+" if test.faster > 0.5 else "-"
+
+
+def _best(estimates: dict[Summary, Statistic]) -> set[Summary]:
+    """Each setting that has the least mean among two or more with its goal."""
     best = set()
-    for group in rivals(summaries):
-        times = {id(summary): running_time(summary, unit).value for summary in group}
-        known = [time for time in times.values() if time is not None]
-        if known and len(group) > 1:
-            best |= {key for key, time in times.items() if time == min(known)}
+    for group in contests(estimates):
+        means = {s: mean for s in group if (mean := estimates[s].value) is not None}
+        if len(group) > 1:
+            best |= {s for s, mean in means.items() if math.isclose(mean, min(means.values()))}
     return best
 
 
-def _cell(summary: Summary, unit: str, mark: str, is_best: bool) -> str:
-    value, _, high = running_time(summary, unit)
-    time = "--"
-    if value is not None:
-        time = _estimate(
-            round_to_uncertainty(value, None if high is None else high - value), is_best
-        )
-    lines = [_marked(time, mark)]
-    if summary.successes < summary.runs:
+def _cell(summary: Summary, source: str, mark: str) -> str:
+    lines = [_marked(source, mark)]
+    if summary.measure == "time" and summary.successes < summary.runs:
         lines.append(_marked(rf"{{\footnotesize ({summary.successes}/{summary.runs})}}"))
     return _stacked(lines, baseline="t", flush="r")
-
-
-def _estimate(rounded: Rounded, is_bold: bool) -> str:
-    source = _grouped(rounded.value)
-    if is_bold:
-        source = rf"\mathbf{{{source}}}"
-    if rounded.reach is not None:
-        source += rf" \pm {_grouped(rounded.reach)}"
-    if rounded.power:
-        source = rf"({source}){{\cdot}}10^{{{rounded.power}}}"
-    return f"${source}$"
-
-
-def _grouped(digits: str) -> str:
-    """A number with thin spaces between its thousands."""
-    whole, point, decimals = digits.partition(".")
-    return f"{int(whole):,}{point}{decimals}".replace(",", r"\,")
 
 
 def _marked(source: str, mark: str = "") -> str:
@@ -186,23 +202,16 @@ def _wrapped(text: str, letters: int) -> list[str]:
     return [escape(part) for line in lines for part in textwrap.wrap(line, 2 * letters)]
 
 
-def _key(summaries: Sequence[Summary], common: str, unit: str, *, has_marks: bool) -> str:
+def _key(summaries: Sequence[Summary], common: str, quantity: str, marks: set[str]) -> str:
     """What the cells mean, in as many sentences as they need."""
-    if all(summary.successes == summary.runs for summary in summaries):
-        sentences = [rf"Mean {unit}, with 95\% intervals."]
-    else:
-        sentences = [
-            rf"Expected running time in {unit}, with 95\% intervals.",
-            "In brackets: the runs that succeeded, where some were cut off.",
-        ]
-    if has_marks:
-        sentences += [
-            "Bold: the least in its row.",
-            r"$+$, $-$, $\approx$: significantly faster than the first in its row,",
-            "slower, or neither",
-            f"(Mann--Whitney, Holm's correction, $p < {_SIGNIFICANCE}$).",
-        ]
-        if len(rivals(summaries)) > len({summary.problem for summary in summaries}):
+    sentences = [rf"{mean_words(summaries, quantity).capitalize()}, with 95\% intervals."]
+    if summaries[0].measure == "time" and any(s.successes < s.runs for s in summaries):
+        sentences.append("In parentheses: the runs that succeeded, where some were cut off.")
+    if marks:
+        sentences.append("Bold: the least in its row.")
+        sentences += [f"${mark}$: {meaning}." for mark, meaning in _MARKS.items() if mark in marks]
+        sentences.append(f"Tests: Mann--Whitney, Holm's correction, $p < {_SIGNIFICANCE}$.")
+        if len(contests(summaries)) > len({summary.problem for summary in summaries}):
             sentences.append("Only algorithms with the same goal are compared.")
     if common:
         sentences.append(f"In every setting: {escape(common)}.")

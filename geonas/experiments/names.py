@@ -70,7 +70,7 @@ class Naming(Generic[Kind]):
             Series(name, [point.setting for point in algorithm])
             for name, algorithm in zip(_distinct(names), algorithms, strict=True)
         ]
-        # A `Summary` cannot be hashed. The first series that holds a setting names it.
+        # The first series that holds a setting names it.
         self._names = {id(s): name for name, held in reversed(self.series) for s in held}
 
     def name_of(self, setting: Setting) -> str:

@@ -2,11 +2,13 @@
 
 import html
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
 from geonas.base.checks import printable
+from geonas.experiments.arrangement import rivals
+from geonas.experiments.measures import by_measure, contests, default_measure, quantity_words
 from geonas.experiments.names import Naming
 from geonas.experiments.ranks import RankTest
 from geonas.experiments.statistics import Ratio, Summary
@@ -109,64 +111,104 @@ def of_results(
     if not settings:
         return Overview([], ["There are no finished runs yet."])
     naming = Naming(settings)
+    tables = []
+    for alike in by_measure(settings):
+        measure = alike[0].measure
+        if measure == "time":
+            tables.append(_runtimes([s for s in alike if s.successes], naming))
+            tables.append(_cut_off([s for s in alike if s.successes < s.runs], naming))
+        else:
+            tables.append(_ends(alike, naming))
+        members = set(alike)
+        tables.append(_ratios([r for r in ratios if r.pair[0] in members], alike, naming))
+        if tested := [test for test in tests or [] if test.pair[0] in members]:
+            tables.append(_tests(tested, naming))
     unfinished = [s for s in settings if s.successes < s.runs]
-    tables = [
-        _runtimes(settings, naming),
-        _cut_off(unfinished, naming),
-        _validated([s for s in settings if s.validated is not None], naming),
-        _archives([s for s in unfinished if s.hypervolume is not None], naming),
-        _ratios(ratios, naming),
-        _tests(tests or [], naming),
-    ]
-    remarks = []
+    tables.append(_validated([s for s in settings if s.validated is not None], naming))
+    tables.append(_archives([s for s in unfinished if s.hypervolume is not None], naming))
+
+    remarks = _omissions(settings, ratios)
     if tests is not None and not tests:
         remarks.append("No two algorithms share a problem and a goal, so there is nothing to test.")
     if naming.common:
         remarks.append(f"In every setting: {naming.common}")
-    listed = ", ".join(map(str, seeds))
-    remarks.append(f"Times are in generations, unless they say evaluations. Seed {listed}")
+    remarks.append(f"Seed {', '.join(map(str, seeds))}")
+    if any(s.measure == "time" for s in settings):
+        remarks[-1] = f"Times are in generations, unless they say evaluations. {remarks[-1]}"
     return Overview([table for table in tables if table.row_count], remarks)
+
+
+def _omissions(settings: Sequence[Summary], ratios: Sequence[Ratio]) -> list[str]:
+    """Why the tables lack something that a reader may look for."""
+    remarks = []
+    if any(goal[0].measure == default_measure(goal) == "error" for goal in rivals(settings)):
+        remarks.append(
+            "Where most runs missed their goal, the measure is the final error. "
+            "For runtimes, use --measure time."
+        )
+    if any(s.measure == "blocks" and s.blocks is None for s in settings):
+        remarks.append("Runs record their blocks only under noise or with inherited weights.")
+    if len(ratios) < sum(len(others) for _, *others in contests(settings)):
+        remarks.append("There is no ratio where a mean is 0, is unknown, or is that of one run.")
+    return remarks
 
 
 def _runtimes(settings: Sequence[Summary], naming: Naming[Summary]) -> Table:
     columns = [
         *_leading(settings, naming),
-        _numbers("runs", settings, "runs", 0),
+        _numbers("runs", settings, "runs", "d"),
         _numbers("mean", settings, "mean"),
         _intervals(settings, "low", "high"),
         _numbers("sd", settings, "sd"),
     ]
     for heading, level in (("5%", "0.05"), ("median", "0.5"), ("95%", "0.95")):
-        columns.append(Column(heading, [_number(s.quantiles[level], 0) for s in settings]))
+        columns.append(Column(heading, [_number(s.quantiles[level], ".0f") for s in settings]))
     if any(s.first_phase is not None for s in settings):
         columns.append(_numbers("phase 1", settings, "first_phase"))
         columns.append(_numbers("phase 2", settings, "second_phase"))
     columns.append(_numbers("evaluations", settings, "evaluations"))
     if any(s.blocks is not None and s.validated is None for s in settings):
-        columns.append(_numbers("blocks", settings, "blocks"))
-    return Table("", columns)
+        columns.append(_numbers("blocks", settings, "blocks.mean"))
+    return Table("", columns + _held_out_errors(settings))
 
 
 def _cut_off(settings: Sequence[Summary], naming: Naming[Summary]) -> Table:
     columns = [
         *_leading(settings, naming),
-        _numbers("budget", settings, "max_generations", 0),
-        Column("successes", [f"{s.successes}/{s.runs}" for s in settings]),
+        *_successes(settings),
         Column("rate", [f"{s.success_rate:.1%}" for s in settings]),
         _numbers("expected running time", settings, "ert"),
         _intervals(settings, "ert_low", "ert_high"),
-        _numbers("accuracy", settings, "accuracy", 6),
+        _numbers("accuracy", settings, "accuracy", ".6f"),
+        *_held_out_errors(settings),
     ]
     return Table("Runs were cut off, so these have no mean:", columns)
+
+
+def _held_out_errors(settings: Sequence[Summary]) -> list[Column]:
+    """A column beside runtimes, if some settings have held-out points."""
+    errors = [_number(s.error.mean if s.held_out else None, ".3g") for s in settings]
+    return [Column("error on held-out points", errors)] if any(s.held_out for s in settings) else []
+
+
+def _ends(settings: Sequence[Summary], naming: Naming[Summary]) -> Table:
+    """The errors and the blocks with which the runs ended."""
+    columns = [*_leading(settings, naming), *_successes(settings)]
+    for name, form in (("error", ".3g"), ("blocks", ".1f")):
+        if any(getattr(s, name) for s in settings):
+            columns.append(_numbers(f"mean {name}", settings, f"{name}.mean", form))
+            columns.append(_intervals(settings, f"{name}.low", f"{name}.high", form))
+            columns.append(_numbers("median", settings, f"{name}.median", form))
+    return Table(f"The {quantity_words(settings, 'error')}, as 1 - accuracy:", columns)
 
 
 def _validated(settings: Sequence[Summary], naming: Naming[Summary]) -> Table:
     columns = [
         *_leading(settings, naming),
-        _numbers("runs", settings, "validated", 0),
+        _numbers("runs", settings, "validated", "d"),
         _numbers("generation", settings, "validated_at"),
-        _numbers("true accuracy then", settings, "validated_accuracy", 6),
-        _numbers("blocks at the end", settings, "blocks"),
+        _numbers("true accuracy then", settings, "validated_accuracy", ".6f"),
+        _numbers("blocks at the end", settings, "blocks.mean"),
     ]
     return Table("When the noisy accuracy first reached 1, on average:", columns)
 
@@ -174,31 +216,40 @@ def _validated(settings: Sequence[Summary], naming: Naming[Summary]) -> Table:
 def _archives(settings: Sequence[Summary], naming: Naming[Summary]) -> Table:
     columns = [
         *_leading(settings, naming),
-        _numbers("hypervolume", settings, "hypervolume", 6),
-        _intervals(settings, "hypervolume_low", "hypervolume_high", 6),
+        _numbers("hypervolume", settings, "hypervolume", ".6f"),
+        _intervals(settings, "hypervolume_low", "hypervolume_high", ".6f"),
     ]
     return Table("The archives at the end:", columns)
 
 
-def _ratios(ratios: Sequence[Ratio], naming: Naming[Summary]) -> Table:
+def _ratios(ratios: Sequence[Ratio], settings: Sequence[Summary], naming: Naming[Summary]) -> Table:
+    measure = settings[0].measure
+    form = ".3f" if measure == "time" else ".3g"  # errors differ by orders of magnitude
     columns = [
         *_pairs(ratios, "relative to", naming),
-        _numbers("ratio", ratios, "ratio", 3),
-        _intervals(ratios, "low", "high", 3),
-        _numbers("in evaluations", ratios, "evaluations", 3),
-        _intervals(ratios, "evaluations_low", "evaluations_high", 3),
+        _numbers("ratio", ratios, "ratio", form),
+        _intervals(ratios, "low", "high", form),
     ]
+    if measure != "time":
+        return Table(f"Ratios of the mean {quantity_words(settings, measure)}:", columns)
+    columns.append(_numbers("in evaluations", ratios, "evaluations", form))
+    columns.append(_intervals(ratios, "evaluations_low", "evaluations_high", form))
     return Table("", columns)
 
 
 def _tests(tests: Sequence[RankTest], naming: Naming[Summary]) -> Table:
+    better = "faster" if tests[0].measure == "time" else "lower"
     columns = [
         *_pairs(tests, "against", naming),
-        _numbers("chance of being faster", tests, "faster", 3),
-        Column("p", [f"{test.p:.2g}" for test in tests]),
-        Column("p after Holm", [f"{test.holm:.2g}" for test in tests]),
+        _numbers(f"chance of being {better}", tests, "faster", ".3f"),
+        _numbers("p", tests, "p", ".2g"),
+        _numbers("p after Holm", tests, "holm", ".2g"),
     ]
-    return Table(f"Mann-Whitney tests, in {tests[0].unit}:" if tests else "", columns)
+    if any(test.untested for test in tests):
+        reasons = [f"nothing to compare: {t.untested}" if t.untested else "" for t in tests]
+        columns.append(Column("", reasons, is_text=True))
+    ranked = quantity_words([test.pair[0] for test in tests], tests[0].unit)
+    return Table(f"Mann-Whitney tests, in {ranked}:", columns)
 
 
 def _leading(settings: Sequence[Summary], naming: Naming[Summary]) -> list[Column]:
@@ -206,7 +257,12 @@ def _leading(settings: Sequence[Summary], naming: Naming[Summary]) -> list[Colum
     algorithm = Column("algorithm", [naming.name_of(s) for s in settings], is_text=True)
     if any(s.labelling for s in settings):
         return [Column("problem", [s.problem_name for s in settings], is_text=True), algorithm]
-    return [_numbers("M", settings, "classes", 0), _numbers("r", settings, "r", 0), algorithm]
+    return [_numbers("M", settings, "classes", "d"), _numbers("r", settings, "r", "d"), algorithm]
+
+
+def _successes(settings: Sequence[Summary]) -> list[Column]:
+    successes = Column("successes", [f"{s.successes}/{s.runs}" for s in settings])
+    return [_numbers("budget", settings, "max_generations", "d"), successes]
 
 
 def _pairs(rows: Sequence[Ratio | RankTest], heading: str, naming: Naming[Summary]) -> list[Column]:
@@ -216,17 +272,28 @@ def _pairs(rows: Sequence[Ratio | RankTest], heading: str, naming: Naming[Summar
     return [*_leading(algorithms, naming), Column(heading, baselines, is_text=True)]
 
 
-def _numbers(heading: str, rows: Sequence[object], attribute: str, decimals: int = 1) -> Column:
-    return Column(heading, [_number(getattr(row, attribute), decimals) for row in rows])
+def _numbers(heading: str, rows: Sequence[object], path: str, form: str = ".1f") -> Column:
+    return Column(heading, [_number(_attribute(row, path), form) for row in rows])
 
 
-def _intervals(rows: Sequence[object], low: str, high: str, decimals: int = 1) -> Column:
+def _intervals(rows: Sequence[object], low: str, high: str, form: str = ".1f") -> Column:
     cells = []
     for row in rows:
-        ends = [_number(getattr(row, attribute), decimals) for attribute in (low, high)]
+        ends = [_number(_attribute(row, path), form) for path in (low, high)]
         cells.append(_MISSING if _MISSING in ends else " to ".join(ends))
     return Column(_INTERVAL, cells)
 
 
-def _number(value: float | None, decimals: int) -> str:
-    return _MISSING if value is None else f"{value:.{decimals}f}"
+def _attribute(row: Any, path: str) -> Any:
+    """An attribute such as "blocks.mean", or None if the row has no blocks."""
+    for name in path.split("."):
+        row = None if row is None else getattr(row, name)
+    return row
+
+
+def _number(value: float | None, form: str) -> str:
+    """A number in a format, or with one digit if that would show it as 0."""
+    if value is None:
+        return _MISSING
+    text = format(value, form)
+    return f"{value:.1g}" if value and float(text) == 0 else text

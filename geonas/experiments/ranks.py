@@ -1,26 +1,26 @@
 """Rank tests between the algorithms on each problem, with effect sizes and Holm's correction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from geonas.base.arrays import Floats, Ints
-from geonas.experiments.arrangement import rivals
+from geonas.base.arrays import Floats
+from geonas.experiments.measures import contests, quantity_of
+from geonas.experiments.samples import Sample
 from geonas.experiments.statistics import Summary
-from geonas.experiments.tally import Tally
 
-_NEVER = np.iinfo(np.int64).max
-"""The time of a run that did not succeed, which ranks after every other."""
+_DECIMALS = 12  # beyond which two errors differ only in the rounding of areas
 
 
 @dataclass(frozen=True)
 class RankTest:
-    """A two-sided Mann–Whitney test of two algorithms' runtimes on one problem.
+    """A two-sided Mann–Whitney test of two algorithms' runtimes, errors or blocks on one problem.
 
-    Runs that last beyond the earlier of the two budgets tie for the last rank.
+    Runtimes beyond the earlier of the two budgets tie for the last rank. If all runs tie, there is
+    nothing to compare, and `faster`, `p` and `holm` are None.
 
     Attributes:
         classes: M.
@@ -28,11 +28,13 @@ class RankTest:
         labelling: the name of a problem other than Mcc.
         algorithm: the label of the later of the two settings.
         baseline: the label of the earlier.
-        unit: "generations" or "evaluations".
-        faster: the effect size of Vargha and Delaney: the chance that a run of `algorithm` is
-            shorter than one of `baseline`, with a tie as half.
+        measure: "time", "error" or "blocks".
+        unit: what was ranked: "generations", "evaluations", "error" or "blocks".
+        faster: the effect size of Vargha and Delaney: the chance that a run of `algorithm` has a
+            lower value than one of `baseline`, with a tie as half.
         p: the p-value.
-        holm: the p-value after Holm's correction for all pairs on this problem.
+        holm: the p-value after Holm's correction for all pairs that have one on this problem.
+        untested: why there is nothing to compare, or None.
         pair: the `Summary` of `algorithm`, and that of `baseline`.
     """
 
@@ -41,74 +43,68 @@ class RankTest:
     labelling: str | None
     algorithm: str
     baseline: str
+    measure: str
     unit: str
-    faster: float
-    p: float
-    holm: float
+    faster: float | None
+    p: float | None
+    holm: float | None
+    untested: str | None
     pair: tuple[Summary, ...] = field(default=(), repr=False, compare=False)
 
 
-class _Sample(NamedTuple):
-    """One setting's runs, with the time of each of the tally's outcomes in the test's unit."""
-
-    summary: Summary
-    tally: Tally
-    times: Ints
-
-
 class _Outcome(NamedTuple):
-    faster: float
-    p: float
+    faster: float | None = None
+    p: float | None = None
+    untested: str | None = None
 
 
-def rank_tests(
-    summaries: Sequence[Summary], tally_of: Callable[[Summary], Tally], unit: str
-) -> list[RankTest]:
+def rank_tests(summaries: Sequence[Summary], unit: str) -> list[RankTest]:
     """Test every pair of settings that have one goal. The earlier of the two is the baseline."""
     tests = []
-    for group in rivals(summaries):
-        samples = [_sample(summary, tally_of(summary), unit) for summary in group]
-        pairs = list(combinations(samples, 2))
-        outcomes = [_mann_whitney(baseline, other) for baseline, other in pairs]
-        adjusted = holm([outcome.p for outcome in outcomes]).tolist()
-        for (baseline, other), outcome, p_holm in zip(pairs, outcomes, adjusted, strict=True):
+    for group in contests(summaries):
+        quantity = quantity_of(group[0].measure, unit)
+        pairs = list(combinations(group, 2))
+        outcomes = [_mann_whitney(a.sample(quantity), b.sample(quantity)) for a, b in pairs]
+        adjusted = iter(holm([each.p for each in outcomes if each.p is not None]).tolist())
+        for (baseline, other), outcome in zip(pairs, outcomes, strict=True):
             test = RankTest(
-                classes=baseline.summary.classes,
-                r=baseline.summary.r,
-                labelling=baseline.summary.labelling,
-                algorithm=other.summary.label,
-                baseline=baseline.summary.label,
-                unit=unit,
+                classes=baseline.classes,
+                r=baseline.r,
+                labelling=baseline.labelling,
+                algorithm=other.label,
+                baseline=baseline.label,
+                measure=baseline.measure,
+                unit=quantity,
                 faster=outcome.faster,
                 p=outcome.p,
-                holm=p_holm,
-                pair=(other.summary, baseline.summary),
+                holm=None if outcome.p is None else next(adjusted),
+                untested=outcome.untested,
+                pair=(other, baseline),
             )
             tests.append(test)
     return tests
 
 
-def _sample(summary: Summary, tally: Tally, unit: str) -> _Sample:
-    times = summary.cost(tally.times) if unit == "evaluations" else tally.times
-    return _Sample(summary, tally, times)
-
-
-def _mann_whitney(baseline: _Sample, other: _Sample) -> _Outcome:
-    """The chance that a run of `other` is the shorter, and the two-sided p-value."""
+def _mann_whitney(baseline: Sample, other: Sample) -> _Outcome:
+    """The chance that a run of `other` has the lower value, and the two-sided p-value."""
     from scipy.stats import mannwhitneyu
 
-    budget = min(side.times[~side.tally.reached].min(initial=_NEVER) for side in (baseline, other))
-    first = _runtimes_within(baseline, budget)
-    second = _runtimes_within(other, budget)
-    if min(first.min(), second.min()) == max(first.max(), second.max()):
-        return _Outcome(faster=0.5, p=1.0)  # all runs tie, and the test is not defined
+    budget = min(side.cut_off.values.min(initial=np.inf) for side in (baseline, other))
+    first = _values_within(baseline, budget)
+    second = _values_within(other, budget)
+    least = min(first.min(), second.min())
+    if least == np.inf:
+        return _Outcome(untested="no run succeeded within both budgets")
+    if least == max(first.max(), second.max()):
+        return _Outcome(untested="all runs are equal")
     result = mannwhitneyu(first, second)
     return _Outcome(float(result.statistic) / len(first) / len(second), float(result.pvalue))
 
 
-def _runtimes_within(sample: _Sample, budget: int) -> Ints:
-    succeeded = sample.tally.reached & (sample.times <= budget)
-    return np.repeat(np.where(succeeded, sample.times, _NEVER), sample.tally.counts)
+def _values_within(sample: Sample, budget: float) -> Floats:
+    """Each run's value, or infinity if it was cut off or took longer than the budget."""
+    values = np.where(sample.known.values <= budget, sample.known.values.round(_DECIMALS), np.inf)
+    return np.append(values.repeat(sample.known.counts), np.full(sample.cut_off.runs, np.inf))
 
 
 def holm(p_values: list[float]) -> Floats:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,12 +10,13 @@ from geonas.base.checks import choice, whole
 from geonas.base.errors import InputError
 from geonas.base.workers import Progress
 from geonas.experiments import ioh_export, latex, overview, ranks, store
-from geonas.experiments.arrangement import arranged, rivals
+from geonas.experiments.arrangement import arranged
 from geonas.experiments.groups import Collector, Group, Runs, by_setting
+from geonas.experiments.measures import checked_measure, contests, with_measure
 from geonas.experiments.names import Naming
 from geonas.experiments.replays import plan_or_note
-from geonas.experiments.setting import Setting
-from geonas.experiments.statistics import UNITS, Ratio, Summary, compare, summarise
+from geonas.experiments.samples import UNITS
+from geonas.experiments.statistics import Ratio, Summary, compare, summarise
 from geonas.experiments.tables import write_runs, write_summary
 from geonas.experiments.tally import Tally
 from geonas.experiments.trajectories import TABLES, Trajectories, trace
@@ -33,7 +34,7 @@ class Report:
     Attributes:
         settings: a `Summary` for each: by problem, then with the built-in parts in their usual
             order, and otherwise as they were given.
-        ratios: each algorithm's `Ratio` to the first on the same problem.
+        ratios: each algorithm's `Ratio` to the first with the same goal, by their `measure`.
         seeds: the seeds of the sweeps that made the runs.
     """
 
@@ -69,19 +70,24 @@ class Report:
         """The `Runs` of each setting and seed. Past two million, they are read only now."""
         return [group.load() for group in self._groups]
 
-    @cached_property
-    def _tallies(self) -> dict[Setting, Tally]:
-        return _pooled(self._groups)
+    def compared_by(self, measure: str | None) -> "Report":
+        """The same runs, with tables, ratios, tests and plots of another measure.
 
-    def tally(self, summary: Summary) -> Tally:
-        """How often each runtime occurs in one of `settings`."""
-        setting = Setting(
-            **{column.name: getattr(summary, column.name) for column in fields(Setting)}
-        )
-        return self._tallies[setting]
+        Args:
+            measure: "time", or the "error" or the "blocks" at the end. None means the error for a
+                goal that most runs missed, and else the time.
+
+        Returns:
+            A `Report`.
+        """
+        settings = with_measure(self.settings, checked_measure(measure))
+        ratios = []
+        for baseline, *others in contests(settings):
+            ratios += [compare(other, baseline, baseline.measure) for other in others]
+        return replace(self, settings=settings, ratios=list(filter(None, ratios)))
 
     def rank_tests(self, unit: str = "evaluations") -> list[ranks.RankTest]:
-        """Test each pair of algorithms on each problem.
+        """Test each pair of algorithms on each problem, by their `measure`.
 
         Args:
             unit: what a runtime counts: "evaluations" or "generations".
@@ -89,7 +95,7 @@ class Report:
         Returns:
             A `RankTest` for each pair.
         """
-        return ranks.rank_tests(self.settings, self.tally, choice("unit", unit, UNITS))
+        return ranks.rank_tests(self.settings, choice("unit", unit, UNITS))
 
     def trajectories(
         self,
@@ -130,14 +136,13 @@ class Report:
         write_summary(self.settings, path)
 
     def write_latex(self, path: PathLike, *, unit: str = "evaluations") -> None:
-        """Write the expected running times as a LaTeX table of problems by algorithms.
+        """Write the settings' `measure` as a LaTeX table of problems by algorithms.
 
         Args:
             path: the file, for `\\input`. It needs the packages booktabs and graphicx.
             unit: what a runtime counts: "evaluations" or "generations".
         """
-        unit = choice("unit", unit, UNITS)
-        write_text(path, latex.running_times(self.settings, self.rank_tests(unit), unit))
+        write_text(path, latex.tables(self.settings, choice("unit", unit, UNITS)))
 
     def write_ioh(self, folder: PathLike, *, algorithms: Iterable[Algorithm] = ()) -> None:
         """Replay every run, and write its improvements in IOHanalyzer's format.
@@ -151,15 +156,17 @@ class Report:
         ioh_export.export([(group, plan) for group, plan in planned if plan], folder)
 
 
-def report(*paths: PathLike | Iterable[PathLike]) -> Report:
+def report(*paths: PathLike | Iterable[PathLike], measure: str | None = None) -> Report:
     """Read result files. Runs under different seeds are pooled; a run held twice counts once.
 
     Args:
         *paths: files that `sweep` wrote, or lists of them.
+        measure: what is compared, as in `Report.compared_by`.
 
     Returns:
         The `Report` on all that they hold.
     """
+    measure = checked_measure(measure)
     files: list[PathLike] = []
     for given in paths:
         files += [given] if isinstance(given, str | os.PathLike) else given
@@ -170,18 +177,12 @@ def report(*paths: PathLike | Iterable[PathLike]) -> Report:
         with store.reading(path) as results:
             for setting in results.settings:
                 found.add(path, results, setting)
-    return build_report(found)
+    return build_report(found, measure=measure)
 
 
-def _pooled(groups: list[Group]) -> dict[Setting, Tally]:
-    """Each setting's tally over all its seeds."""
-    return {
-        setting: Tally.of(group.tally for group in seeds)
-        for setting, seeds in by_setting(groups).items()
-    }
-
-
-def build_report(found: Collector, at_hand: Iterable[Algorithm] = ()) -> Report:
+def build_report(
+    found: Collector, at_hand: Iterable[Algorithm] = (), measure: str | None = None
+) -> Report:
     """The report on the runs that were `found`. `at_hand` are the algorithms with a user's code."""
     groups_of = by_setting(found.groups.values())
     groups = [
@@ -189,9 +190,9 @@ def build_report(found: Collector, at_hand: Iterable[Algorithm] = ()) -> Report:
         for setting in arranged(groups_of)
         for group in sorted(groups_of[setting], key=lambda group: group.seed)
     ]
-    summaries = [summarise(setting, tally) for setting, tally in _pooled(groups).items()]
-    ratios = []
-    for baseline, *others in rivals(summaries):
-        ratios += [ratio for other in others if (ratio := compare(other, baseline))]
+    summaries = [
+        summarise(setting, Tally.of(group.tally for group in seeds))
+        for setting, seeds in by_setting(groups).items()
+    ]
     seeds = sorted({group.seed for group in groups})
-    return Report(summaries, ratios, seeds, groups, list(at_hand))
+    return Report(summaries, [], seeds, groups, list(at_hand)).compared_by(measure)

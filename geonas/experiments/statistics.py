@@ -2,41 +2,40 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-import numpy as np
-
-from geonas.base.arrays import Floats, Ints
-from geonas.base.intervals import (
-    CONFIDENCE,
-    proportion_interval,
-    ratio_estimate,
-    student_quantile,
-)
+from geonas.base.errors import InputError
+from geonas.base.intervals import CONFIDENCE, proportion_interval
+from geonas.experiments.samples import Sample, Statistic, sample_of
 from geonas.experiments.setting import Setting
 from geonas.experiments.tally import Tally
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
-UNITS = ("generations", "evaluations")
-"""What a runtime can count."""
 
 
-class Statistic(NamedTuple):
-    """A value with its 95% interval. Each is None if the runs do not give it."""
+@dataclass(frozen=True)
+class Average:
+    """What a setting's runs ended with, whether or not they reached their goal.
 
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
+    Attributes:
+        mean: the mean, between `low` and `high` (95%). One run gives no interval.
+        median: the median.
+    """
+
+    mean: float
+    low: float | None
+    high: float | None
+    median: float
 
 
 @dataclass(frozen=True)
 class Summary(Setting):
     """A `Setting` with its statistics. Times are in generations unless named otherwise.
 
-    A run that was cut off has no runtime. If there is one, the means are None, as is every quantile
-    and phase that depends on it. Each `low` and `high` bound a 95% interval.
+    A run that was cut off has no runtime. If there is one, the mean times are None, as is every
+    quantile and phase that depends on it. Each `low` and `high` bound a 95% interval.
 
     Attributes:
+        measure: what the report compares it by: "time", "error" or "blocks".
         runs: the number of runs.
         successes: the number that reached the optimum, or the setting's target.
         success_rate: their share, between `success_low` and `success_high`.
@@ -50,14 +49,17 @@ class Summary(Setting):
         second_phase: the mean time from then until the optimum.
         evaluations: the mean runtime in evaluations.
         evaluations_ert: `ert` in evaluations, between `evaluations_low` and `evaluations_high`.
-        accuracy: the mean true accuracy at the end.
+        accuracy: the mean true accuracy at the end; for labelled points, on those that trained.
+        error: the `Average` of 1 − accuracy at the end, on held-out points if there are any.
+        held_out: whether `error` is on held-out points.
         validated: under noise, the runs in which the noisy accuracy reached 1.
         validated_at: the mean generation in which it first did, over those runs.
         validated_accuracy: the mean true accuracy then.
-        blocks: the mean number at the end, under noise and with inherited weights. Otherwise None.
+        blocks: their `Average` at the end, under noise and with inherited weights. Otherwise None.
         hypervolume: GSEMO's mean at the end, between `hypervolume_low` and `hypervolume_high`.
     """
 
+    measure: str
     runs: int
     successes: int
     success_rate: float
@@ -68,7 +70,7 @@ class Summary(Setting):
     low: float | None
     high: float | None
     median: float | None
-    quantiles: dict[str, float | None]
+    quantiles: dict[str, float | None] = field(hash=False)
     ert: float | None
     ert_low: float | None
     ert_high: float | None
@@ -79,33 +81,35 @@ class Summary(Setting):
     evaluations_low: float | None
     evaluations_high: float | None
     accuracy: float
+    error: Average
+    held_out: bool
     validated: int | None
     validated_at: float | None
     validated_accuracy: float | None
-    blocks: float | None
+    blocks: Average | None
     hypervolume: float | None
     hypervolume_low: float | None
     hypervolume_high: float | None
+    tally: Tally = field(repr=False, compare=False)
 
-
-def running_time(summary: Summary, unit: str) -> Statistic:
-    """The expected running time in one of `UNITS`. If no run was cut off, it is the mean."""
-    if unit == "generations":
-        return Statistic(summary.ert, summary.ert_low, summary.ert_high)
-    return Statistic(summary.evaluations_ert, summary.evaluations_low, summary.evaluations_high)
+    def sample(self, quantity: str) -> Sample:
+        """The runs' "generations", "evaluations", "error" or "blocks"."""
+        return sample_of(self, self.tally, quantity)
 
 
 @dataclass(frozen=True)
 class Ratio:
-    """One algorithm's expected running time over another's, on the same problem.
+    """One algorithm's expected running time, mean error or mean blocks over another's.
 
     Attributes:
         classes: M.
         r: the problem's r.
         algorithm: the label of the numerator's setting.
         baseline: the label of the denominator's.
-        ratio: in generations, between `low` and `high` (95%).
-        evaluations: in evaluations, between `evaluations_low` and `evaluations_high`.
+        measure: "time", "error" or "blocks".
+        ratio: that of the measure, between `low` and `high` (95%). A time is in generations.
+        evaluations: the time's in evaluations, between `evaluations_low` and `evaluations_high`.
+            They are None for another measure.
         labelling: the name of a problem other than Mcc.
         pair: the `Summary` of `algorithm`, and that of `baseline`.
     """
@@ -114,39 +118,47 @@ class Ratio:
     r: int
     algorithm: str
     baseline: str
+    measure: str
     ratio: float
-    low: float
-    high: float
-    evaluations: float
-    evaluations_low: float
-    evaluations_high: float
+    low: float | None
+    high: float | None
+    evaluations: float | None
+    evaluations_low: float | None
+    evaluations_high: float | None
     labelling: str | None
     pair: tuple[Summary, ...] = field(default=(), repr=False, compare=False)
 
 
 def summarise(setting: Setting, tally: Tally) -> Summary:
     """The statistics of one or more runs."""
-    times = tally.times.astype(float)
-    totals = tally.totals
-    runs = int(tally.counts.sum())
-    successes = int(tally.counts[tally.reached].sum())
+    generations = sample_of(setting, tally, "generations")
+    successes = generations.known.runs
+    runs = successes + generations.cut_off.runs
+    if 0 < tally["test_error"].runs < runs:
+        raise InputError(
+            f"only some runs of {setting.label} on {setting.problem_name} have held-out points, so "
+            "their errors are not of one kind. Report on each file by itself"
+        )
     success_low, success_high = proportion_interval(successes, runs, 1 - CONFIDENCE)
 
-    ert = _per_success(times, tally)
-    evaluations = _per_success(setting.cost(times), tally)
+    ert = generations.estimate()
+    evaluations = sample_of(setting, tally, "evaluations").estimate()
     mean = ert if successes == runs else Statistic()
     sd = None
     if mean.value is not None and runs > 1:
-        sd = math.sqrt(tally.counts @ (times - mean.value) ** 2 / (runs - 1))
-    quantiles = _quantiles(times[tally.reached], tally.counts[tally.reached], runs)
+        squares = (generations.known.values - mean.value) ** 2
+        sd = math.sqrt(generations.known.counts @ squares / (runs - 1))
+    quantiles = {str(level): generations.quantile(level) for level in QUANTILES}
 
-    first_phase = None if totals.without_first_phase else totals.first_phase / runs
+    first_phase = tally["first_phase"].mean if tally["first_phase"].runs == runs else None
     second_phase = None
     if first_phase is not None and mean.value is not None:
         second_phase = mean.value - first_phase
-    hypervolume = _mean_hypervolume(tally)
+    blocks = sample_of(setting, tally, "blocks")
+    hypervolume = sample_of(setting, tally, "hypervolume").estimate()
     return Summary(
         **vars(setting),
+        measure="time",
         runs=runs,
         successes=successes,
         success_rate=successes / runs,
@@ -167,92 +179,52 @@ def summarise(setting: Setting, tally: Tally) -> Summary:
         evaluations_ert=evaluations.value,
         evaluations_low=evaluations.low,
         evaluations_high=evaluations.high,
-        accuracy=1 - totals.error / runs,
-        validated=None if setting.resample is None else totals.validated,
-        validated_at=_mean(totals.validated_at, totals.validated),
-        validated_accuracy=_mean(totals.validated_accuracy, totals.validated),
-        blocks=_mean(totals.blocks, totals.with_blocks),
+        accuracy=1 - (tally["error"].mean or 0.0),
+        error=_average(sample_of(setting, tally, "error")),
+        held_out=tally["test_error"].runs > 0,
+        validated=None if setting.resample is None else tally["validated_at"].runs,
+        validated_at=tally["validated_at"].mean,
+        validated_accuracy=tally["validated_accuracy"].mean,
+        blocks=_average(blocks) if blocks.known.runs == runs else None,
         hypervolume=hypervolume.value,
         hypervolume_low=hypervolume.low,
         hypervolume_high=hypervolume.high,
+        tally=tally,
     )
 
 
-def _mean(total: float, count: int) -> float | None:
-    return total / count if count else None
+def _average(sample: Sample) -> Average:
+    mean, low, high = sample.estimate()
+    median = sample.quantile(0.5)
+    assert mean is not None and median is not None  # every run has a value
+    return Average(mean, low, high, median)
 
 
-def _per_success(spent: Floats, tally: Tally) -> Statistic:
-    """What all runs spent, over the number that succeeded. `spent` is by outcome."""
-    if not tally.reached.any():
-        return Statistic()
-    return Statistic(*ratio_estimate(spent, tally.reached, tally.counts))
+def compare(summary: Summary, baseline: Summary, measure: str = "time") -> Ratio | None:
+    """One setting's mean over another's, or None if either is 0 or has no interval."""
 
+    def quotient(quantity: str) -> Statistic:
+        above, below = summary.sample(quantity).mean(), baseline.sample(quantity).mean()
+        if above is None or below is None:
+            return Statistic()
+        return Statistic(*above.over(below) or ())
 
-def _mean_hypervolume(tally: Tally) -> Statistic:
-    volumes = list(tally.hypervolumes)
-    if not volumes:
-        return Statistic()
-    counts = list(tally.hypervolumes.values())
-    return Statistic(*ratio_estimate(volumes, np.ones(len(volumes)), counts))
-
-
-def _quantiles(runtimes: Floats, counts: Ints, runs: int) -> dict[str, float | None]:
-    """Quantiles by linear interpolation between ranks, as NumPy's are.
-
-    The runs beyond `counts` were cut off. They would have taken longer than any other, by an
-    unknown time, so a quantile that needs one of them is None.
-    """
-    ranks = (runs - 1) * np.array(QUANTILES)
-    places = np.searchsorted(counts.cumsum(), [np.floor(ranks), np.ceil(ranks)], side="right")
-    below, above = np.append(runtimes, np.nan)[places]
-    values = below + (above - below) * (ranks % 1)
-    return {
-        str(level): None if math.isnan(value) else value
-        for level, value in zip(QUANTILES, values.tolist(), strict=True)
-    }
-
-
-def compare(summary: Summary, baseline: Summary) -> Ratio | None:
-    """One setting's expected running time over another's, or None if either has no interval."""
-    generations = _quotient(summary, baseline, "generations")
-    evaluations = _quotient(summary, baseline, "evaluations")
-    if generations is None or evaluations is None:
+    ratio = quotient("generations" if measure == "time" else measure)
+    if ratio.value is None:
         return None
+    evaluations = quotient("evaluations") if measure == "time" else Statistic()
     return Ratio(
         classes=summary.classes,
         r=summary.r,
         algorithm=summary.label,
         baseline=baseline.label,
-        ratio=generations.value,
-        low=generations.value / generations.spread,
-        high=generations.value * generations.spread,
+        measure=measure,
+        ratio=ratio.value,
+        low=ratio.low,
+        high=ratio.high,
         evaluations=evaluations.value,
-        evaluations_low=evaluations.value / evaluations.spread,
-        evaluations_high=evaluations.value * evaluations.spread,
+        evaluations_low=evaluations.low,
+        evaluations_high=evaluations.high,
         labelling=summary.labelling,
         pair=(summary, baseline),
     )
-
-
-class _Quotient(NamedTuple):
-    """A ratio, whose 95% interval reaches a factor `spread` to each side."""
-
-    value: float
-    spread: float
-
-
-def _quotient(summary: Summary, baseline: Summary, unit: str) -> _Quotient | None:
-    """By the delta method: the variance of ln(a/b) is the sum of the squared relative errors."""
-    values = []
-    variance = 0.0
-    for side in (summary, baseline):
-        value, _, high = running_time(side, unit)
-        if not value or high is None:
-            return None
-        relative_error = (high - value) / value / student_quantile(side.runs)
-        variance += relative_error**2
-        values.append(value)
-    above, below = values
-    reach = student_quantile(min(summary.runs, baseline.runs)) * math.sqrt(variance)
-    return _Quotient(above / below, math.exp(reach))

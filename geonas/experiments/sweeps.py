@@ -16,6 +16,7 @@ from geonas.base.workers import Progress, as_finished, count_workers, process_po
 from geonas.experiments.admission import Grid, admit, versions_of
 from geonas.experiments.cluster import Cluster, cluster_pool
 from geonas.experiments.groups import Collector
+from geonas.experiments.measures import checked_measure
 from geonas.experiments.raising import finished_runs
 from geonas.experiments.reports import Report, build_report
 from geonas.experiments.setting import Setting, describe
@@ -38,6 +39,7 @@ def sweep(
     seed: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    measure: str | None = None,
     progress: Progress | None = None,
 ) -> Report:
     """Make `runs` runs of every algorithm on every problem, and report on them.
@@ -57,6 +59,7 @@ def sweep(
         seed: by default the file's own, or a new one.
         workers: cores to use; by default all.
         scheduler: the address of a Dask scheduler, whose workers then make the runs.
+        measure: what the report compares, as in `Report.compared_by`.
         progress: is called with the work done and the work in all.
 
     Returns:
@@ -67,6 +70,7 @@ def sweep(
     """
     runs = limits.RUNS.check(whole("runs", runs, 1))
     workers = count_workers(workers)
+    measure = checked_measure(measure)
     if seed is not None:
         seed = seed_or_draw(seed)
     grid = _grid(problems, algorithms)
@@ -87,7 +91,8 @@ def sweep(
         found = Collector()
         for setting in settings:
             found.add(path, stored, setting, runs)
-        return build_report(found, [plan.algorithm for plan in grid.values() if plan.own])
+        at_hand = [plan.algorithm for plan in grid.values() if plan.own]
+        return build_report(found, at_hand, measure)
 
 
 def _grid(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from dataclasses import astuple, fields
 
 from geonas.experiments.groups import Group
 from geonas.experiments.setting import Setting
@@ -12,9 +12,13 @@ from geonas.files.text import PathLike
 from geonas.search.records import run_record
 
 _SETTING_COLUMNS = [column.name for column in fields(Setting) if column.repr]
-_ROUNDED = ["mean", "sd", "low", "high", "median", "first_phase", "evaluations"]
-_ROUNDED += ["validated_at", "blocks"]
+_ROUNDED = ["mean", "sd", "low", "high", "median", "first_phase", "evaluations", "validated_at"]
 _STATISTICS = ["runs", "successes", *_ROUNDED, "validated_accuracy", "hypervolume"]
+_STATISTICS += ["measure", "held_out"]
+_AVERAGES = {
+    "error": ("error", "error_low", "error_high", "error_median"),
+    "blocks": ("blocks", "blocks_low", "blocks_high", "blocks_median"),
+}
 _DECIMALS = 3
 
 
@@ -45,9 +49,16 @@ def _known(value: float) -> float | None:
 def write_summary(summaries: Sequence[Summary], path: PathLike) -> None:
     """Write a row for each setting, with all that tells it from the others."""
 
-    def cell(summary: Summary, name: str) -> object:
-        value = getattr(summary, name)
-        return round(value, _DECIMALS) if isinstance(value, float) and name in _ROUNDED else value
+    header = [*_SETTING_COLUMNS, *_STATISTICS, *_AVERAGES["error"], *_AVERAGES["blocks"]]
 
-    header = [*_SETTING_COLUMNS, *_STATISTICS]
-    write_csv(path, header, ([cell(summary, name) for name in header] for summary in summaries))
+    def row(summary: Summary) -> list[object]:
+        cells = {name: getattr(summary, name) for name in (*_SETTING_COLUMNS, *_STATISTICS)}
+        for name in _ROUNDED:
+            if cells[name] is not None:
+                cells[name] = round(cells[name], _DECIMALS) or cells[name]  # never down to 0
+        for name, headings in _AVERAGES.items():
+            if average := getattr(summary, name):
+                cells.update(zip(headings, astuple(average), strict=True))
+        return [cells.get(name) for name in header]
+
+    write_csv(path, header, map(row, summaries))

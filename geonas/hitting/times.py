@@ -11,7 +11,7 @@ from geonas.base import limits
 from geonas.base.arrays import Bools, Floats
 from geonas.base.checks import expect, seed_or_draw, whole
 from geonas.base.errors import InputError
-from geonas.base.intervals import mean_estimate, ratio_estimate
+from geonas.base.intervals import mean_estimate, mean_of
 from geonas.base.workers import Progress, as_finished, count_workers, thread_pool
 from geonas.hitting.encoding import Encoding, Genotype, GenotypeLike, Operator, make_operator
 from geonas.hitting.laws import check_pairs, drift_bounds, start_distance
@@ -164,7 +164,7 @@ def hitting_time(
         if not made.drifts.any():
             notes.append("No bound: every run began at the optimum. Ask for more runs.")
         elif not any_best:  # E[T] ≥ E[d(ξ0)] / (the drift bound, averaged over all generations)
-            per_step = ratio_estimate(made.generations, made.drifts)
+            per_step = mean_of(made.generations, per=made.drifts).estimate()
             bound = per_step.times(start_distance(encoding, population))
     return HittingTime(
         bits=encoding.bits,

@@ -21,6 +21,7 @@ from geonas.plots.style import (
     chart,
     new_figure,
 )
+from geonas.problem.disk import Problem
 from geonas.problem.mcc import Mcc
 from geonas.validation.validate import Validation
 
@@ -45,6 +46,12 @@ def with_intervals(ax: Axes, rows: Iterable[Sequence[float | None]], **style: An
     x, value, low, high = np.array(list(rows), dtype=float).T
     ax.plot(x, value, markersize=4, linewidth=1.3, **style)
     ax.vlines(x, low, high, color=style["color"], linewidth=1)
+
+
+def one_of(title: str, problems: Iterable[Problem]) -> str:
+    """The title of a chart of one problem, which says so if there are several `problems`."""
+    count = len(set(problems))
+    return title if count == 1 else f"{title}, 1 of {count} problems"
 
 
 def plot_parity(validation: Validation, axes: Iterable[Axes] | None = None) -> list[Axes]:

@@ -15,8 +15,8 @@ def single_figure(along_classes: Sequence[Summary], along_r: Sequence[Summary]) 
     """Figure 3: (1+1) with each mutation, along M and along r."""
     figure = new_figure(10, 4.4)
     left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.08})
-    plot_scaling(along_classes, left, along="classes", log="none", legend=False)
-    plot_scaling(along_r, right, along="r", log="none", legend=False)
+    plot_scaling(along_classes, left, along="classes", measure="time", log="none", legend=False)
+    plot_scaling(along_r, right, along="r", measure="time", log="none", legend=False)
     shared_legend(figure, 4, f"(1+1), with the evaluator {along_r[0].evaluator}")
     return figure
 
@@ -30,7 +30,7 @@ def population_figure(settings: Sequence[Summary], along: str) -> Figure:
     for row, crossover in zip(grid, crossovers, strict=True):
         for ax, size in zip(row, sizes, strict=True):
             panel = [s for s in settings if (s.population, s.crossover) == (size, crossover)]
-            plot_scaling(panel, ax, along=along, log="none", legend=False)
+            plot_scaling(panel, ax, along=along, measure="time", log="none", legend=False)
             kind = "no" if crossover == CROSSOVERS.default else crossover
             set_title(ax, f"({size}+{size}), {kind} crossover, {ax.get_title()}")
             ax.label_outer()

@@ -1,8 +1,9 @@
-"""Charts of a report: the runtime along any parameter, and its distribution."""
+"""Charts of a report: a runtime, error or size along any parameter, and its distribution."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,12 +14,20 @@ from geonas.base.checks import choice
 from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.experiments.exact import exact_law, exact_running_time
-from geonas.experiments.families import PROBLEM_SYMBOLS, Line, coordinates, lines_along, size_of
+from geonas.experiments.families import PROBLEM_SYMBOLS, Line, coordinates, largest, lines_along
+from geonas.experiments.measures import (
+    checked_measure,
+    default_measure,
+    mean_words,
+    quantity_of,
+    quantity_words,
+)
 from geonas.experiments.names import Naming, Series
 from geonas.experiments.parameters import Parameter, find_parameter
 from geonas.experiments.reports import Report
-from geonas.experiments.statistics import UNITS, Statistic, Summary, running_time
-from geonas.plots.charts import series_marker, series_style, with_intervals
+from geonas.experiments.samples import UNITS, Statistic
+from geonas.experiments.statistics import Summary
+from geonas.plots.charts import one_of, series_marker, series_style, with_intervals
 from geonas.plots.fonts import name_ticks
 from geonas.plots.legends import axes_legend, legend_label, shared_legend
 from geonas.plots.style import MUTED, axes_row, chart, new_figure
@@ -28,9 +37,11 @@ _BY_PROBLEM = "problem"
 """What `along` is for a chart with a place for each problem, in place of a numeric axis."""
 
 _LOG_AXES = ("x", "y", "xy", "none")
-_WIDE_RUNTIMES = 100  # the ratio of the ends of a range that a linear axis would flatten
+_WIDE_VALUES = 100  # the ratio of the ends of a range that a linear axis would flatten
+_WIDE_ERRORS = 10  # less, as it is the small errors that matter
 _WIDE_PARAMETER = 16
 _MOST_TICKS = 12
+_LABEL_LETTERS = 30  # on a line beside an axis
 _MOST_MCC_LINES = 4
 _MOST_PANELS = 12
 _SHARE_OF_PLACE = 0.6  # that a problem's algorithms take, side by side
@@ -47,9 +58,20 @@ _EXACT: dict[str, Any] = {
 class _Options(NamedTuple):
     """How every panel of a figure is drawn. The fields are the arguments of `plot_scaling`."""
 
+    measure: str | None
     unit: str
     exact: bool
     log: str | None
+
+    def quantity(self, summaries: Sequence[Summary]) -> str:
+        """What a panel of these settings shows. If their measures differ, all their runs decide."""
+        measures = {self.measure or summary.measure for summary in summaries}
+        measure = measures.pop() if len(measures) == 1 else default_measure(summaries)
+        return quantity_of(measure, self.unit)
+
+    def exact_mean(self, summary: Summary, quantity: str) -> float | None:
+        """The exact expected running time, if it is asked for and there is one."""
+        return exact_running_time(summary, quantity) if self.exact and quantity in UNITS else None
 
 
 class _Curve(NamedTuple):
@@ -79,11 +101,12 @@ def plot_scaling(
     along: str = "classes",
     exact: bool = False,
     labels: Sequence[str] = (),
+    measure: str | None = None,
     unit: str = "generations",
     log: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """The expected running time along one parameter, with a curve for each algorithm.
+    """The expected running time, error or blocks along a parameter, with a curve per algorithm.
 
     Problems with one name, or with names that differ only in a number, are joined as Mcc's are.
 
@@ -96,7 +119,9 @@ def plot_scaling(
             "problem" for the problems side by side. A setting without it is a level line.
         exact: adds the exact curve wherever `exact_runtime` has one.
         labels: fixes the order of the colours, by the curves' names in the legend.
-        unit: "generations" or "evaluations".
+        measure: "time", "error" or "blocks"; by default the report's. If the settings' measures
+            differ, it is "error" if most of all their runs missed their goals.
+        unit: what a time counts: "generations" or "evaluations".
         log: the logarithmic axes: "x", "y", "xy" or "none". By default those with a wide range.
         legend: whether to add one.
 
@@ -105,7 +130,7 @@ def plot_scaling(
     """
     summaries = report.settings if isinstance(report, Report) else list(report)
     _refuse_empty(summaries)
-    options = _options(unit, exact, log)
+    options = _options(measure, unit, exact, log)
     parameter = None if along == _BY_PROBLEM else find_parameter(summaries, along)
     naming = Naming(summaries, parameter)
     lines = _lines(summaries, parameter)
@@ -131,33 +156,36 @@ def plot_ecdf(
     *,
     problem: Problem | None = None,
     exact: bool = False,
+    measure: str | None = None,
     unit: str = "generations",
     log: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """The share of runs that are done by each time.
+    """The share of runs that are done by each time, or that end with at most each error or size.
 
     Args:
         report: a `Report`.
         ax: where to draw; by default on new axes.
         problem: by default the report's largest.
         exact: overlays the exact distribution wherever `exact_runtime` has one.
-        unit: "generations" or "evaluations".
-        log: as in `plot_scaling`, where the time is y: "y" or "xy" make the time logarithmic.
+        measure: as in `plot_scaling`.
+        unit: as in `plot_scaling`.
+        log: as in `plot_scaling`, where the measure is y: "y" or "xy" make it logarithmic.
         legend: whether to add one.
 
     Returns:
         The axes.
     """
     _refuse_empty(report.settings)
-    options = _options(unit, exact, log)
+    options = _options(measure, unit, exact, log)
     naming = Naming(report.settings)
-    curves = _curves_on(naming.series, [problem or _largest(report.settings)])
+    problems = [summary.problem for summary in report.settings]
+    curves = _curves_on(naming.series, [problem or largest(problems)])
     if not curves:
         raise InputError(f"the report has no runs on {problem}")
     is_ours = ax is None
     (ax,) = axes_row(ax, 1, (6, 4))
-    _draw_distributions(ax, report, curves, options)
+    _draw_distributions(ax, curves, problems, options)
     if legend:
         axes_legend(ax, naming.common, may_grow=is_ours)
     return ax
@@ -178,13 +206,16 @@ def report_figure(
     """
     summaries = report.settings
     _refuse_empty(summaries)
-    options = _options(unit, exact, log)
+    options = _options(None, unit, exact, log)
     parameter = None if along in (None, _BY_PROBLEM) else find_parameter(summaries, along)
     naming = Naming(summaries, parameter)
     panels = _default_panels(summaries) if along is None else _panels_along(summaries, parameter)
-    if len(panels) > _MOST_PANELS:
-        note(f"the plot has the last {_MOST_PANELS} of {len(panels)} panels")
-        panels = panels[-_MOST_PANELS:]
+    panels = panels[-_MOST_PANELS:]
+    problems = list(dict.fromkeys(summary.problem for summary in summaries))
+    drawn = {problem for panel in panels for problem in panel.line.problems}
+    if len(drawn) < len(problems):
+        titles = "; ".join(panel.line.title or "those side by side" for panel in panels)
+        note(f"the plot shows {len(drawn)} of {len(problems)} problems: {titles}")
 
     count = len(panels) + (1 if along is None else 0)
     columns = 2 if count == 4 else min(3, count)  # four panels make a square
@@ -196,9 +227,12 @@ def report_figure(
         _draw(ax, curves, panel.along, panel.line.title, options)
     if along is None:
         ax = figure.add_subplot(rows, columns, count)
-        _draw_distributions(ax, report, _curves_on(naming.series, [_largest(summaries)]), options)
+        _draw_distributions(ax, _curves_on(naming.series, [largest(problems)]), problems, options)
     if exact and not any(line.get_gid() == "exact" for ax in figure.axes for line in ax.lines):
-        note("no setting in the plot has an exact runtime: see geonas runtime --help")
+        note(
+            "no setting in the plot has an exact runtime, or its measure is not time: see "
+            "geonas runtime --help"
+        )
     shared_legend(figure, 2 * columns, naming.common)
     return figure
 
@@ -208,13 +242,9 @@ def _refuse_empty(summaries: Sequence[Summary]) -> None:
         raise InputError("there are no finished runs to plot. Resume the sweep first")
 
 
-def _options(unit: str, exact: bool, log: str | None) -> _Options:
+def _options(measure: str | None, unit: str, exact: bool, log: str | None) -> _Options:
     axes = None if log is None else choice("log", log, _LOG_AXES)
-    return _Options(choice("unit", unit, UNITS), exact, axes)
-
-
-def _largest(summaries: Sequence[Summary]) -> Problem:
-    return max((summary.problem for summary in summaries), key=size_of)
+    return _Options(checked_measure(measure), choice("unit", unit, UNITS), exact, axes)
 
 
 def _lines(summaries: Sequence[Summary], along: Parameter | None) -> list[Line]:
@@ -285,67 +315,71 @@ def _coloured_as(labels: Sequence[str], curves: list[_Curve]) -> list[_Curve]:
 def _draw(
     ax: Axes, curves: list[_Curve], along: Parameter | None, title: str, options: _Options
 ) -> None:
-    """One panel of running times."""
+    """One panel of means."""
     summaries = [summary for curve in curves for summary in curve.settings]
-    times = [running_time(summary, options.unit).value for summary in summaries]
-    has_log_time = _is_time_logarithmic(times, options.log)
+    quantity = options.quantity(summaries)
+    means = [summary.sample(quantity).estimate().value for summary in summaries]
+    known = [mean for mean in means if mean is not None]
+    has_log_means = _is_logarithmic(known, quantity, options.log)
     if along is None:
-        _draw_by_problem(ax, curves, options)
+        _draw_by_problem(ax, curves, quantity, options)
         x_label = ""
     else:
         for curve in curves:
-            _draw_curve(ax, curve, along, options)
-        _scale_parameter(ax, along, summaries, options.log, has_log_time)
+            _draw_curve(ax, curve, along, quantity, options)
+        _scale_parameter(ax, along, summaries, options.log, has_log_means)
         symbols = {along.resolved(summary).symbol for summary in summaries}
         x_label = " or ".join(sorted(symbols - {""}))
-    if all(summary.successes == summary.runs for summary in summaries):
-        y_label = f"mean {options.unit}"
-    else:
-        y_label = f"expected running time,\nin {options.unit}"
-    chart(ax, x_label, y_label, title)
-    if has_log_time:
-        ax.set_yscale("log")
+    chart(ax, x_label, textwrap.fill(mean_words(summaries, quantity), _LABEL_LETTERS), title)
+    if has_log_means:
+        _make_logarithmic(ax, "y", known)
     else:
         ax.set_ylim(bottom=0)
-    if not any(summary.successes for summary in summaries):
-        ax.text(0.5, 0.5, "no run succeeded", transform=ax.transAxes, ha="center")
-    elif missing := times.count(None):
-        remark = f"not drawn: {missing} without a success"
+    if missing := means.count(None):
+        lack = "a success" if quantity in UNITS else f"a record of {quantity}"
+        remark = f"not drawn: {missing} without {lack}"
         ax.text(0.02, 0.98, remark, transform=ax.transAxes, va="top", fontsize=8, color=MUTED)
 
 
-def _draw_curve(ax: Axes, curve: _Curve, along: Parameter, options: _Options) -> None:
+def _draw_curve(
+    ax: Axes, curve: _Curve, along: Parameter, quantity: str, options: _Options
+) -> None:
+    """One algorithm along a parameter. A setting without that is a level line in its interval."""
     level_style: dict[str, Any] = curve.style | {"linestyle": "--", "linewidth": 1.1}
     points = []
     for summary in curve.settings:
         if (x := along.value(summary)) is not None:
             points.append((x, summary))
             continue
-        level = running_time(summary, options.unit).value
+        level, low, high = summary.sample(quantity).estimate()
         ax.axhline(math.nan if level is None else level, **level_style)
-        if options.exact and (exact := exact_running_time(summary, options.unit)) is not None:
+        if low is not None and high is not None:
+            ax.axhspan(low, high, color=level_style["color"], alpha=0.12, linewidth=0)
+        if (exact := options.exact_mean(summary, quantity)) is not None:
             ax.axhline(exact, **_EXACT)
     points.sort(key=lambda point: point[0])
-    _draw_points(ax, points, options, marker=series_marker(curve.look), **curve.style)
+    _draw_points(ax, curve, points, quantity, options)
 
 
 def _draw_points(
-    ax: Axes, points: Sequence[tuple[float, Summary | None]], options: _Options, **style: Any
+    ax: Axes,
+    curve: _Curve,
+    points: Sequence[tuple[float, Summary | None]],
+    quantity: str,
+    options: _Options,
 ) -> None:
-    """Running times with their intervals, and the exact ones if asked. None leaves a gap."""
+    """Means with their intervals, and the exact ones if asked. None leaves a gap."""
     if not points:
         return
-    rows = [(x, *(running_time(s, options.unit) if s else Statistic())) for x, s in points]
-    with_intervals(ax, rows, **style)
-    if not options.exact:
-        return
-    exact = [exact_running_time(s, options.unit) if s else None for _, s in points]
+    rows = [(x, *(s.sample(quantity).estimate() if s else Statistic())) for x, s in points]
+    with_intervals(ax, rows, marker=series_marker(curve.look), **curve.style)
+    exact = [options.exact_mean(s, quantity) if s else None for _, s in points]
     if any(time is not None for time in exact):
         places = [x for x, _ in points]
         ax.plot(places, np.array(exact, dtype=float), marker="_", markersize=11, **_EXACT)
 
 
-def _draw_by_problem(ax: Axes, curves: list[_Curve], options: _Options) -> None:
+def _draw_by_problem(ax: Axes, curves: list[_Curve], quantity: str, options: _Options) -> None:
     """A place for each problem, in which the algorithms stand side by side."""
     names = {s.problem: s.problem_name for curve in curves for s in curve.settings}
     places = {problem: place for place, problem in enumerate(names)}
@@ -355,7 +389,7 @@ def _draw_by_problem(ax: Axes, curves: list[_Curve], options: _Options) -> None:
         points: list[tuple[float, Summary | None]] = []
         for summary in curve.settings:
             points += [(places[summary.problem] + offset, summary), (math.nan, None)]
-        _draw_points(ax, points, options, marker=series_marker(curve.look), **curve.style)
+        _draw_points(ax, curve, points, quantity, options)
     slant: dict[str, Any] = {}
     if len(names) > 1:
         slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
@@ -364,63 +398,86 @@ def _draw_by_problem(ax: Axes, curves: list[_Curve], options: _Options) -> None:
 
 
 def _scale_parameter(
-    ax: Axes, along: Parameter, summaries: Sequence[Summary], log: str | None, has_log_time: bool
+    ax: Axes, along: Parameter, summaries: Sequence[Summary], log: str | None, has_log_means: bool
 ) -> None:
     """Make x logarithmic if it is asked to be, or spans a wide range.
 
-    A problem's sizes stay linear while the time is, as in the paper.
+    A problem's sizes stay linear while the means are, as in the paper.
     """
     values = sorted({value for s in summaries if (value := along.value(s)) is not None})
     if not values:
         return
     if log is None:
         is_wide = values[-1] >= _WIDE_PARAMETER * values[0] > 0
-        is_logarithmic = is_wide and (has_log_time or not along.is_of_problem)
+        is_logarithmic = is_wide and (has_log_means or not along.is_of_problem)
     else:
         is_logarithmic = "x" in log
     if not is_logarithmic:
         if all(value % 1 == 0 for value in values):
             ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 5, 10]))
         return
-    if values[0] > 0:
-        ax.set_xscale("log")
-    else:  # linear up to the least value that a logarithm can take, so that T = 0 has a place
-        ax.set_xscale("symlog", linthresh=min((abs(v) for v in values if v), default=1))
+    _make_logarithmic(ax, "x", values)
     ticks = [f"{value:g}" for value in values]
     if len(ticks) <= _MOST_TICKS and max(map(len, ticks)) <= 4:
         ax.set_xticks(values, ticks)
         ax.xaxis.set_minor_locator(NullLocator())
 
 
-def _is_time_logarithmic(times: Iterable[float | None], log: str | None) -> bool:
-    positive = [time for time in times if time]
+def _is_logarithmic(values: Iterable[float], quantity: str, log: str | None) -> bool:
+    """Whether the measure's axis is: if it is asked to be, or spans a wide range."""
+    positive = [value for value in values if value > 0]
     if not positive:
         return False
     if log is None:
-        return max(positive) > _WIDE_RUNTIMES * min(positive)
+        wide = _WIDE_ERRORS if quantity == "error" else _WIDE_VALUES
+        return max(positive) > wide * min(positive)
     return "y" in log
 
 
-def _draw_distributions(ax: Axes, report: Report, curves: list[_Curve], options: _Options) -> None:
-    """The ECDF of each curve's one setting."""
+def _make_logarithmic(ax: Axes, axis: Literal["x", "y"], values: Sequence[float]) -> None:
+    """Make an axis logarithmic. If it needs a place for 0, it is linear around that."""
+    set_scale = ax.set_xscale if axis == "x" else ax.set_yscale
+    if min(values) > 0:
+        set_scale("log")
+        return
+    least = min((abs(value) for value in values if value), default=1)
+    set_scale("symlog", linthresh=10 ** math.floor(math.log10(least)))
+    ax.autoscale(axis=axis)  # the margins of a linear axis would span many negative powers
+
+
+def _draw_distributions(
+    ax: Axes, curves: list[_Curve], problems: Sequence[Problem], options: _Options
+) -> None:
+    """The ECDF of each curve's one setting, which is on one of the report's `problems`."""
     summaries = [curve.settings[0] for curve in curves]
-    longest_runs = []
+    quantity = options.quantity(summaries)
+    is_time = quantity in UNITS
+    extremes = []
     for curve, summary in zip(curves, summaries, strict=True):
-        tally = report.tally(summary)
-        in_unit = summary.cost if options.unit == "evaluations" else np.asarray
-        done = np.append(0, tally.counts[tally.reached].cumsum() / summary.runs)
-        last = tally.times[-1]
-        longest_runs.append(float(in_unit(last)))
-        times = np.array([0, *tally.times[tally.reached], last])
-        ax.step(in_unit(times), [*done, done[-1]], where="post", **curve.style)
-        if options.exact and (law := exact_law(summary)):
-            times = np.unique(np.linspace(0, last, 400).round())
-            ax.step(in_unit(times), law.cdf(times), where="post", **_EXACT)
-    has_other_goals = any(summary.size or summary.target for summary in summaries)
-    y_label = f"share of runs at {'their goal' if has_other_goals else 'the optimum'}"
-    chart(ax, options.unit, y_label, summaries[0].problem_name)
+        known, cut_off, _ = summary.sample(quantity)
+        seen = np.append(known.values, cut_off.values)
+        if not len(seen):  # its runs do not record their blocks
+            continue
+        last = seen.max()
+        extremes += [last] if is_time else [seen.min(), last]
+        shares = np.append(0, known.counts.cumsum() / summary.runs)
+        steps = [0 if is_time else seen.min(), *known.values, last]
+        ax.step(steps, [*shares, shares[-1]], where="post", **curve.style)
+        if options.exact and is_time and (law := exact_law(summary)):
+            longest = (summary.tally["runtime"] + summary.tally["cut_off"]).values[-1]
+            times = np.unique(np.linspace(0, longest, 400).round())
+            in_unit = summary.cost(times) if quantity == "evaluations" else times
+            ax.step(in_unit, law.cdf(times), where="post", **_EXACT)
+    if not is_time:
+        y_label = "share of runs with at most that"
+    elif any(summary.size or summary.target for summary in summaries):
+        y_label = "share of runs at their goal"
+    else:
+        y_label = "share of runs at the optimum"
+    title = one_of(summaries[0].problem_name, problems)
+    chart(ax, quantity_words(summaries, quantity), y_label, title)
     ax.set_ylim(-0.02, 1.02)
-    if _is_time_logarithmic(longest_runs, options.log):
-        ax.set_xscale("log")
+    if _is_logarithmic(extremes, quantity, options.log):
+        _make_logarithmic(ax, "x", extremes)
     else:
         ax.locator_params(axis="x", nbins=6)  # more numbers of five digits would touch

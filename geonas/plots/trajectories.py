@@ -8,23 +8,24 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from geonas.base.errors import InputError
+from geonas.base.notes import note
+from geonas.experiments.families import largest
 from geonas.experiments.names import Naming
 from geonas.experiments.setting import Setting
 from geonas.experiments.trajectories import Trajectory, with_drift
-from geonas.plots.charts import series_style
+from geonas.plots.charts import one_of, series_style
 from geonas.plots.legends import legend_label, shared_legend
-from geonas.plots.style import axes_row, chart, error_axis, new_figure
+from geonas.plots.style import axes_row, chart, error_axis, new_figure, set_title
 from geonas.problem.disk import Problem
 
 _FEWEST_FACES_GAINED = 100  # on a level, by all runs together, for its drift to be drawn
 
 
 def _on_problem(trajectories: Iterable[Trajectory], problem: Problem | None) -> list[Trajectory]:
-    """The trajectories on one problem: by default that with the most wedges, and then classes."""
+    """The trajectories on one problem: by default the largest."""
     given = list(trajectories)
     if problem is None and given:
-        problems = (each.setting.problem for each in given)
-        problem = max(problems, key=lambda p: (p.n, 0) if p.has_faces else (0, p.classes))
+        problem = largest(each.setting.problem for each in given)
     chosen = [each for each in given if each.setting.problem == problem]
     if not chosen:
         where = "" if problem is None else f" on {problem}"
@@ -162,5 +163,13 @@ def trajectory_figure(trajectories: Sequence[Trajectory], table: str) -> Figure:
     else:
         plot_fixed_budget(chosen, axes[0])
         plot_fixed_budget(chosen, axes[1], error=True)
+    problems = {each.setting.problem for each in trajectories}
+    for ax in axes:
+        set_title(ax, one_of(ax.get_title(), problems))
+    if len(problems) > 1:
+        note(
+            f"the picture for --{table.replace('_', '-')} shows 1 of {len(problems)} problems: "
+            f"{chosen[0].setting.problem_name}. A file that ends in .csv gets all"
+        )
     shared_legend(figure, 2 * panels, _naming(chosen).common)
     return figure

@@ -95,7 +95,9 @@ def test_search_replays_a_sweep(cli, tmp_path):
     assert cli("report r.sqlite --csv r.sqlite").code == 2
     (tmp_path / "alias").hardlink_to(tmp_path / "r.sqlite")  # as another case is, on some disks
     assert cli("report r.sqlite --csv alias").code == 2
-    assert "no mean" in cli("sweep -M 9 -r 2 --runs 3 --max-generations 2 -o cut.sqlite").out
+    cut_short = "sweep -M 9 -r 2 --runs 3 --max-generations 2 -o cut.sqlite"
+    assert "mean error" in cli(cut_short).out
+    assert "no mean" in cli(f"{cut_short} --measure time").out
 
 
 @pytest.mark.slow

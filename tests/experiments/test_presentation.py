@@ -24,9 +24,10 @@ import geonas
 from geonas import Algorithm, InputError, Mcc, Note, Problem, Shapes
 from geonas.experiments.exact import exact_law, exact_running_time
 from geonas.experiments.groups import Chunk, Collector, Group, are_same_runs
-from geonas.experiments.latex import round_to_uncertainty
+from geonas.experiments.latex import written
 from geonas.experiments.names import Naming
 from geonas.experiments.reports import build_report
+from geonas.experiments.samples import Statistic
 from geonas.experiments.setting import describe
 from geonas.plots.scaling import plot_ecdf, plot_scaling, report_figure
 from geonas.plots.style import render
@@ -349,19 +350,25 @@ def test_letters_come_from_an_installed_font_or_else_there_is_one_note(monkeypat
 
 
 @pytest.mark.parametrize(
-    ("value", "reach", "rounded"),
+    ("value", "reach", "source"),
     [
-        (42826.4, 8032.8, ("43000", "8000", 0)),
-        (895.2, 2.96, ("895", "3", 0)),
-        (895.24, 2.94, ("895.2", "2.9", 0)),
-        (43.03, 0.097, ("43.03", "0.10", 0)),
-        (123_456_789, 4_000_000, ("1.23", "0.04", 8)),
-        (7.0, 0.0, ("7", "0", 0)),
-        (7.0, None, ("7", None, 0)),
+        (42826.4, 8032.8, r"$43\,000 \pm 8\,000$"),
+        (895.2, 2.96, r"$895 \pm 3$"),
+        (895.24, 2.94, r"$895.2 \pm 2.9$"),
+        (43.03, 0.097, r"$43.03 \pm 0.10$"),
+        (123_456_789, 4_000_000, r"$(1.23 \pm 0.04){\cdot}10^{8}$"),
+        (2.34e-6, 5e-7, r"$(2.3 \pm 0.5){\cdot}10^{-6}$"),
+        (7.0, 0.0, r"$7 \pm 0$"),
+        (0.0, 0.0, r"$0 \pm 0$"),
+        (0.031234, 1e-17, r"$0.0312 \pm 0$"),
+        (7.0, None, "$7$"),
+        (12_345_678.0, None, r"$1.2345678{\cdot}10^{7}$"),
+        (3.217e-7, None, r"$3.22{\cdot}10^{-7}$"),
     ],
 )
-def test_values_are_rounded_to_their_uncertainty(value, reach, rounded):
-    assert round_to_uncertainty(value, reach) == rounded
+def test_values_are_rounded_to_their_uncertainty(value, reach, source):
+    ends = () if reach is None else (value - reach, value + reach)
+    assert written(Statistic(value, *ends)) == source
 
 
 def test_the_latex_table_marks_what_the_rank_tests_find(tmp_path):

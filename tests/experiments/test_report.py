@@ -31,8 +31,27 @@ def test_statistics_against_scipy():
     s = summary(times)
     assert (s.mean, s.median, s.ert, s.first_phase, s.second_phase) == (8.6, 7, 8.6, 1, 7.6)
     assert s.sd == pytest.approx(stats.tstd(times))
-    assert (s.low, s.high) == pytest.approx(stats.ttest_1samp(times, 0).confidence_interval())
+    many = summary(3 * times)
+    student = stats.ttest_1samp(3 * times, 0).confidence_interval()
+    assert (many.low, many.high) == pytest.approx(student)
     assert summary([5]).sd is summary([5]).low is None
+
+
+@pytest.mark.parametrize("times", [[1, 2, 90], [1, 1000], [0] * 99 + [7], [3, 9, 4, 20, 7]])
+def test_the_interval_of_a_mean_runtime_never_starts_at_zero(times):
+    s = summary(times)
+    student = stats.ttest_1samp(times, 0).confidence_interval()
+    factor = np.exp((student.high - s.mean) / s.mean)
+    assert (s.low, s.high) == pytest.approx((s.mean / factor, s.mean * factor))
+    assert min(s.low, s.ert_low, s.evaluations_low) > 0
+
+
+@pytest.mark.parametrize(("runs", "budget"), [(5, 10**6), (30, 10**6), (30, 10)])
+def test_the_interval_of_an_expected_running_time_covers_the_truth(runs, budget):
+    """Geometric runtimes have no memory, so restarts leave their mean of 50 as it is."""
+    times = np.random.default_rng(0).geometric(1 / 50, (400, runs))
+    found = [summary(np.minimum(each, budget), each <= budget) for each in times]
+    assert 0.9 <= np.mean([s.ert_low <= 50 <= s.ert_high for s in found if s.ert]) <= 0.99
 
 
 def test_runs_that_were_cut_off_are_no_successes():
