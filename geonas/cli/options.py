@@ -64,7 +64,7 @@ def _part(name: str, more: str = "") -> Any:
 
 
 Outer = Annotated[str | None, _part("outer")]
-Inner = Annotated[str | None, _part("inner")]
+Inner = Annotated[str | None, _part("inner", "By default local, or carving under free.")]
 Crossover = Annotated[str | None, _part("crossover")]
 Selection = Annotated[str | None, _part("selection")]
 ParentSelection = Annotated[
@@ -89,7 +89,7 @@ TrainSteps = Annotated[
     option(text="Training steps of each offspring: 0 under inherited, 8 under free.", value="T"),
 ]
 Target = Annotated[
-    float | None, option(text="End at this accuracy; 0.999 under free.", value="ACCURACY")
+    float | None, option(text="End at this accuracy; 0.999 or more under free.", value="ACCURACY")
 ]
 MaxBlocks = Annotated[
     int | None, option(text="An offspring with more blocks is a copy of its parent.", value="B")

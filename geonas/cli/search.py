@@ -41,6 +41,11 @@ def _search_line(result: "SearchResult", target: float | None = None) -> str:
     if isinstance(result, geonas.ArchiveResult):
         outcome = "Found the whole exact front" if result.reached_optimum else "Spent the budget"
         gains = ""
+    if target is not None and result.reached_optimum:
+        outcome = f"Reached {goal}"
+    if target is None and not result.evolved.problem.has_areas:
+        outcome = "Spent the budget"
+        gains = ""
     if result.stop_reason == "interrupted":
         outcome = "The best so far, not audited,"
     return (
@@ -158,6 +163,10 @@ def search(
     train_steps: o.TrainSteps = None,
     target: o.Target = None,
     max_blocks: o.MaxBlocks = None,
+    block_cost: Annotated[
+        float | None,
+        option(text="The training points that a block must earn; ln(N)/4 by default.", value="C"),
+    ] = None,
     init_max: o.InitMax = None,
     max_generations: o.Budget = None,
     start: Annotated[
@@ -192,7 +201,7 @@ def search(
         **given(selection=selection, size=size, validation=validation, resample=resample),
         **given(parent_selection=parent_selection, evaluator=evaluator, placement=placement),
         **given(train_steps=train_steps, target=target, max_blocks=max_blocks),
-        **given(init_max=init_max, max_generations=max_generations),
+        **given(block_cost=block_cost, init_max=init_max, max_generations=max_generations),
     )
     first = None if start is None else read_start(start)
     search = geonas.Search(problem, algorithm, seed=seed, run=run, start=first)

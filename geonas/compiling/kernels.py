@@ -76,14 +76,25 @@ def fields_of(kernel: Any) -> dict[str, Any]:
     return kernel._asdict() if isinstance(kernel, tuple) else vars(kernel)  # type: ignore[attr-defined,no-any-return]
 
 
+def is_kernel(value: Any) -> bool:
+    """Whether a value can be compiled, as no stand-in for a kernel is in it."""
+    if type(value) not in COMPILABLE:
+        return False
+    members = fields_of(value).values()
+    return all(isinstance(each, int | float | np.ndarray) or is_kernel(each) for each in members)
+
+
 def convert(kernel: Kernel, form: Callable[[NDArray[Any]], Vector]) -> Kernel:
-    """A copy of a kernel, with `form` applied to each array. What it shares stays shared."""
+    """A copy of a kernel, with `form` applied to each array. What it shares stays shared.
+
+    A dataclass that stands in for a kernel in the plain loop is copied too, if it `holds_kernels`.
+    """
     copies: dict[int, Any] = {}
 
     def copy_of(value: Any) -> Any:
         if isinstance(value, np.ndarray):
             make: Any = form
-        elif type(value) in COMPILABLE:
+        elif type(value) in COMPILABLE or hasattr(value, "holds_kernels"):
             make = copy_kernel
         else:
             return value

@@ -133,9 +133,13 @@ def _is_part(name: str, text: str) -> bool:
     return True
 
 
-def _targets(name: str, value: object) -> list[float | None]:
+def _fractions(name: str, value: object) -> list[float | None]:
     items = _items(value)
-    if isinstance(value, str) and (comma := re.search(r"(?<![\d.])0,(\d+)", value)):
+    if (
+        name == "target"
+        and isinstance(value, str)
+        and (comma := re.search(r"(?<![\d.])0,(\d+)", value))
+    ):
         raise InputError(f"{name}: in a sweep a comma separates settings. Write 0.{comma[1]}")
     return [
         None if _is_among(item, (_DEFAULT,)) else parse_number(name, str(item)) for item in items
@@ -144,6 +148,7 @@ def _targets(name: str, value: object) -> list[float | None]:
 
 _AXES: dict[str, Callable[[str, object], list[Any]]] = {
     **dict.fromkeys(REGISTRIES, _parts),
+    "inner": partial(_parts, unset=(_DEFAULT,)),
     "parent_selection": partial(_parts, unset=_WITHOUT),
     "population": parse_list,
     "parents": partial(_optional_numbers, unset=_WITHOUT),
@@ -151,7 +156,8 @@ _AXES: dict[str, Callable[[str, object], list[Any]]] = {
     "resample": partial(_names, known=RESAMPLES),
     "size": partial(_names, known=tuple(SIZES)),
     "train_steps": partial(_optional_numbers, unset=(_DEFAULT,)),
-    "target": _targets,
+    "target": _fractions,
+    "block_cost": _fractions,
     "max_blocks": partial(_optional_numbers, unset=_WITHOUT),
 }
 """The fields of `Algorithm` that take a list, each with the function that reads it."""

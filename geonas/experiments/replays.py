@@ -72,7 +72,7 @@ def replay(runs: Runs, plan: SearchPlan, marks: Sequence[int] = ()) -> Iterator[
     for chunk in chunks:
         rows = slice(done, done + len(chunk.generations))
         _check(runs._replace(indices=runs.indices[rows], records=runs.records[rows]), chunk, plan)
-        if plan.resample is None:
+        if plan.only_improves:
             # As in a result's history, a run's improvements lead up to its final accuracy.
             final = runs.records["accuracy"][rows]
             np.minimum(chunk.accuracies, final.repeat(chunk.improvements), out=chunk.accuracies)

@@ -37,8 +37,8 @@ class Setting:
         r: that of Mcc; for another labelling ⌈n / 2M⌉, and for shapes 1.
         outer: as in `Algorithm`, with defaults filled in. So are `inner`, `population`, `parents`,
             `crossover`, `selection`, `parent_selection`, `evaluator`, `placement`, `train_steps`,
-            `training`, `target`, `max_blocks`, `validation`, `size`, `init_max` and
-            `max_generations`. `train_steps` is None unless weights are inherited.
+            `training`, `block_cost`, `target`, `max_blocks`, `validation`, `size`,
+            `init_max` and `max_generations`. `train_steps` is None unless weights are inherited.
         code: a digest of a user's functions, so that results of two versions of one never mix.
             Those of one sweep that have the same digest are numbered, after a #.
         resample: for a `NoisyEvaluator`, "evaluation" if it scores parents again, else "never".
@@ -74,6 +74,7 @@ class Setting:
     max_blocks: int | None = None
     parent_selection: str | None = None
     training: str | None = None
+    block_cost: float | None = None
     name: str | None = field(default=None, compare=False)
     imperfect_optimum: bool = field(default=False, compare=False)
     unrepeatable: bool = field(default=False, compare=False)
@@ -187,7 +188,7 @@ class Setting:
         return {
             "init_max": placement.default_init_max or self.r,
             "train_steps": placement.default_train_steps,
-            "target": placement.default_target,
+            "target": placement.target_for(self.problem),
             "max_generations": placement.default_budget(self.problem),
         }
 
@@ -240,6 +241,7 @@ class Setting:
             noisy=self.resample is not None,
             archives=self.size is not None,
             inherits=self.inherits,
+            on_points=self.labels is not None and not self.labels.has_areas,
         )
 
 
@@ -271,6 +273,7 @@ def describe(plan: SearchPlan) -> Setting:
         max_blocks=algorithm.max_blocks,
         parent_selection=parts.parent_selection.spelled if chooses_parents else None,
         training=CUSTOM + name_of(algorithm.training) if algorithm.training else None,
+        block_cost=plan.block_cost,
         name=algorithm.name,
         labelling=None if problem.has_formula else str(problem),
         labels=None if problem.has_formula else problem,

@@ -171,7 +171,7 @@ def _make_runs(
                 remarks.add("unrepeatable")
         if "imperfect_optimum" not in remarks and has_imperfect_optimum(plan, result):
             remarks.add("imperfect_optimum")
-        records.append(records_of(plan, search.batch))
+        records.append(records_of(plan, search.batch, [result.test_accuracy]))
     return np.concatenate(records)
 
 

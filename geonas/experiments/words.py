@@ -94,6 +94,7 @@ WORDINGS = {
     "placement": Wording(default="paper", usual=("paper",)),
     "train_steps": Wording(symbol="T"),
     "training": Wording(absent="built-in training"),
+    "block_cost": Wording(symbol="cost"),
     "target": Wording(symbol="target", absent="no target"),
     "max_blocks": Wording(symbol="B", absent="no cap"),
     "init_max": Wording(symbol="s"),

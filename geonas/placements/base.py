@@ -35,8 +35,9 @@ class Placement(Part, ABC):
         weights_per_block: how many a block inherits.
         options: the keywords that `fit` takes.
         seconds: roughly what building and measuring a small network takes, for planning.
+        default_inner: the inner mutation of a search, unless the algorithm names one.
         default_train_steps: T in a search, unless the algorithm sets it.
-        default_target: the accuracy at which a search ends, or None for a perfect network.
+        default_target: the usual `target_for` a problem.
         default_init_max: the greatest initial count in a search, or None for the problem's r.
     """
 
@@ -48,12 +49,17 @@ class Placement(Part, ABC):
     weights_per_block: ClassVar[int] = 0
     options: ClassVar[tuple[str, ...]] = ()
     seconds: ClassVar[float] = 2e-3
+    default_inner: ClassVar[str] = "local"
     default_train_steps: ClassVar[int] = 0
     default_target: ClassVar[float | None] = None
     default_init_max: ClassVar[int | None] = None
 
     def check(self, problem: Problem, blocks: int) -> None:
         """Refuse, quickly, a problem or a number of blocks that this placement cannot take."""
+
+    def target_for(self, problem: Problem) -> float | None:
+        """The accuracy at which a search ends by default, or None for a perfect network."""
+        return self.default_target
 
     def typical_generations(self, problem: Problem) -> float:
         """Roughly how long a run of (1+1) is, for planning alone.

@@ -3,14 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from geonas.network.placement import FreeBlock
 from geonas.placements.base import PLACEMENTS, InheritingPlacement, WeightedBlock
+from geonas.problem.area import disk_area
 from geonas.problem.disk import Problem
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
+
+_LEARNT_SHARE = 20  # a shape is learnt when its error is this many times below the empty network's
 
 
 @PLACEMENTS.register
@@ -27,6 +31,7 @@ class Free(InheritingPlacement):
     on_bisectors = False
     needs_faces = False
     weights_per_block = 9
+    default_inner = "carving"
     default_train_steps = 8
     default_target = 0.999
     default_init_max = 1
@@ -51,8 +56,25 @@ class Free(InheritingPlacement):
                 found.append(WeightedBlock(cell, len(block.angles) - 1, tuple(weights)))
         return found
 
+    def target_for(self, problem: Problem) -> float | None:
+        """On small shapes the empty network has the usual target already. Points have none."""
+        if not problem.has_areas:
+            return None
+        empty_error = _empty_error(problem)
+        error = float(f"{empty_error / _LEARNT_SHARE:.6g}")  # the same on every machine
+        return max(self.default_target, round(1 - error, 15))
+
     def typical_generations(self, problem: Problem) -> float:
         return 3000.0 * problem.classes
 
     def default_budget(self, problem: Problem) -> int:
-        return 200_000
+        cells = problem.classes - 1
+        if not problem.has_areas:
+            return 10_000 * min(cells, 5)
+        return max(200_000, 10_000 * cells)
+
+
+@lru_cache(maxsize=32)
+def _empty_error(problem: Problem) -> float:
+    """The share of the disk that is not of class M."""
+    return sum(disk_area(region) for region in problem.regions[:-1]) / math.pi

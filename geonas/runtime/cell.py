@@ -9,6 +9,7 @@ from typing import NamedTuple
 from geonas.base import limits
 from geonas.base.checks import whole
 from geonas.base.errors import InputError
+from geonas.placements.paper import Paper
 from geonas.problem.disk import Problem
 from geonas.problem.mcc import need_formula
 from geonas.search.parts import INNERS, OUTERS, SELECTIONS
@@ -62,6 +63,7 @@ def cell_chain(r: int, inner: str, selection: str, init_max: int | None) -> Cell
     """The chain of a cell in a (1+1) search, or an InputError that says why there is none."""
     r = whole("r", r, 2)
     mutation = INNERS.parse(inner)
+    mutation.check_placement(Paper())
     survival = SELECTIONS.parse(selection)
     init_max = r if init_max is None else whole("init_max", init_max, 1)
     if survival.archives or not survival.is_elitist:

@@ -201,7 +201,7 @@ def has_exact_runtime(problem: Problem, algorithm: Algorithm) -> bool:
     if not (isinstance(algorithm.evaluator, str) and isinstance(selection, str)):
         return False
     try:
-        cell_chain(problem.r, algorithm.inner, selection, algorithm.init_max)
+        cell_chain(problem.r, algorithm.inner or "local", selection, algorithm.init_max)
         check_outer(algorithm.outer, problem.classes - 1)
     except InputError:
         return False

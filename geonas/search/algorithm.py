@@ -56,7 +56,8 @@ class Algorithm:
 
     Attributes:
         outer: which cells are mutated: "one-bit", "bit-wise[:C]" or "heavy-tailed[:β]".
-        inner: how many operations each gets: "local", "global[:K]" or "heavy-tailed[:β]".
+        inner: how many operations each gets: "local", "global[:K]", "heavy-tailed[:β]" or
+            "carving". None means "local", or "carving" under the placement "free".
         population: λ, the offspring in a generation.
         parents: μ. Each offspring then draws its parent. None means λ, with one offspring each.
         crossover: "none", "one-point", "uniform", a `crossover` of your own, or a plain function
@@ -73,16 +74,18 @@ class Algorithm:
             `NoisyEvaluator`, or a function `(architecture)` or `(architecture, problem)` that
             returns a `Score` or an accuracy of which 1 is the optimum.
         placement: "paper", "best" or "trained"; or "inherited" or "free", under which an offspring
-            inherits its weights. On `Shapes` the default means "free".
+            inherits its weights. On `Shapes` and `Points` the default means "free".
         train_steps: T, the training steps of each offspring that inherits its weights. None means
             0 under "inherited", and 8 under "free".
         training: a `training` of your own, in place of the built-in step.
-        target: the accuracy at which a run ends. None means a perfect network, or 0.999 under
-            "free".
+        target: the accuracy at which a run ends. None means a perfect network, or under "free"
+            0.999, and more for small shapes. On `Points` it means none.
         max_blocks: an offspring with more blocks becomes a copy of its parent.
         validation: score on so many uniform points. None means exact areas.
         resample: when the points are drawn anew: "never" (as is None), "generation" or
             "evaluation".
+        block_cost: how many training points a block must earn, where weights are learnt from
+            points. None means ln(N)/4 on `Points`, and 0 on a validation set or under "gsemo".
         size: the second objective of "gsemo": "blocks" (as is None) or "neurons".
         init_max: initial counts are uniform in 1..init_max. None means r, or 1 under "free".
         max_generations: the budget. None means no limit for a search that is sure to end, and else
@@ -91,7 +94,7 @@ class Algorithm:
     """
 
     outer: str = "one-bit"
-    inner: str = "local"
+    inner: str | None = None
     population: int = 1
     crossover: str | Crossover = "none"
     evaluator: EvaluatorLike = "network"
@@ -110,6 +113,7 @@ class Algorithm:
     max_blocks: int | None = None
     name: str | None = None
     training: OwnPart | None = None
+    block_cost: float | None = None
 
     def __post_init__(self) -> None:
         _check_custom_code(self)
@@ -135,8 +139,9 @@ class Parts(NamedTuple):
         return *mutations, self.crossover, self.selection, self.parent_selection
 
 
-def parts_of(algorithm: Algorithm) -> Parts:
-    """An algorithm's parts."""
+def parts_of(algorithm: Algorithm, placement: Placement) -> Parts:
+    """An algorithm's parts under a placement, which may be one that a problem implies."""
+    usual_inner = placement.default_inner if algorithm.mutation is None else parts.INNERS.default
     mutation = algorithm.outer if algorithm.mutation is None else algorithm.mutation
     survival = parts.SELECTIONS.default if algorithm.selection is None else algorithm.selection
     selection: parts.Selection = _part(survival, parts.SELECTIONS, CustomSelection)
@@ -148,11 +153,11 @@ def parts_of(algorithm: Algorithm) -> Parts:
         breeding = InTurn() if algorithm.parents is None else Uniformly()
     return Parts(
         outer=_part(mutation, parts.OUTERS, CustomMutation),
-        inner=parts.INNERS.parse(algorithm.inner),
+        inner=parts.INNERS.parse(algorithm.inner or usual_inner),
         crossover=_part(algorithm.crossover, parts.CROSSOVERS, CustomCrossover),
         selection=selection,
         parent_selection=breeding,
-        evaluator=evaluator_part(algorithm.evaluator, PLACEMENTS.parse(algorithm.placement)),
+        evaluator=evaluator_part(algorithm.evaluator, placement),
     )
 
 
@@ -201,7 +206,8 @@ def _in_standard_form(algorithm: Algorithm) -> dict[str, object]:
     clean: dict[str, object] = {}
     for field, registry in parts.REGISTRIES.items():
         value = getattr(algorithm, field)
-        if isinstance(value, str) or field not in _CUSTOM_FIELDS:
+        is_unset = value is None and field == "inner"
+        if isinstance(value, str) or not (is_unset or field in _CUSTOM_FIELDS):
             clean[field] = registry.parse(value).spelled
     for field, (least, limit) in _NUMBERS.items():
         value = getattr(algorithm, field)
@@ -215,6 +221,10 @@ def _in_standard_form(algorithm: Algorithm) -> dict[str, object]:
         clean["size"] = check_measure(algorithm.size)
     if algorithm.target is not None:
         clean["target"] = _checked_target(algorithm.target)
+    if algorithm.block_cost is not None:
+        clean["block_cost"] = cost = finite("block_cost", algorithm.block_cost)
+        if not 0 <= cost <= limits.POINTS.most:
+            raise InputError(f"block_cost must be a number of points, from 0, not {cost:g}")
     if algorithm.name is not None:
         expect("name", algorithm.name, str, '"my search"')
         clean["name"] = algorithm.name.strip() or None
@@ -232,7 +242,7 @@ def _checked_target(value: object) -> float:
 
 def _check_together(algorithm: Algorithm) -> None:
     """Refuse fields that do not go together on any problem, and note those that do nothing."""
-    chosen = parts_of(algorithm)
+    chosen = parts_of(algorithm, PLACEMENTS.parse(algorithm.placement))
     if chosen.selection.archives:
         _check_archive(algorithm, chosen)
     else:
@@ -269,7 +279,7 @@ def _note_unused_mutations(algorithm: Algorithm, mutation: parts.Mutation) -> No
     unused = []
     if algorithm.mutation is not None and algorithm.outer != parts.OUTERS.default:
         unused.append(f"outer={algorithm.outer}")
-    if not mutation.uses_inner and algorithm.inner != parts.INNERS.default:
+    if not mutation.uses_inner and algorithm.inner not in (None, parts.INNERS.default):
         unused.append(f"inner={algorithm.inner}")
     if unused:
         note(

@@ -33,6 +33,7 @@ class Candidate:
         mate: the mate's row.
         is_crossed: whether it has a mate. Any cell may then differ from the parent's.
         must_gain: whether it is to be undone before training, unless it is fitter than its parent.
+        least_share: if so, the share of its parent's error that it must remove.
         generation: the generation being made; 0 for the initial population.
         improved: whether the generation before raised the best fitness.
     """
@@ -52,6 +53,7 @@ class Candidate:
     mate: int = 0
     is_crossed: bool = False
     must_gain: bool = False
+    least_share: float = 0.0
     generation: int = 0
     improved: bool = False
 

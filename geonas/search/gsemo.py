@@ -160,7 +160,10 @@ def reference_size(problem: Problem, size: str) -> int:
     """One more than the size of the plainest perfect network.
 
     That has a block on each sector and lone face, or a C for each triangle of a triangulation.
+    For labelled points, which have no such network, it is four Cs in each cell.
     """
+    if not problem.has_areas:
+        return 1 + size_of([(0, 0, 4)] * (problem.classes - 1), size)
     if problem.has_faces:
         return 1 + size_of(plainest_optimum(problem).tolist(), size)
     import shapely

@@ -165,10 +165,11 @@ class Offspring:
         self._recount(group, -1)
         x.network.remove(group, position)
 
-    def must_gain(self) -> None:
-        """Let the offspring become a copy of its parent before training, unless it is fitter."""
+    def must_gain(self, share: float = 0.0) -> None:
+        """Undo the offspring before training, unless it is fitter by this `share` of the error."""
         self._settled(0)
         self._x.must_gain = True
+        self._x.least_share = share
 
     def _settled(self, cell: int) -> int:
         index = checked_index("cell", cell, self.cells)

@@ -6,12 +6,12 @@ run after run, so each has a `restart`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from geonas.placements.base import PLACEMENTS
+from geonas.placements.base import PLACEMENTS, Placement
 from geonas.problem.disk import Problem
 from geonas.registry import Part, Registry
 from geonas.search.candidate import Candidate
@@ -31,6 +31,7 @@ class Context(NamedTuple):
         population: the members that they choose from.
         scale: what the members' scores mean.
         size: the second objective, if there is one. The number of parents then varies.
+        examples: gives the kernel that draws points with their classes.
         compiled: whether the kernel is to be compiled.
         stream: the `random.Random` that a user's plain functions share.
     """
@@ -40,6 +41,7 @@ class Context(NamedTuple):
     population: Population
     scale: Any
     size: str | None
+    examples: Callable[[], Any]
     compiled: bool
     stream: Stream
 
@@ -86,10 +88,20 @@ class Operator(Part):
     def check(self, problem: Problem) -> None:
         """Refuse, quickly, a problem that this operator cannot work on."""
 
+    def check_placement(self, placement: Placement) -> None:
+        """Refuse a placement whose blocks this operator cannot work on."""
+
 
 @dataclass(frozen=True)
 class Inner(Operator, ABC):
-    """An inner mutation: how many operations a picked cell gets."""
+    """An inner mutation: how many operations a picked cell gets.
+
+    Attributes:
+        carves: whether it makes new blocks itself. An initial individual then keeps only those of
+            its blocks that gain, and training makes none.
+    """
+
+    carves: ClassVar[bool] = False
 
     @abstractmethod
     def chances(self, r: int) -> Iterable[Decimal | float]:
@@ -217,7 +229,7 @@ class Selection(PopulationOperator, ABC):
 
 
 OUTERS: Registry[Mutation] = Registry("outer", "geonas.search.mutation")
-INNERS: Registry[Inner] = Registry("inner", "geonas.search.mutation")
+INNERS: Registry[Inner] = Registry("inner", "geonas.search.mutation", "geonas.search.carving")
 CROSSOVERS: Registry[Crossover] = Registry("crossover", "geonas.search.crossover")
 SELECTIONS: Registry[Selection] = Registry(
     "selection", "geonas.search.selection", "geonas.search.gsemo"

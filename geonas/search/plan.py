@@ -1,5 +1,6 @@
 """An algorithm on a problem: checked, and with all that follows from the two together."""
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -11,13 +12,16 @@ from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.placements.base import PLACEMENTS, InheritingPlacement, Placement
 from geonas.placements.free import Free
-from geonas.problem.disk import Problem, Score
+from geonas.problem.disk import Problem, Score, no_areas
 from geonas.problem.front import check_front_size
 from geonas.problem.mcc import check_problem, need_faces
+from geonas.problem.points import Points
 from geonas.search.algorithm import Algorithm, own_sources, parts_of
 from geonas.search.custom.decorators import OwnPart
 from geonas.search.custom.evaluators import NoisyEvaluator
 from geonas.search.custom.operators import CustomPart
+from geonas.search.evaluators.examples import point_set
+from geonas.search.evaluators.points import Paired
 from geonas.search.evaluators.runs import RunEvaluator
 from geonas.search.evaluators.validation import RESAMPLES, Sampling, points_for
 from geonas.search.gsemo import exact_front, reference_size
@@ -65,6 +69,7 @@ class SearchPlan:
         init_max: the greatest initial count.
         train_steps: T.
         target: the accuracy at which a run ends, or None for a perfect network or a whole front.
+        block_cost: what a block must earn, or None unless weights are learnt from points.
         cost: counts evaluations.
     """
 
@@ -72,7 +77,6 @@ class SearchPlan:
         expect("algorithm", algorithm, Algorithm, "Algorithm()")
         self.problem = problem = check_problem(problem)
         self.algorithm = algorithm
-        self.parts = parts_of(algorithm)
         self.own = own_sources(algorithm)
 
         network = start if is_network(start) else None
@@ -82,6 +86,7 @@ class SearchPlan:
             counts = start if network is None else network.architecture
             self.start = Individual(sized(problem.classes, "start", counts))
         self.placement = placement = _placement_for(problem, algorithm, network)
+        self.parts = parts_of(algorithm, placement)
         if network is not None:
             is_edited = self.parts.evaluator.network_edit is not None
             self.start = start_network(network, problem, placement, is_edited=is_edited)
@@ -99,10 +104,29 @@ class SearchPlan:
         self.genes = 3 * (problem.classes - 1)
         self.init_max = algorithm.init_max or placement.default_init_max or problem.r
         self.train_steps = _train_steps_for(placement, algorithm)
-        self.target = algorithm.target or (None if self.size else placement.default_target)
+        self.target = algorithm.target or (None if self.size else placement.target_for(problem))
+        self.block_cost = self._block_cost()
         rescores = self.resample not in (None, "never")
         self.cost = Cost(self.parents, self.offspring, self.train_steps, rescores)
         self._check()
+
+    def _block_cost(self) -> float | None:
+        given = self.algorithm.block_cost
+        if not self.learns_points:
+            if given is not None:
+                raise InputError(
+                    "block_cost is in training points, so it goes with labelled points, or with "
+                    "validation under the placements inherited and free"
+                )
+            return None
+        if given is None and isinstance(self.problem, Points) and self.size is None:
+            return round(math.log(len(self.problem.train_labels)) / 4, 3)
+        return given or 0.0
+
+    @property
+    def learns_points(self) -> bool:
+        """Whether weights are trained on labelled points: a problem's, or a validation set."""
+        return self.placement.inherits and not (self.problem.has_areas and self.sampling is None)
 
     def _check(self) -> None:
         problem = self.problem
@@ -110,7 +134,7 @@ class SearchPlan:
         limits.POPULATION_CELLS.check(max(self.parents, self.offspring) * cells)
         for operator in self.parts.operators:
             operator.check(problem)
-        self.parts.evaluator.check_placement(self.placement)
+            operator.check_placement(self.placement)
         self.parts.evaluator.check(problem, self.placement, self.genes * self.init_max)
         if self.size and not self.placement.inherits:
             limits.POPULATION_CELLS.check(problem.n * cells, "GSEMO keeps about n members")
@@ -123,11 +147,18 @@ class SearchPlan:
         self.room(growth=1)
 
     def _check_noise(self) -> None:
-        if self.sampling is not None and self.placement.inherits:
+        if self.sampling is not None and not self.problem.has_areas:
+            raise no_areas(self.problem, "validation", "Hold some out with a test share")
+        if self.cost.rescores and self.placement.inherits:
             raise InputError(
-                f"validation does not go with the placement {self.placement.name}: its training "
-                "steps are defined on exact areas. Leave out validation"
+                f"under the placement {self.placement.name} the points are a training set: each "
+                "step compares two networks on them, so they stay. Leave out resample"
             )
+        if self.learns_points and not self.parts.evaluator.takes_points:
+            raise no_areas(self.problem, "this evaluator", "Use the evaluator network or forward")
+        if self.learns_points:
+            limits.POINTS.check(self._training_points)
+            limits.POINT_CLASSES.check(self._training_points * self.problem.classes)
         if self.cost.rescores and self.size:
             raise InputError(
                 "selection gsemo keeps what nothing dominates, which new scores would undo. Leave "
@@ -172,9 +203,9 @@ class SearchPlan:
         is_endless = self._activity < 1 and self._typical_generations > _ENDLESS
         if is_endless and self.budget is None:
             raise InputError(
-                f"outer {self.algorithm.outer} with inner {self.algorithm.inner} changes hardly "
-                f"any offspring, so a run on {self.problem} would not end. Raise the rate, or set "
-                "max_generations"
+                f"outer {self.algorithm.outer} with inner {self.parts.inner.spelled} changes "
+                f"hardly any offspring, so a run on {self.problem} would not end. Raise the rate, "
+                "or set max_generations"
             )
 
     @property
@@ -194,9 +225,23 @@ class SearchPlan:
         return self.genes * self.init_max if self.start is None else self.start.architecture.blocks
 
     @property
+    def _training_points(self) -> int:
+        if isinstance(self.problem, Points):
+            return len(self.problem.train_labels)
+        return self.algorithm.validation or 0
+
+    @property
     def has_goal(self) -> bool:
-        """Whether one individual can end a run. GSEMO looks for more, unless it has a target."""
-        return self.size is None or self.target is not None
+        """Whether one individual can end a run.
+
+        GSEMO looks for a front. On labelled points, no fitness is known to be the best.
+        """
+        return self.target is not None or (self.size is None and self.problem.has_areas)
+
+    @property
+    def only_improves(self) -> bool:
+        """Whether a run ends on the most accurate individual that it has had."""
+        return self.resample is None and self.problem.has_areas
 
     @property
     def _knows_front(self) -> bool:
@@ -275,7 +320,11 @@ class SearchPlan:
     @cached_property
     def scales(self) -> tuple[Any, Any]:
         """What a kernel's true scores mean, and what those mean that the selection sees."""
-        scale = packed_scale(self.problem) if self.placement.on_bisectors else FloatScale()
+        scale: Any = FloatScale(may_fall=not self.problem.has_areas)
+        if self.placement.on_bisectors:
+            scale = packed_scale(self.problem)
+        if self.learns_points:
+            return scale, FloatScale()
         return scale, scale if self.sampling is None else PointScale(self.sampling.points)
 
     @property
@@ -285,6 +334,7 @@ class SearchPlan:
             noisy=self.resample is not None,
             archives=self.size is not None,
             inherits=self.placement.inherits,
+            on_points=not self.problem.has_areas,
         )
 
     @property
@@ -324,7 +374,7 @@ class SearchPlan:
             problem.classes,
             problem.r,
             algorithm.outer,
-            algorithm.inner,
+            self.parts.inner.spelled,
             self.offspring,
             crossover.name if isinstance(crossover, CustomPart) else crossover.spelled,
             self.init_max,
@@ -342,9 +392,17 @@ class SearchPlan:
     def scorer(self, growth: int | None) -> Any:
         """The evaluator's `BlockScorer`, or for counts its `CountScorer` if it has one."""
         evaluator = self.parts.evaluator
-        if isinstance(self.placement, InheritingPlacement):
-            return evaluator.block_scorer(self.problem, self.placement, self.room(growth).slots)
-        return evaluator.count_scorer(self.problem, points_for(self.problem, self.sampling))
+        problem, placement = self.problem, self.placement
+        if not isinstance(placement, InheritingPlacement):
+            return evaluator.count_scorer(problem, points_for(problem, self.sampling))
+        slots = self.room(growth).slots
+        if self.block_cost is None:
+            return evaluator.block_scorer(problem, placement, slots)
+        points = point_set(problem, self._training_points, with_neighbours=self.block_cost > 0)
+        selects = evaluator.point_scorer(problem, placement, points, self.block_cost)
+        if not problem.has_areas:
+            return selects
+        return Paired(selects, evaluator.block_scorer(problem, placement, slots))
 
     def run_evaluator(self) -> RunEvaluator:
         """What scores architectures in Python, where they decide the network."""

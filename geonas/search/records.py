@@ -19,7 +19,7 @@ _ARCHIVE = [("members", "<i8"), ("hypervolume", "<f8")]
 
 
 def run_record(
-    *, noisy: bool = False, archives: bool = False, inherits: bool = False
+    *, noisy: bool = False, archives: bool = False, inherits: bool = False, on_points: bool = False
 ) -> np.dtype[np.void]:
     """The NumPy type of a record, which is part of the result file's format.
 
@@ -32,6 +32,8 @@ def run_record(
         columns += _BLOCKS
     if archives:
         columns += _ARCHIVE
+    if on_points:
+        columns.append(("test_accuracy", "<f8"))
     return np.dtype(columns)
 
 

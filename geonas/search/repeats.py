@@ -30,8 +30,10 @@ def check_repeatable(plan: SearchPlan, seed: int, generations: int) -> None:
     generations = min(generations, 1 + _EVALUATIONS // (plan.cost.per_generation * effort))
     if plan.placement.fitted:
         stand_ins["placement"] = defaults.placement
+    if not plan.placement.inherits:
+        stand_ins |= {"validation": None, "resample": None}
     with collected_notes():  # the user has had them
-        short = replace(plan.algorithm, validation=None, resample=None, **stand_ins)
+        short = replace(plan.algorithm, **stand_ins)
         copy = fresh_everything(short)()  # one for both runs, so that its generators move on
         first, second = (_offspring(plan, copy, seed, generations) for _ in range(2))
     if first != second:

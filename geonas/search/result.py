@@ -38,6 +38,14 @@ class Evolved(NamedTuple):
         """Its fitness as a share of the disk."""
         return accuracy_of(self.problem, self.fitness)
 
+    def test_accuracy(self) -> float | None:
+        """Its network's accuracy on the problem's held-out points, or None if there are none."""
+        if self.problem.has_areas:
+            return None
+        from geonas.measure.labelled import measure_points
+
+        return measure_points(self.network()).test_accuracy
+
     def network(self) -> "Network":
         """A new torch network: the one that was scored."""
         import torch
@@ -66,6 +74,11 @@ class _OfAnIndividual:
             )
         evolved: Evolved = vars(self)["_evolved"]
         return evolved
+
+    @property
+    def test_accuracy(self) -> float | None:
+        """On `Points`: the accuracy on those that are held out. None if there are none."""
+        return self.evolved.test_accuracy()
 
     def ending_on(self, evolved: Evolved) -> Self:
         """This object, now knowing its individual."""
@@ -123,7 +136,7 @@ class SearchResult(_OfAnIndividual):
 
     Attributes:
         architecture: the best that was found.
-        accuracy: its accuracy.
+        accuracy: its accuracy; on `Points` that on the training points, without the blocks' cost.
         generations: until the first that created an optimum or met the target, or the budget.
         evaluations: μ, then λ(1 + T) for each generation, where T is the training steps, and μ
             more if parents are scored again.
@@ -131,7 +144,8 @@ class SearchResult(_OfAnIndividual):
         seed: with `run`, what replays it.
         run: its index in a sweep.
         start: the best of the initial population.
-        history: each `Improvement`, beginning with the initial population's best.
+        history: each `Improvement`, beginning with the initial population's best. Where
+            blocks have a cost, a fitter network may be less accurate.
     """
 
     architecture: Architecture

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from geonas.base.arrays import Bools
 from geonas.base.errors import InputError
 from geonas.base.notes import collected_notes
-from geonas.compiling.kernels import COMPILABLE
+from geonas.compiling.kernels import is_kernel
 from geonas.search.asktell import Search
 from geonas.search.engine.batch import Batch
 from geonas.search.engine.reading import evolved_in, records_of, result_of
@@ -108,7 +108,7 @@ def is_worth_compiling(plan: SearchPlan, generations: int = 0) -> bool:
 def compiled_runs(plan: SearchPlan, seed: int) -> "CompiledRuns | None":
     """A plan's compiled runs, or None if it needs the plain loop. Only the first loads Numba."""
     scorer = plan.scorer(growth=1) if plan.compiles else None
-    if type(scorer) not in COMPILABLE:
+    if not is_kernel(scorer):
         return None
     from geonas.search.engine.compiled import CompiledRuns
 
@@ -155,9 +155,12 @@ def compiled_records(
     plan = compiled.plan
     runner = compiled.begin(runs)
     audited = len(runs) if plan.audits_every_run else int(audit and plan.is_audited)
+    test_accuracies = []
     for wanted in range(1, audited + 1):
         runner.batch.wanted = wanted
         run = finish(runner, stop).run
-        plan.audit(evolved_in(plan, run, run.recorder.outcome_row))
+        outcome = evolved_in(plan, run, run.recorder.outcome_row)
+        plan.audit(outcome)
+        test_accuracies.append(outcome.test_accuracy())
     runner.batch.wanted = len(runs)
-    return records_of(plan, finish(runner, stop))
+    return records_of(plan, finish(runner, stop), test_accuracies)

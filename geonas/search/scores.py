@@ -117,7 +117,14 @@ def packed_scale(problem: Problem) -> PackedScale:
 
 @compilable
 class FloatScale(NamedTuple):
-    """The scale of scores that are accuracies."""
+    """The scale of scores that are accuracies.
+
+    Attributes:
+        may_fall: whether the best individual can be less accurate than an earlier one, as it can
+            where blocks have a cost.
+    """
+
+    may_fall: bool = False
 
     @property
     def dtype(self) -> Any:
@@ -139,7 +146,7 @@ class FloatScale(NamedTuple):
         return False
 
     def is_news(self, score: float, recorded: float) -> bool:
-        return score >= recorded + TIE
+        return score >= recorded + TIE or (self.may_fall and score < recorded)
 
     def unless_tied(self, score: float, other: float) -> float:
         return other if abs(score - other) <= TIE else score

@@ -3,12 +3,19 @@
 What they draw, and in which order, is part of the result file's format.
 """
 
+import math
+
 from geonas.compiling.kernels import compilable, subroutine
 from geonas.search.weights.block import OwnBlock
 from geonas.search.weights.edges import cut_corner, edge_of, is_void, lay_line, log_uniform
 from geonas.streams.rng import Rng
 
-_RENEWAL = 0.08  # the chance that a step makes its block anew, which gives spare ones a use
+UNDER_CARVING = (0.0, 0.25)
+"""The `renewal` and the `reach` of `move_edge` where carving makes the new blocks.
+
+Among many classes, a block that spreads over wrong ground loses nothing, and slows each evaluation.
+"""
+
 _MOMENTUM = 0.5  # the chance that a step builds on the last one that its neuron kept
 # The chance that any other step is a fine one. Those help little before an accuracy of 0.999, but
 # without them a run stalls near 0.99997.
@@ -27,19 +34,29 @@ def any_wedge(block: OwnBlock, rng: Rng) -> None:
 
 
 @subroutine
-def move_edge(block: OwnBlock, rng: Rng) -> None:
+def move_edge(block: OwnBlock, rng: Rng, renewal: float = 0.08, reach: float = math.inf) -> None:
     """Under the placement free: move one neuron's edge, or if it has none let it cut off a corner.
 
     The block's memory has two floats for each neuron: how far its last step moved either end.
+
+    Args:
+        block: the one that was drawn.
+        rng: the stream for weights.
+        renewal: the chance that the block is made anew instead, which gives spare ones a use.
+        reach: the longest step, as a share of the edge's length.
     """
     neurons = block.neurons
-    if rng.random() >= _RENEWAL:
+    if rng.random() >= renewal:
         memory = block.memory
         neuron = rng.randrange(neurons)
         edge = edge_of(block, neuron, neurons)
         if not is_void(edge):
             at_start, at_stop = _draw_shifts(memory[2 * neuron], memory[2 * neuron + 1], rng)
-            normal = edge.stop - edge.start, at_start - at_stop
+            length = edge.stop - edge.start
+            shrinking = min(1.0, reach * length / max(abs(at_start), abs(at_stop)))
+            at_start *= shrinking
+            at_stop *= shrinking
+            normal = length, at_start - at_stop
             lay_line(block, neuron, edge, normal, (at_start, edge.start))
             memory[2 * neuron] = at_start
             memory[2 * neuron + 1] = at_stop

@@ -20,7 +20,7 @@ from geonas.search.evaluators.areas.bind import area_scorer
 from geonas.search.evaluators.areas.boxes import box_index
 from geonas.search.evaluators.areas.decision import decision_of, predicted_class
 from geonas.search.evaluators.areas.labels import area_difference
-from geonas.search.evaluators.areas.partition import label_tree
+from geonas.search.evaluators.areas.partition import partition
 from geonas.search.scores import TIE
 
 HOUSE = example_problem("house")
@@ -32,6 +32,10 @@ SLOTS = 8
 HAIR = st.sampled_from([0, 0, 0, 1e-16, -1e-15, 3e-15, 1e-13, -1e-9])
 ANGLES = st.integers(0, 7).map(lambda k: k * math.pi / 4) | st.floats(-4, 4)
 BIASES = st.sampled_from([0, 0.1, 0.5, -0.5, 0.6, -0.6, 0.15, 1, -1, 1.2, -2]) | st.floats(-1, 1)
+
+
+def label_tree(regions, classes):
+    return partition(regions, classes)[0]
 
 
 def neuron(angle, bias):

@@ -16,6 +16,7 @@ from geonas.search.engine.developers import Counting, Inheritance
 from geonas.search.engine.loops import AnyMutation, InPlace, OneOperation, Steps
 from geonas.search.engine.recorder import Recorder
 from geonas.search.engine.run import NO_CAP, Replacement, Run
+from geonas.search.evaluators.examples import tiles_of
 from geonas.search.evaluators.formula import FormulaScorer
 from geonas.search.evaluators.validation import NoPoints
 from geonas.search.individuals import new_individuals
@@ -60,7 +61,20 @@ def new_run(plan: SearchPlan, scorer: Any, growth: int | None) -> Run:
             train_steps=plan.train_steps,
         )
     x = new_candidate(problem.classes - 1, problem.r, individuals, network)
-    context = Context(problem, x, population, seen_scale, plan.size, compiled, Stream())
+
+    def examples() -> Any:
+        return scorer.points if plan.learns_points else tiles_of(problem)
+
+    context = Context(
+        problem=problem,
+        candidate=x,
+        population=population,
+        scale=seen_scale,
+        size=plan.size,
+        examples=examples,
+        compiled=compiled,
+        stream=Stream(),
+    )
 
     selection = parts.selection.kernel(context)
     if not parts.selection.archives:
@@ -106,18 +120,22 @@ def _developer(plan: SearchPlan, scorer: Any, context: Context) -> Counting | In
     if not plan.placement.inherits:
         points = NoPoints() if scorer is None else scorer.points
         return Counting(scorer, points, by_gain=plan.resample is None)
+    carves = plan.parts.inner.carves and plan.parts.outer.uses_inner
     own = plan.algorithm.training
     if own is not None:
         step = TrainingStep(own.callee(context.compiled), own.arguments())
+    elif plan.placement.on_bisectors:
+        step = TrainingStep(training.any_wedge, ())
     else:
-        built_in = training.any_wedge if plan.placement.on_bisectors else training.move_edge
-        step = TrainingStep(built_in, ())
+        step = TrainingStep(training.move_edge, training.UNDER_CARVING if carves else ())
     return Inheritance(
         scorer=scorer,
+        points=scorer.points if plan.learns_points else NoPoints(),
         scale=context.scale,
         training=step,
         train_steps=plan.train_steps,
         has_start_weights=plan.start is not None and plan.start.blocks is not None,
+        prunes_start=plan.start is None and carves,
     )
 
 

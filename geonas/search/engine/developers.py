@@ -88,26 +88,31 @@ class Inheritance(NamedTuple):
 
     Attributes:
         scorer: follows the journal of the candidate's blocks.
+        points: the `PointSet` that the scorer counts, or `NoPoints`.
         scale: that of the scores which the selection sees.
         training: the kernel of a training step.
         train_steps: T.
         has_start_weights: whether the initial population gets the blocks in the row `START`.
+        prunes_start: whether it keeps only those of its new blocks that gain.
     """
 
     scorer: BlockScorer
+    points: Any
     scale: Any
     training: Any
     train_steps: int
     has_start_weights: bool
+    prunes_start: bool
 
     def restart(self, x: Candidate, word: int) -> None:
         x.network.rng.state[0] = word
+        self.points.restart(word)
 
     def begin_generation(self) -> None:
         pass
 
     def create(self, x: Candidate) -> tuple[Any, Any]:
-        _create_blocks(x, self.scorer, self.has_start_weights)
+        _create_blocks(x, self.scorer, self.scale, self.has_start_weights, self.prunes_start)
         return self.scorer.scores()
 
     def inherit(self, x: Candidate) -> None:
@@ -135,7 +140,7 @@ class Inheritance(NamedTuple):
 
     def _score_and_train(self, x: Candidate, score: Any, true_score: Any) -> tuple[Any, Any]:
         scores = _evaluate(x.network, self.scorer, self.scale, (score, true_score))
-        if x.must_gain and not scores[0] > score:
+        if x.must_gain and not _gains(self.scale, score, scores[0], x.least_share):
             _fall_back(x, self.scorer)
             scores = score, true_score
         x.must_gain = False
@@ -168,6 +173,13 @@ def _evaluate(
     return scale.unless_tied(score, before[0]), true_score
 
 
+@compilable
+def _gains(scale: Any, before: Any, after: Any, share: float) -> bool:
+    """Whether a score has risen, and by at least a share of the error."""
+    accuracy = scale.accuracy(before)
+    return after > before and scale.accuracy(after) - accuracy >= share * (1 - accuracy)  # type: ignore[no-any-return]
+
+
 @subroutine
 def _fall_back(x: Candidate, scorer: BlockScorer) -> None:
     _take_back(x.network, scorer, 0)
@@ -175,19 +187,29 @@ def _fall_back(x: Candidate, scorer: BlockScorer) -> None:
 
 
 @subroutine
-def _create_blocks(x: Candidate, scorer: BlockScorer, from_start: bool) -> None:
+def _create_blocks(
+    x: Candidate, scorer: BlockScorer, scale: Any, from_start: bool, prunes: bool
+) -> None:
     """Give a candidate the start's blocks, or else as many new ones as its genes count."""
     network = x.network
     network.clear()
     scorer.clear()
-    x.is_crossed = False
-    for cell in range(x.cells):
+    for group in range(len(x.genes)):
         if from_start:
-            for group in range(3 * cell, 3 * cell + 3):
-                network.load_group(x.individuals, START, group)
-        x.settle(cell)
-        _follow(network, scorer, _SCORED)
+            network.load_group(x.individuals, START, group)
+            _follow(network, scorer, _SCORED)
+        for _ in range(x.genes[group] - network.counts[group]):
+            network.journal.clear()
+            network.renew(network.insert(group, network.counts[group]), network.rng)
+            if not prunes:
+                _follow(network, scorer, _SCORED)
+                continue
+            before = scorer.scores()
+            if not _evaluate(network, scorer, scale, before)[0] > before[0]:
+                _take_back(network, scorer, 0)
+                scorer.assume(before[0], before[1])
         network.journal.clear()
+        x.genes[group] = network.counts[group]
 
 
 @compilable

@@ -62,7 +62,7 @@ def result_of(plan: SearchPlan, seed: int, batch: Batch) -> SearchResult:
         "seed": seed,
         "run": batch.first_run,
         "start": from_genes(list(map(int, recorder.start))),
-        "history": _history(run, end),
+        "history": _history(plan, run, end),
     }
     if plan.size is not None:
         return ArchiveResult(
@@ -83,8 +83,8 @@ def result_of(plan: SearchPlan, seed: int, batch: Batch) -> SearchResult:
     return SearchResult(**fields).ending_on(end)
 
 
-def _history(run: Run, end: Evolved) -> tuple[Improvement, ...]:
-    """A run's improvements. Without noise, the last has the final fitness.
+def _history(plan: SearchPlan, run: Run, end: Evolved) -> tuple[Improvement, ...]:
+    """A run's improvements. If it `only_improves`, the last has the final fitness.
 
     Under free weights, ties after the last improvements may have given back a few 1e-13.
     """
@@ -92,7 +92,7 @@ def _history(run: Run, end: Evolved) -> tuple[Improvement, ...]:
     generations = _listed(recorder.history_generations[: recorder.entries])
     scores = _listed(recorder.history_scores[: recorder.entries])
     fitnesses = list(map(recorder.scale.fitness, scores))
-    if not recorder.is_noisy:
+    if plan.only_improves:
         while len(fitnesses) > 1 and fitnesses[-2] >= end.fitness:
             fitnesses.pop()
         fitnesses[-1] = end.fitness
@@ -115,9 +115,12 @@ def accuracies_of(batch: Batch, scores: Sequence[Any]) -> Floats:
     return np.array(list(map(scale.accuracy, distinct.tolist())), float)[which]
 
 
-def records_of(plan: SearchPlan, batch: Batch) -> NDArray[np.void]:
-    """The record of each run of a batch that has ended."""
+def records_of(
+    plan: SearchPlan, batch: Batch, test_accuracies: Sequence[float | None]
+) -> NDArray[np.void]:
+    """The record of each run of a batch that has ended. Only on points is a test accuracy kept."""
     columns = batch.columns._asdict()
+    columns["test_accuracy"] = np.array(test_accuracies, float)
     columns["accuracy"] = accuracies_of(batch, columns["score"])
     if plan.resample is not None:
         is_validated = np.not_equal(columns["validated_at"], NEVER)

@@ -85,7 +85,7 @@ class Evaluator(Part, ABC):
 
     Attributes:
         measures_network: whether it measures a network, and so can follow any placement.
-        takes_points: whether it can score on a validation set.
+        takes_points: whether it can score on a validation set, and on labelled points.
         seconds: roughly what one evaluation takes in the plain loop, for planning.
     """
 
@@ -137,6 +137,12 @@ class Evaluator(Part, ABC):
     ) -> BlockScorer:
         """A new scorer for networks of up to `slots` blocks. Only a kernel can be compiled."""
         raise InputError(f"the evaluator {self.name} cannot score the placement {placement.name}")
+
+    def point_scorer(
+        self, problem: Problem, placement: InheritingPlacement, points: Any, block_cost: float
+    ) -> BlockScorer:
+        """A new scorer that counts the right ones of a `PointSet`, which it has as `points`."""
+        raise NotImplementedError("only an evaluator that `takes_points` has one")
 
     def stands_in(self, placement: Placement) -> bool:
         """Whether it claims a network's fitness without running it, and so has an `audit`."""

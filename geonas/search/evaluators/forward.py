@@ -1,19 +1,21 @@
 """The evaluator `forward`: every candidate runs through the torch modules."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from geonas.base import limits
 from geonas.base.arrays import Floats, Ints
-from geonas.placements.base import InheritingPlacement, Placement
+from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import TAU, Problem, Score
-from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Evaluate
-from geonas.search.evaluators.measured import Build, Measured, builder
+from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit, Evaluate
+from geonas.search.evaluators.examples import PointSet
+from geonas.search.evaluators.measured import BlockList, Build, Measured, builder
+from geonas.search.evaluators.points import point_scores
 from geonas.search.evaluators.runs import RunEvaluator
 from geonas.search.evaluators.validation import Sampling
 from geonas.search.scores import Fitness
@@ -56,6 +58,11 @@ class Forward(Measured):
 
         return ForwardScorer(problem)
 
+    def point_scorer(
+        self, problem: Problem, placement: InheritingPlacement, points: Any, block_cost: float
+    ) -> BlockScorer:
+        return PassesOnPoints(points, problem, placement, self.network_edit, block_cost)
+
     def bind(self, problem: Problem, placement: Placement) -> Evaluate:
         if not placement.by_rule:
             return super().bind(problem, placement)
@@ -76,6 +83,30 @@ class Forward(Measured):
         if placement.by_rule:
             return RealPoints(problem, truth, sampling, PaperModules(problem).on)
         return RealPoints(problem, truth, sampling, whole_networks(builder(problem, placement)))
+
+
+@dataclass
+class PassesOnPoints(BlockList):
+    """A `BlockScorer` for Python that sends the training points through each network."""
+
+    holds_kernels = True
+
+    points: PointSet
+    problem: Problem
+    placement: InheritingPlacement
+    edit: Edit | None
+    block_cost: float
+    blocks: dict[int, WeightedBlock] = field(default_factory=dict)
+
+    def scores(self) -> tuple[float, float]:
+        from geonas.search.evaluators.areas.audit import edited_network
+
+        blocks = list(self.blocks.values())
+        network = edited_network(self.problem, self.placement, self.edit, blocks)
+        predicted = network.predict(np.column_stack([self.points.x, self.points.y]))
+        is_right = predicted.numpy(force=True) == self.points.labels
+        right = [int(part.sum()) for part in np.split(is_right, [self.points.size])]
+        return point_scores(self.points, right, self.block_cost * len(blocks))
 
 
 def whole_networks(build: Build) -> Callable[[Floats], Predictor]:

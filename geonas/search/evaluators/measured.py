@@ -25,34 +25,21 @@ _DIGITS = 13  # of an accuracy by polygons that are sure; rounding to them keeps
 _SAMPLES_PER_FACE = 8
 
 
-class MeasuringScorer:
-    """A `BlockScorer` for Python that only lists the blocks, and measures them all for each score.
+class BlockList:
+    """All of a `BlockScorer` but its `scores`, for Python: it only lists the blocks by slot."""
 
-    Args:
-        problem: what is searched.
-        placement: says how many of a block's numbers are its weights.
-        measure: the fitness of the network that has some blocks, which come sorted.
-    """
-
-    def __init__(
-        self,
-        problem: Problem,
-        placement: Placement,
-        measure: Callable[[Sequence[WeightedBlock]], Fitness],
-    ) -> None:
-        self._problem = problem
-        self._weights = placement.weights_per_block
-        self._measure = measure
-        self._blocks: dict[int, WeightedBlock] = {}
+    placement: Placement
+    blocks: dict[int, WeightedBlock]
 
     def clear(self) -> None:
-        self._blocks.clear()
+        self.blocks = {}
 
     def add(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
-        self._blocks[slot] = WeightedBlock(cell, kind, tuple(weights[: self._weights]))
+        own = tuple(weights[: self.placement.weights_per_block])
+        self.blocks[slot] = WeightedBlock(cell, kind, own)
 
     def remove(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
-        del self._blocks[slot]
+        del self.blocks[slot]
 
     def move(self, slot: int, cell: int, kind: int, old: Vector, new: Vector, scored: bool) -> None:
         self.add(slot, cell, kind, new, scored)
@@ -60,9 +47,18 @@ class MeasuringScorer:
     def assume(self, score: Any, true_score: Any) -> None:
         pass
 
+
+@dataclass
+class MeasuringScorer(BlockList):
+    """A `BlockScorer` that has `measure` give the fitness of all its blocks, sorted, each time."""
+
+    problem: Problem
+    placement: Placement
+    measure: Callable[[Sequence[WeightedBlock]], Fitness]
+
     def scores(self) -> tuple[Any, Any]:
-        fitness = self._measure(sorted(self._blocks.values()))
-        score = pack(self._problem, fitness) if isinstance(fitness, Score) else fitness
+        fitness = self.measure(sorted(self.blocks.values()))
+        score = pack(self.problem, fitness) if isinstance(fitness, Score) else fitness
         return score, score
 
 

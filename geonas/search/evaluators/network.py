@@ -3,12 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from geonas.base import limits
 from geonas.base.errors import InputError, quote
 from geonas.base.notes import note
-from geonas.placements.base import InheritingPlacement, Placement
+from geonas.compiling.kernels import zeros
+from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
+from geonas.placements.free import Free
 from geonas.placements.paper import Paper
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
@@ -16,6 +21,7 @@ from geonas.problem.mcc import check_problem
 from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit, Evaluate
 from geonas.search.evaluators.forward import Forward, RealPoints, whole_networks
 from geonas.search.evaluators.measured import MeasuringScorer, remembering
+from geonas.search.evaluators.points import PointScorer
 from geonas.search.evaluators.runs import Incremental, RunEvaluator
 from geonas.search.evaluators.tables.seats import TableScorer, table_scorer
 from geonas.search.evaluators.validation import Sampling, points_for
@@ -132,6 +138,23 @@ class Tabulated(Forward):
             build = partial(audit.edited_network, problem, edit)
             return MeasuringScorer(problem, placement, lambda blocks: self.measure(build(blocks)))
         return wedge_scorer(problem, tables)
+
+    def point_scorer(
+        self, problem: Problem, placement: InheritingPlacement, points: Any, block_cost: float
+    ) -> BlockScorer:
+        from geonas.search.evaluators.areas.bind import decision_for
+
+        decision = decision_for(problem, self.edit)
+        if decision is None:
+            return super().point_scorer(problem, placement, points, block_cost)
+        seated = []
+        if placement.on_bisectors:  # the lines are read from the torch network
+            seats = product(range(3), range(problem.n))
+            every_block = [WeightedBlock(0, kind, (wedge,)) for kind, wedge in seats]
+            seated = Free().blocks_of(placement.network(problem, every_block))
+        lines_at = np.reshape([block.weights for block in seated], (-1, Free.weights_per_block))
+        covers = np.zeros((len(points.x), problem.classes - 1), np.int32)
+        return PointScorer(points, decision, lines_at, covers, block_cost, zeros(2))
 
     def bind(self, problem: Problem, placement: Placement) -> Evaluate:
         return self.run_evaluator(problem, placement, None).evaluate

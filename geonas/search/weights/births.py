@@ -4,12 +4,12 @@ import math
 from typing import Any, NamedTuple
 
 from geonas.compiling.kernels import compilable, subroutine
-from geonas.search.weights.block import OwnBlock
 from geonas.search.weights.edges import cut_corner, edge_of, is_void, log_uniform, point_in_disk
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below
 
-_SIZES = (1, 6)  # octaves
+SIZES = (1, 6)
+"""The octaves of a new block's size."""
 
 
 @compilable
@@ -32,16 +32,15 @@ class FreeBirths(NamedTuple):
     @subroutine
     def create(self, network: Any, slot: int, rng: Rng) -> None:
         block = network.block_in(slot)
+        cos, sin = any_direction(rng)
         x, y = point_in_disk(rng)
-        length = math.sqrt(x * x + y * y)
-        cos = x / length
-        sin = y / length
-        x, y = point_in_disk(rng)
-        size = log_uniform(rng, _SIZES)
+        size = log_uniform(rng, SIZES)
         if block.neurons == 1:  # a segment of the disk, of height `size`
             x = (1 - size) * cos
             y = (1 - size) * sin
-        shape_block(block, (x, y), (cos, sin), size)
+        for neuron in range(block.neurons):
+            dx, dy, on_x, on_y = new_line(block.neurons, neuron, (x, y), (cos, sin), size)
+            block.set_line(neuron, dx, dy, on_x, on_y)
 
     @subroutine
     def modify(self, network: Any, slot: int, old_neurons: int, rng: Rng) -> None:
@@ -61,24 +60,34 @@ class FreeBirths(NamedTuple):
             network.renew(slot, rng)
 
 
+@compilable
+def any_direction(rng: Rng) -> tuple[float, float]:
+    """The cos and sin of a uniform angle."""
+    x, y = point_in_disk(rng)
+    length = math.sqrt(x * x + y * y)
+    return x / length, y / length
+
+
 @subroutine
-def shape_block(
-    block: OwnBlock, point: tuple[float, float], direction: tuple[float, float], size: float
-) -> None:
-    """Give a block the shape of a new one, at a point and facing in a direction of length 1.
+def new_line(
+    neurons: int,
+    neuron: int,
+    point: tuple[float, float],
+    direction: tuple[float, float],
+    size: float,
+) -> tuple[float, float, float, float]:
+    """One line of a new block at a point, which faces in a direction, as `set_line` takes it.
 
     An A's line goes through the point. A B opens from it by 2 atan(size). A C is an equilateral
     triangle around it, whose incircle has the diameter `size`.
     """
     x, y = point
     cos, sin = direction
-    for neuron in range(block.neurons):
-        dx, dy, back = cos, sin, 0.0
-        if block.neurons == 2:
-            side = 2 * neuron - 1
-            dx = size * cos + side * sin
-            dy = size * sin - side * cos
-        elif block.neurons == 3:
-            back = size / 2
-            cos, sin = (-cos - math.sqrt(3) * sin) / 2, (math.sqrt(3) * cos - sin) / 2
-        block.set_line(neuron, dx, dy, x - back * dx, y - back * dy)
+    if neurons == 1:
+        return cos, sin, x, y
+    if neurons == 2:
+        side = 2 * neuron - 1
+        return size * cos + side * sin, size * sin - side * cos, x, y
+    for _ in range(neuron):
+        cos, sin = (-cos - math.sqrt(3) * sin) / 2, (math.sqrt(3) * cos - sin) / 2
+    return cos, sin, x - size / 2 * cos, y - size / 2 * sin

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from geonas.base.errors import CheckFailed
+from geonas.measure.labelled import measure_points
 from geonas.measure.piece_probes import probe_pieces
 from geonas.measure.polygons import measure_polygons, measure_weights
 from geonas.network.classifier import Network
@@ -45,10 +46,14 @@ def check_accuracy(
     An edit may have added hooks, which the polygons would refuse, so it gets a forward pass.
     """
     network = edited_network(problem, placement, edit, blocks)
-    real = measure_polygons(network).accuracy if edit is None else forward_accuracy(network)
+    if not problem.has_areas:
+        real = measure_points(network).accuracy
+    else:
+        real = measure_polygons(network).accuracy if edit is None else forward_accuracy(network)
+    witness = "polygons give" if problem.has_areas else "forward pass gives"
     if not abs(real - accuracy) <= TOLERANCE:
         raise CheckFailed(
             f"the evaluator network gives a network of {abbreviate(network.architecture)} with "
-            f"free weights on {problem} the accuracy {accuracy!r}, but its polygons give {real!r}. "
-            "Use the evaluator polygons or forward, which measure each network afresh"
+            f"free weights on {problem} the accuracy {accuracy!r}, but its {witness} {real!r}. "
+            "Use the evaluator forward, which measures each network afresh"
         )

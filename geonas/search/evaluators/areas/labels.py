@@ -52,6 +52,16 @@ class LabelTree(NamedTuple):
 
 
 @subroutine
+def class_at(tree: LabelTree, x: float, y: float) -> int:
+    """The class of a point."""
+    node = 0
+    while node >= 0:
+        line = line_at(tree.lines, node)
+        node = tree.above[node] if x * line.cos + y * line.sin > line.bias else tree.below[node]
+    return -node
+
+
+@subroutine
 def area_difference(
     tree: LabelTree, corners: Corners, polygon: Polygon, plus: int, minus: int
 ) -> float:

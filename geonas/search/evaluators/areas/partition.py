@@ -4,16 +4,22 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 import shapely
 
 from geonas.base.arrays import Floats
 from geonas.compiling.kernels import zeros
+from geonas.problem.disk import Problem
 from geonas.search.evaluators.areas import convex
 from geonas.search.evaluators.areas.convex import ON_LINE, Line, Polygon
 from geonas.search.evaluators.areas.labels import NOT_TALLIED, LabelTree
+
+Triangles: TypeAlias = list[list[tuple[float, ...]]]
+"""For each class, the x and y of the three corners of each of its triangles."""
 
 _BORDERS_TRIED = 8  # as a node's line, beside the two axes
 _FEWEST_TALLIED = 8  # tiles under a node. Fewer are as quick to visit as a tally is to test for
@@ -51,19 +57,33 @@ class _Tile:
     tally: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
 
 
-def label_tree(regions: Sequence[Any], classes: int) -> LabelTree:
-    """The tree of a Shapely region for each class from 1. What none covers has the last class."""
+@lru_cache(maxsize=8)
+def partition_of(problem: Problem) -> tuple[LabelTree, Triangles]:
+    """`partition` for a problem's regions."""
+    return partition(problem.regions[:-1], problem.classes)
+
+
+def partition(regions: Sequence[Any], classes: int) -> tuple[LabelTree, Triangles]:
+    """The tree of a Shapely region for each class from 1, and its tiles in the disk as triangles.
+
+    What no region covers has the last class.
+    """
     tiles = _cut_along(_borders(regions))
     leaves = [tile for tile in tiles if not tile.parts]
+    triangles: Triangles = [[] for _ in range(classes)]
     for tile, label in zip(leaves, _classes_of(leaves, regions, classes), strict=True):
         tile.tally[label] = tile.area_in_disk
+        first, *others = zip(*tile.corners, strict=True)
+        if tile.area_in_disk > ON_LINE:
+            triangles[label - 1] += [(*first, *b, *c) for b, c in pairwise(others)]
     for tile in reversed(tiles):  # parts before wholes
         for part in tile.parts:
             for label, size in part.tally.items():
                 tile.tally[label] += size
         if len(tile.tally) > 1:
             tile.leaves = sum(part.leaves for part in tile.parts)
-    return _flattened([tile for tile in tiles if tile is tiles[0] or len(tile.tally) > 1])
+    nodes = [tile for tile in tiles if tile is tiles[0] or len(tile.tally) > 1]
+    return _flattened(nodes), triangles
 
 
 def _borders(regions: Sequence[Any]) -> Floats:
