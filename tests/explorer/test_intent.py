@@ -112,7 +112,7 @@ def test_a_held_arrow_key_queues_nothing(app, line):
     assert math.degrees(network.blocks[0][0].angle) == pytest.approx(75)
 
 
-def test_back_undoes(app):
+def test_undo_takes_back_a_search_an_example_and_a_number(app):
     app.drag(app.handle("B", 1, 1), 285)
     by_hand = app.address
     steps = [
@@ -125,7 +125,7 @@ def test_back_undoes(app):
         step()
         app.settle()
         assert app.address != by_hand
-        app.back()
+        app["undo"].click()
         expect(app.handle("B", 1, 1)).to_have_attribute("aria-valuenow", "285")
         expect(app.count("B", 1)).to_have_value("3")
         expect(app["r"]).to_have_value("2")
@@ -133,7 +133,7 @@ def test_back_undoes(app):
     app["undo"].click()
     app.shows("0.825821610")
     expect(app["undo"]).to_be_disabled()
-    app.navigate("history.forward()")
+    app["redo"].click()
     expect(app.handle("B", 1, 1)).to_have_attribute("aria-valuenow", "285")
 
 

@@ -1,6 +1,7 @@
 """Undo takes back one thing that the user did, and nothing else, however quick the hand."""
 
 import pytest
+import shapely
 from playwright.sync_api import expect
 
 import geonas
@@ -14,7 +15,7 @@ def degrees(handle):
     return float(handle.get_attribute("aria-valuenow"))
 
 
-def test_a_key_just_after_back_moves_from_the_undone_place(app, line):
+def test_a_key_just_after_undo_moves_from_the_undone_place(app, line):
     app.open(LARGE)
     handle = app.handle("B", 1, 1)
     start = degrees(handle)
@@ -22,7 +23,7 @@ def test_a_key_just_after_back_moves_from_the_undone_place(app, line):
         handle.press("ArrowRight")
     app.settle()
     line.hold("scene")
-    app.back()
+    app.page.keyboard.press("Control+z")
     expect(app["undo"]).to_be_disabled()
     app.page.keyboard.press("ArrowRight")
     line.release()
@@ -68,18 +69,28 @@ def test_every_one_of_many_edits_is_undone(app):
     assert app.address["seed"] == "1"
 
 
-def test_back_undoes_an_edit_that_follows_a_flood_of_addresses(app):
-    """Browsers limit how often a page may write its address, and a new entry counts as well."""
-    app.page.evaluate("""async () => {
-      const type = (id, value) => {
-        document.getElementById(id).value = value;
-        document.getElementById(id).dispatchEvent(new Event("input"));
-      };
-      for (let k = 1; k <= 40; k += 1) await type("x", k / 100);
-      type("seed", 7);
-    }""")
+def test_back_and_forward_neither_undo_nor_redo(app):
+    opening = app.address
+    app.open("#seed=2")
+    unmoved = app.address
+    app.drag(app.handle("B", 1, 1), 285)
+    app.drag(app.handle("B", 1, 2), 255)
+    assert app.address != unmoved
+    app["undo"].click(click_count=2)
+    app.page.reload()
+    assert app.address == unmoved
     app.back()
-    assert (app.address["seed"], app.address["point"]) == ("1", "0.4,0.55")
+    assert app.address == opening
+    app.navigate("history.forward()")
+    assert app.address == unmoved
+
+
+def test_the_browser_asks_before_it_leaves_what_no_address_can_hold(app):
+    may_leave = """() => dispatchEvent(new Event("beforeunload", { cancelable: true }))"""
+    assert app.page.evaluate(may_leave)
+    app.drop({"coast.wkt": shapely.Point(0, 0).buffer(0.5, quad_segs=6500).wkt})
+    expect(app["problem-name"]).to_have_text("coast")
+    assert app.address == {} and not app.page.evaluate(may_leave)
 
 
 def test_a_number_of_two_digits_is_one_edit(app):
@@ -113,7 +124,7 @@ def test_r_outlives_a_painted_problem(app):
     expect(app["r"]).to_have_value("5")
 
 
-@pytest.mark.parametrize("leave", ["back", "escape"])
+@pytest.mark.parametrize("leave", ["undo", "escape"])
 def test_a_block_keeps_the_focus_when_the_zoom_changes(app, leave):
     app.open(f"{LARGE}&wedge=2")
     handle = app.handle("B", 1, 2)
@@ -121,8 +132,8 @@ def test_a_block_keeps_the_focus_when_the_zoom_changes(app, leave):
     for _ in range(4):
         handle.press("ArrowRight")
     assert app.address["wedge"] == "6"
-    if leave == "back":
-        app.back()
+    if leave == "undo":
+        app.page.keyboard.press("Control+z")
         expect(handle).to_have_attribute("aria-valuenow", f"{start:g}")
         assert app.address["wedge"] == "2"
     else:

@@ -31,20 +31,18 @@ export class EditHistory {
     return this.isOpen(gesture) ? this.#open.before : present;
   }
 
-  // Takes note that `present` becomes `next`, and returns whether that is a new step to undo.
-  // A gesture that has come back to where it began leaves no step.
+  // Takes note that `present` becomes `next`. A gesture that has come back to where it began leaves no step.
   record(gesture, present, next) {
     if (!this.isOpen(gesture)) this.#open = { gesture, before: present, recorded: false };
     const wasRecorded = this.#open.recorded;
     this.#open.recorded = !sameDocument(this.#open.before, next);
-    if (this.#open.recorded === wasRecorded) return false;
+    if (this.#open.recorded === wasRecorded) return;
     if (wasRecorded) {
       this.#past.pop();
-      return false;
+    } else {
+      this.#past.push(this.#open.before);
+      this.#future = [];
     }
-    this.#past.push(this.#open.before);
-    this.#future = [];
-    return true;
   }
 
   // The document so many steps on, or back if they are negative, as far as the history reaches.

@@ -117,9 +117,6 @@ export const settled = () => new Promise((resolve) => inTurn(() => resolve(inten
 // Edits
 
 const documentOf = (whole) => pick(whole, DOCUMENT_FIELDS);
-let stepRecorded = () => {};
-
-export const onUndoableStep = (listener) => (stepRecorded = listener);
 
 // Makes an edit that can be undone. `fieldsFor(intent)` gives the fields that change, or a promise of them.
 //
@@ -136,7 +133,7 @@ export function edit(
     const start = afresh ? edits.before(gesture, documentOf(intent)) : {};
     function commit(fields) {
       const next = updated(intent, { ...start, ...fields });
-      if (edits.record(gesture, documentOf(intent), documentOf(next))) stepRecorded();
+      edits.record(gesture, documentOf(intent), documentOf(next));
       intent = next;
       if (replaces) replacements += 1;
     }
