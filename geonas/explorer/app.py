@@ -7,7 +7,7 @@ The routes under /api/ are the page's own, and change with it. `requests.py` has
     point                  Every layer's output at a point
     search                 A run's frames
     beginning              The first of those, quickly. If more follow, `stop` is "unfinished".
-    draw                   Shapes with one more polygon
+    draw, corner           Shapes with one more polygon, or with a corner moved
     svg, network, problem  A file to download
     open                   What an uploaded file holds
 """
@@ -25,10 +25,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from geonas.base.errors import InputError
-from geonas.explorer import menus, problems, scenes, searches, uploads
+from geonas.explorer import drawing, menus, problems, scenes, searches, uploads
 from geonas.explorer.networks import is_fitted, network_of
 from geonas.explorer.request_queue import RequestQueue
-from geonas.explorer.requests import MOST_BYTES, Point, Run, State, Stroke, Upload
+from geonas.explorer.requests import MOST_BYTES, CornerMove, Point, Run, State, Stroke, Upload
 from geonas.network.file import network_text
 from geonas.plots.style import render
 from geonas.plots.views import view_figure
@@ -95,7 +95,7 @@ def create_app(stopping: asyncio.Event) -> FastAPI:
     searching = RequestQueue(2, stopping)  # these may all be waiting for the compiler
     measuring = RequestQueue(2, stopping)
     reading = RequestQueue(2, stopping)
-    drawing = RequestQueue(1, stopping)  # matplotlib's settings are global
+    plotting = RequestQueue(1, stopping)  # matplotlib's settings are global
 
     async def fit(request: Request, state: State) -> None:
         """Slow fits have a queue of their own, so that they hold up nothing else."""
@@ -123,7 +123,7 @@ def create_app(stopping: asyncio.Event) -> FastAPI:
     @app.post("/api/svg")
     async def svg(state: State, request: Request, rim: bool = False) -> Response:
         await fit(request, state)
-        picture = await drawing.run(request, _picture, (state, rim))
+        picture = await plotting.run(request, _picture, (state, rim))
         return Response(picture, media_type="image/svg+xml")
 
     @app.post("/api/network")
@@ -139,7 +139,11 @@ def create_app(stopping: asyncio.Event) -> FastAPI:
 
     @app.post("/api/draw")
     async def draw(stroke: Stroke, request: Request) -> object:
-        return await reading.run(request, problems.draw, stroke)
+        return await reading.run(request, drawing.draw, stroke)
+
+    @app.post("/api/corner")
+    async def corner(move: CornerMove, request: Request) -> object:
+        return await reading.run(request, drawing.move_corner, move)
 
     @app.post("/api/open")
     async def open_file(upload: Upload, request: Request) -> object:

@@ -16,6 +16,8 @@ from geonas.search import parts
 from geonas.search.algorithm import Algorithm
 from geonas.search.evaluators.validation import RESAMPLES
 
+_BACKGROUND = "#c4c9d0"  # of shapes: a grey that is no class's colour
+
 
 @cache
 def setup() -> dict[str, Any]:
@@ -34,6 +36,7 @@ def setup() -> dict[str, Any]:
             "file": requests.MOST_FILE_BYTES,
         },
         "colours": [class_colour(k + 1) for k in range(requests.MOST_CLASSES)],
+        "background": _BACKGROUND,
         **examples(),
         "placements": list(map(_placement, PLACEMENTS)),
         "settings": _settings(),

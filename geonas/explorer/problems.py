@@ -1,10 +1,8 @@
-"""From a request to its problem and back, and drawing on a problem of shapes."""
+"""From a request to its problem, and back."""
 
 import json
 from functools import lru_cache
 from typing import Any
-
-import shapely
 
 from geonas.base.errors import InputError
 from geonas.explorer.requests import (
@@ -16,16 +14,10 @@ from geonas.explorer.requests import (
     Labelling,
     Run,
     State,
-    Stroke,
 )
 from geonas.problem.disk import Problem
 from geonas.problem.file import parse_problem, problem_data
 from geonas.problem.mcc import Mcc, check_problem
-from geonas.problem.regions import polygon_parts
-from geonas.problem.shapes import Shapes
-
-_AROUND_THE_DISK = shapely.box(-1, -1, 1, 1)
-_REDRAW = "Undo takes back a corner, and Esc all of them"
 
 
 def problem_asked(classes: int, request: State | Run) -> Problem:
@@ -37,14 +29,15 @@ def problem_asked(classes: int, request: State | Run) -> Problem:
         return Mcc(classes, request.r)
     if labels is not None:
         return check_problem(Problem(labels.triangles, labels.segments, classes, name=labels.name))
-    shapes = _read_shapes(request.shapes)
+    shapes = read_shapes(request.shapes)
     if shapes.classes != classes:
         raise InputError(f"shapes: they have {shapes.classes} classes, not {classes}")
     return shapes
 
 
 @lru_cache(maxsize=8)
-def _read_shapes(text: str) -> Problem:
+def read_shapes(text: str) -> Problem:
+    """The problem in a request's `shapes`."""
     problem = parse_problem(text)
     if problem.has_faces:
         raise InputError("shapes must be GeoJSON or WKT, but this labels wedges")
@@ -84,33 +77,3 @@ def _shapes_text(problem: Problem) -> str:
             f"{MOST_FILE_BYTES:,}. Use geonas plot for more"
         )
     return text
-
-
-def draw(stroke: Stroke) -> dict[str, Any]:
-    """The `shapes` and `classes` after a polygon has been drawn over whatever lay there.
-
-    A new class comes before the last, which is always the rest of the disk.
-    """
-    polygon = shapely.Polygon(stroke.corners)
-    if not polygon.is_valid:
-        raise InputError(f"the outline crosses itself or encloses nothing. {_REDRAW}")
-    if polygon.distance(shapely.Point(0, 0)) >= 1:
-        raise InputError(f"the polygon lies outside the disk. {_REDRAW}")
-    drawn = polygon_parts(polygon & _AROUND_THE_DISK)
-    before = None if stroke.shapes is None else _read_shapes(stroke.shapes)
-    regions = list(before.regions[:-1]) if before else []
-    names = list(before.class_names) if before else [""]
-    label = stroke.label
-    if label is None:
-        regions.append(shapely.MultiPolygon())
-        names.insert(-1, "")
-        label = len(regions)
-    if label > len(names):
-        raise InputError(f"label must be at most {len(names)}, not {label}")
-    regions = [
-        polygon_parts(region | drawn if number == label else region - drawn)
-        for number, region in enumerate(regions, 1)
-    ]
-    name = before.name if before else ""
-    after = Shapes(regions, name=name, class_names=names, classes=len(names))
-    return {**problem_fields(after), "classes": after.classes}

@@ -123,6 +123,14 @@ class Stroke(Request):
     label: Annotated[int, Field(ge=1)] | None = None
 
 
+class CornerMove(Request):
+    """Move a `corner` of the `shapes` to another point."""
+
+    shapes: str
+    corner: tuple[Number, Number]
+    to: tuple[Number, Number]
+
+
 class Upload(Request):
     """The bytes of a network, a problem or an architecture.
 

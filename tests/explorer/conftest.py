@@ -157,6 +157,15 @@ class Explorer:
         self.page.mouse.move(*self.at(1.2, degrees), steps=3)
         self.page.mouse.up()
 
+    def swipe(self, start, stop):
+        """Move a finger from one pixel to another. Only Chromium can."""
+        chromium = self.page.context.new_cdp_session(self.page)
+        for k in range(6):
+            x, y = (a + (b - a) * k / 5 for a, b in zip(start, stop, strict=True))
+            touch = {"type": "touchMove" if k else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+            chromium.send("Input.dispatchTouchEvent", touch)
+        chromium.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
     def download(self, name):
         return self.saved_by(self[f"save-{name}"].click)
 

@@ -254,21 +254,10 @@ def test_files_open(app, root):
 
 def test_a_phone_keeps_the_disk_in_view_and_scrolls_beside_it(visit):
     app = visit(390, 664, has_touch=True, is_mobile=True).open()
-    touch = app.page.context.new_cdp_session(app.page)
-
-    def swipe(start, stop):
-        for k in range(6):
-            x, y = (a + (b - a) * k / 5 for a, b in zip(start, stop, strict=True))
-            kind = "touchMove" if k else "touchStart"
-            touch.send(
-                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
-            )
-        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-    swipe(app.at(1.2, 15), app.at(1.2, 75))
+    app.swipe(app.at(1.2, 15), app.at(1.2, 75))
     expect(app.handle("B", 1, 1)).to_have_attribute("aria-valuenow", "75")
     assert app.page.evaluate("scrollY") == 0
-    swipe(app.at(1.6, 200), app.at(1.6, 160))
+    app.swipe(app.at(1.6, 200), app.at(1.6, 160))
     app.page.wait_for_function("() => scrollY > 30")
     app["seed"].fill("-1")
     app["step"].click()  # a tap would only stop the swipe's glide

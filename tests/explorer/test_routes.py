@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from starlette.exceptions import HTTPException
@@ -16,6 +17,7 @@ import geonas
 from geonas.explorer.request_queue import RequestQueue, stop_if_abandoned
 from geonas.explorer.server import _listen
 from geonas.explorer.serving import ExplorerServer
+from geonas.problem.file import parse_problem
 
 STATE = {"r": 2, "architecture": "0,3,0;1,3,0"}
 LABELS = {"triangles": [1, 1, 2, 3, 2, 1, 3, 2, 2, 3], "segments": [1, 2, 2, 1, 3, 3, 3, 1, 2, 2]}
@@ -109,6 +111,40 @@ def test_a_point_is_traced_through_every_neuron(ask):
     assert point["blocks"] == [[[], [1, 0, 0], []], [[0], [0, 0, 0], []]]
     assert point["neurons"][0][1][:2] == [[1, 1], [0, 1]]
     assert not point["onEdge"] and ask("point", state=STATE, x=0.0, y=0.5)["onEdge"]
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 30), st.tuples(*[st.integers(-10, 10).map(lambda k: k / 10)] * 2))
+def test_any_corner_can_go_anywhere_and_the_shapes_stay_a_problem(ask, number, to):
+    first = ask("draw", corners=[(-0.6, -0.4), (0.7, -0.3), (0, 0.7)])
+    shapes = ask("draw", shapes=first["shapes"], corners=[(0, 0), (0.6, 0), (0.5, 0.5)])["shapes"]
+    corners = shapely.get_coordinates(parse_problem(shapes).regions).tolist()
+    moved = ask("corner", shapes=shapes, corner=corners[number % len(corners)], to=to)
+    one, two, _ = parse_problem(moved["shapes"]).regions
+    assert (one & two).area < 1e-9 < (one | two).area
+
+
+def test_a_moved_corner_keeps_a_border_shared_and_covers_what_it_reaches(ask):
+    def moved(corner, to):
+        return parse_problem(ask("corner", shapes=shapes, corner=corner, to=to)["shapes"]).regions
+
+    wall = shapely.box(-0.5, -0.5, 0.5, 0)
+    shapes = f"{wall.wkt}\n{shapely.Polygon([(-0.2, 0), (0.2, 0), (0, 0.4)]).wkt}"
+    for corner, to in [((0.2, 0), (0.2, 0.1)), ((0.2, 0), (0.2, -0.2))]:
+        whole = shapely.union_all(moved(corner, to))
+        assert whole.geom_type == "Polygon" and not whole.interiors
+    below, above, _ = moved((0, 0.4), (0, -0.4))
+    assert (above.area, below.area) == pytest.approx((0.08, wall.area - 0.08))
+
+
+def test_a_polygon_that_would_do_nothing_or_leave_nothing_is_refused(ask):
+    def refusal(polygon, label):
+        return ask("draw", shapes=shapes, corners=polygon.exterior.coords[1:], label=label)["error"]
+
+    shapes = shapely.box(0, 0, 0.5, 0.5).wkt
+    assert "belongs to class 1 already" in refusal(shapely.box(0, 0, 0.2, 0.2), 1)
+    assert "outside the disk" in refusal(shapely.box(0.9, 0.9, 1, 1), 1)
+    assert "only the background" in refusal(shapely.box(-1, -1, 1, 1), 2)
 
 
 def test_uploads_are_told_apart(ask, root):

@@ -12,6 +12,7 @@ import geonas
 
 TRIANGLE = [(-0.6, -0.4), (0.7, -0.3), (0.0, 0.7)]
 SQUARE = [(0.0, 0.0), (0.5, 0.0), (0.5, 0.5), (0.0, 0.5)]
+ASIDE = [(0.2, -0.5), (0.7, -0.5), (0.3, -0.8)]  # clear of the other two
 BOW_TIE = [(-0.5, -0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, 0.5)]
 SHORT = 60  # generations, which need no compiling
 
@@ -26,6 +27,25 @@ def evolved(problem, generations=SHORT, **settings):
 def click_corners(app, corners):
     for corner in corners:
         app.page.mouse.click(*app.pixel(corner))
+
+
+def draw(app, corners):
+    click_corners(app, [*corners, corners[0]])
+    app.settle()
+
+
+def drag_corner(app, *path):
+    app.page.mouse.move(*app.pixel(path[0]))
+    app.page.mouse.down()
+    for point in path[1:]:
+        app.page.mouse.move(*app.pixel(point), steps=2)
+        app.settle()
+    app.page.mouse.up()
+
+
+def regions(app):
+    """Those of the downloaded problem, without the background."""
+    return geonas.load_problem(app.download("problem")).regions[:-1]
 
 
 def assert_region(region, expected):
@@ -115,7 +135,7 @@ def test_polygons_are_drawn_with_a_quick_hand_undone_and_played(app, line):
     app["undo"].click()
     expect(app["classes"]).to_have_value("2")
     app["max_generations"].fill(str(SHORT))
-    app.page.get_by_label("Paint class 2", exact=True).click()
+    app["background"].click()
     click_corners(app, SQUARE)  # and it is left open
     app["end"].click()
     expect(app["progress"]).to_contain_text(f"Generation {SHORT}")
@@ -136,8 +156,88 @@ def test_an_outline_that_crosses_itself_keeps_its_corners_and_starts_no_search(a
     assert not {"step", "shapes"} & set(app.address)
     app["undo"].click()
     app["close-polygon"].click()
-    [region, _] = geonas.load_problem(app.download("problem")).regions
+    [region] = regions(app)
     assert_region(region, shapely.Polygon(BOW_TIE[:3]))
+
+
+def test_a_brush_keeps_its_meaning_as_classes_come_and_go(app):
+    def background_colour():
+        return app["regions"].locator("path").last.get_attribute("fill")
+
+    app["draw"].click()
+    draw(app, TRIANGLE)
+    colour = background_colour()
+    expect(app["palette"].locator("button:visible")).to_have_text(
+        ["1", "New class", "Background", "Close", "Discard"]
+    )
+    app["new-class"].click()
+    draw(app, ASIDE)
+    app["undo"].click()
+    expect(app["classes"]).to_have_value("2")
+    expect(app["draft"].locator(".corner")).to_have_count(0)
+    draw(app, ASIDE)
+    first, second = regions(app)
+    assert_region(first, shapely.Polygon(TRIANGLE))
+    assert_region(second, shapely.Polygon(ASIDE))
+    assert background_colour() == colour
+    expect(app["class-names"]).to_contain_text("class 3, background")
+
+    app["background"].click()
+    draw(app, [(-x, y) for x, y in ASIDE])
+    expect(app["error"]).to_contain_text("changes nothing, as all of it belongs to the background")
+    app.page.get_by_label("Paint class 2", exact=True).click()
+    app["close-polygon"].click()
+    assert len(regions(app)[1].geoms) == 2
+
+
+def test_open_corners_are_closed_or_kept_whatever_is_pressed(app):
+    open_corners = app["draft"].locator(".corner")
+    app["draw"].click()
+    click_corners(app, SQUARE[:2])
+    app["draw"].click(click_count=2)
+    click_corners(app, SQUARE[2:])
+    app.page.keyboard.press("Escape")
+    expect(open_corners).to_have_count(0)
+    app["undo"].click()
+    app["preset"].select_option("xor")
+    app["undo"].click()
+    expect(open_corners).to_have_count(4)
+    app["draw"].click()
+    app["undo"].click()
+    app.page.keyboard.press("Enter")
+    assert_region(regions(app)[0], shapely.Polygon(SQUARE[:3]))
+
+    app["new-class"].click()
+    click_corners(app, ASIDE)
+    with_corners = app.address
+    app.back()
+    app.navigate("history.forward()")
+    app.page.reload()
+    assert app.address == with_corners
+    expect(open_corners).to_have_count(3)
+    assert_region(regions(app)[1], shapely.Polygon(ASIDE))  # the download has closed it
+
+    click_corners(app, [(-x, y) for x, y in ASIDE])
+    app["draw"].click()
+    expect(app["draw"]).to_have_attribute("aria-pressed", "false")
+    expect(open_corners).to_have_count(0)
+    assert len(regions(app)[1].geoms) == 2
+
+
+def test_corners_move_and_leave_no_trace_on_their_way(app):
+    app["draw"].click()
+    click_corners(app, [*ASIDE[:2], (0, -0.8)])
+    drag_corner(app, (0, -0.8), ASIDE[2])
+    expect(app["draft"].locator(".corner")).to_have_count(3)
+    app["close-polygon"].click()
+    app["new-class"].click()
+    draw(app, SQUARE)
+    drag_corner(app, SQUARE[1], (0.4, -0.7), (0.8, 0.0))  # by way of the first class
+    first, second = regions(app)
+    assert_region(first, shapely.Polygon(ASIDE))
+    assert_region(second, shapely.Polygon([SQUARE[0], (0.8, 0.0), *SQUARE[2:]]))
+    app["undo"].click()
+    assert_region(regions(app)[1], shapely.Polygon(SQUARE))
 
 
 def test_wkt_and_geojson_open_and_far_shapes_can_be_fitted(app):
@@ -210,6 +310,9 @@ def test_a_finger_draws_on_a_small_phone(visit):
     for corner in [*TRIANGLE, near_the_first]:
         app.page.touchscreen.tap(*app.pixel(corner))
     expect(app["score"]).to_have_text("of the disk's area")
+    app.swipe(app.pixel(TRIANGLE[2]), app.pixel((0.0, 0.2)))
+    assert app.page.evaluate("scrollY") == 0
+    assert_region(regions(app)[0], shapely.Polygon([*TRIANGLE[:2], (0.0, 0.2)]))
     for name in ("disk", "play", "new-class"):
         expect(app[name]).to_be_in_viewport(ratio=0.99)
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 360

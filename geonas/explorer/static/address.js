@@ -1,7 +1,7 @@
 // An intent as the part of an address after #, and back.
 
 import { limits, placements, settings, shapeExamples } from "./api.js";
-import { listed, same, sum } from "./dom.js";
+import { listed, range, same, sum } from "./dom.js";
 import { wholeNumber } from "./fields.js";
 import { readArchitecture, readText } from "./files.js";
 import {
@@ -17,6 +17,7 @@ import {
 } from "./intent.js";
 import { SPEEDS } from "./player.js";
 import { parseSetting } from "./settings.js";
+import { TOOLS } from "./tools.js";
 
 const MOST_CHARACTERS = 1_000_000; // Firefox takes no longer address
 
@@ -35,7 +36,15 @@ function parsePoint(text) {
   return pair;
 }
 
-// How to read each field that says how the network is shown, or at which frame.
+function parseCorners(text) {
+  const coordinates = numbers(text);
+  const count = coordinates.length / 2;
+  if (!Number.isInteger(count) || count > limits.corners || !coordinates.every(usable))
+    throw new Error(`It must be up to ${limits.corners} pairs of numbers.`);
+  return range(count).map((k) => coordinates.slice(2 * k, 2 * k + 2));
+}
+
+// How to read each field that is no part of the network or the search's settings.
 const VIEW = {
   point: parsePoint,
   layer: oneOf("It", ["decisions", "labels"]),
@@ -45,6 +54,9 @@ const VIEW = {
   handles: wholeNumber("It", 0, limits.classes),
   speed: oneOf("It", Object.keys(SPEEDS)),
   step: wholeNumber("It", 0, Number.MAX_SAFE_INTEGER),
+  tool: oneOf("It", Object.keys(TOOLS)),
+  brush: wholeNumber("It", 0, limits.classes),
+  corners: parseCorners,
 };
 
 const NETWORK = [

@@ -5,8 +5,9 @@ import { $, html, on, range, swatch, write } from "./dom.js";
 import { setArchitecture, setCount, setPlacement } from "./edits.js";
 import { bindText, setFault, wholeNumber } from "./fields.js";
 import { readArchitecture } from "./files.js";
-import { BY_HAND, KINDS, cellsOf, placementOf, stateOf } from "./intent.js";
+import { BY_HAND, KINDS, cellsOf, hasWedges, placementOf, stateOf } from "./intent.js";
 import { scene } from "./replies.js";
+import { classColour } from "./shapes.js";
 import { edit, intent, replacements, watch } from "./store.js";
 
 // The rules of a field for one kind of block in one cell.
@@ -57,7 +58,7 @@ function bindCounts() {
   every.className = "every";
   $("cells").append(every, ...rows);
   watch(
-    (classes, reply) => {
+    (classes, reply, shapes) => {
       const known = reply?.classes === classes ? reply : null;
       rows.forEach((row, k) => {
         row.toggleAttribute("hidden", k >= classes - 1);
@@ -68,21 +69,21 @@ function bindCounts() {
         ? ` I, J and ε\u00a0=\u00a0${known.epsilon} are the terms of Lemma 3.2.`
         : "";
       $("last-class").replaceChildren(
-        swatch(colours[classes - 1]),
+        swatch(classColour(shapes, classes)),
         `Class ${classes} wins where no cell fires.${lemma}`,
       );
     },
-    () => [intent.classes, scene.reply],
+    () => [intent.classes, scene.reply, intent.shapes],
   );
 
   // A free block is nothing without its weights, so it cannot be added by a count.
   watch(
-    (isFree, onShapes) => {
+    (isFree, onWedges) => {
       document.body.classList.toggle("free", isFree);
       for (const input of $("cells").querySelectorAll("input")) input.disabled = isFree;
-      $("architecture").disabled = onShapes;
+      $("architecture").disabled = !onWedges;
     },
-    () => [Boolean(intent.weights), Boolean(intent.shapes)],
+    () => [Boolean(intent.weights), hasWedges(intent)],
   );
 }
 
@@ -126,12 +127,12 @@ function bindPlacement() {
     edit((now) => setPlacement(now, name));
   });
   watch(
-    (name, onShapes) => {
-      options.forEach((option, k) => (option.disabled = onShapes && !placements[k].takesShapes));
+    (name, onWedges) => {
+      options.forEach((option, k) => (option.disabled = !onWedges && !placements[k].takesShapes));
       $("placement").value = name;
       $("inheritance").hidden = !placementOf(intent)?.inherits;
     },
-    () => [intent.placement, Boolean(intent.shapes)],
+    () => [intent.placement, hasWedges(intent)],
   );
 }
 

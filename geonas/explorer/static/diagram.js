@@ -6,6 +6,7 @@ import { colours } from "./api.js";
 import { $, clamp, on, placeIn, range, same, set, svg, write } from "./dom.js";
 import { KINDS } from "./intent.js";
 import { trace } from "./replies.js";
+import { classColour } from "./shapes.js";
 import { hand, hold, watch } from "./store.js";
 
 const X = { blocks: 22, gate: 208, hidden: 254, bar: 274, end: 340 };
@@ -99,7 +100,7 @@ function build({ rows, bottom, radius }) {
   });
   const outputs = rows.map(({ y }, c) =>
     withParts(
-      { class: "output", color: colours[c], "data-class": c + 1 },
+      { class: "output", "data-class": c + 1 },
       {
         halo: svg("rect", {
           class: "halo",
@@ -174,6 +175,7 @@ function light(point, layout, { cells, outputs }) {
   });
   const most = Math.max(...point.probabilities);
   outputs.forEach(({ node, hidden, bar, chance }, c) => {
+    set(node, { color: classColour(trace.asked.state.shapes, c + 1) });
     node.classList.toggle("won", c + 1 === point.predicted);
     write(hidden, point.hidden[c].toFixed(1));
     write(chance, point.probabilities[c].toFixed(2));

@@ -1,13 +1,13 @@
 // Drawing the disk: its regions, its mistakes, the traced point and the block that is lit.
 
-import { colours } from "./api.js";
+import { background, colours } from "./api.js";
 import { $, placed, range, set, svg } from "./dom.js";
 import { bindView } from "./fields.js";
 import { KINDS, angleOf, labelsOf, plainCells, wedgesOf, zoomOf } from "./intent.js";
 import { firingPieces, freeBlocks } from "./neurons.js";
 import { bisector, facePiece, projection, ringsPath } from "./projection.js";
 import { scene } from "./replies.js";
-import { readShapes } from "./shapes.js";
+import { classColour, readShapes } from "./shapes.js";
 import { hand, intent, watch } from "./store.js";
 
 const WEDGES_IN_A_PATH = 60; // so that a small change repaints a small part of the disk
@@ -23,17 +23,16 @@ const AROUND_THE_DISK = [
 
 export let view = null; // the projection that is on the screen
 
-const solid = (label) => colours[label - 1];
-const striped = (label) => `url(#stripes-${label})`;
+const stripesId = (colour) => `stripes-${colour.slice(1)}`;
+const solid = (label) => classColour(scene.asked.shapes, label);
+const striped = (label) => `url(#${stripesId(solid(label))})`;
 
 // Makes a group hold these paths, each { key, label, d }, and leaves alone those that it has already.
 function fillGroup(group, paths, fillOf) {
   const old = new Map([...group.children].map((node) => [node.dataset.key, node]));
   for (const { key, label, d } of paths.filter((path) => path.d)) {
-    const node =
-      old.get(key) ??
-      group.appendChild(svg("path", { "data-key": key, "data-class": label, fill: fillOf(label) }));
-    set(node, { d });
+    const node = old.get(key) ?? group.appendChild(svg("path", { "data-key": key, "data-class": label }));
+    set(node, { d, fill: fillOf(label) });
     old.delete(key);
   }
   for (const node of old.values()) node.remove();
@@ -206,11 +205,11 @@ function drawPoint(node, point) {
   if (place) placed(node, place);
 }
 
-function stripes(fill, k) {
+function stripes(fill) {
   return svg(
     "pattern",
     {
-      id: `stripes-${k + 1}`,
+      id: stripesId(fill),
       width: 4.5,
       height: 4.5,
       patternUnits: "userSpaceOnUse",
@@ -228,7 +227,7 @@ function scaleNote() {
 }
 
 export function drawDisk() {
-  $("patterns").append(...colours.map(stripes));
+  $("patterns").append(...[...colours, background].map(stripes));
   bindView("layer");
   bindView("rim");
   watch(
@@ -244,13 +243,13 @@ export function drawDisk() {
       const half = hasHandles ? HALF_SIDE.withHandles : HALF_SIDE.bare;
       set($("disk"), { viewBox: [-half, -half, 2 * half, 2 * half].join(" ") });
     },
-    () => [view.n > 0 && hand.tool !== "draw"],
+    () => [view.n > 0 && intent.tool !== "draw"],
   );
   watch(drawRegions, () => [
     scene.reply,
-    hand.tool !== null || intent.layer === "labels",
+    intent.tool !== null || intent.layer === "labels",
     view,
-    hand.tool && intent.problem,
+    intent.tool && intent.problem,
   ]);
   watch(drawLit, () => [hand.lit, scene.reply, view, intent.angles, intent.seats]);
   watch(

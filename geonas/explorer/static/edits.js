@@ -9,10 +9,12 @@ import {
   byGroup,
   cellsOf,
   fromState,
+  hasWedges,
   labelsOf,
   padded,
   placementOf,
   plainCells,
+  problemFields,
   searchPlacementOf,
   wedgesOf,
 } from "./intent.js";
@@ -20,29 +22,33 @@ import {
 // Whatever changes the network or the search's settings ends the search that is being shown.
 const NO_SEARCH = { step: null, playing: false };
 
-// The blocks forget where they were. On shapes nothing but a search can place one, so none is left.
+// A tool shows the labels in place of the decisions, so it goes when there is another network to see.
+export const NO_TOOL = { tool: null, corners: [] };
+
+// The blocks forget where they were. Without wedges nothing but a search can place one, so none is left.
 function unplaced(intent) {
   const fields = { placement: searchPlacementOf(intent).name, angles: null, weights: null, seats: null };
-  if (!intent.shapes) return fields;
+  if (hasWedges(intent)) return fields;
   return { ...fields, weights: [], cells: padded(range(intent.classes - 1).map(() => [0, 0, 0])) };
 }
 
-// Sets any of `classes`, `r`, `problem` and `shapes`. The blocks stay where they are, if they can.
+// Sets any of `classes`, `r` and the `problemFields`. The blocks stay where they are, if they can.
 export function setProblem(intent, fields) {
   const next = { ...intent, ...fields };
   const blocksFit = intent.weights ? next.classes === intent.classes : wedgesOf(next) === wedgesOf(intent);
-  const placement = next.shapes ? FREE_PLACEMENT.name : intent.placement;
+  const placement = hasWedges(next) ? intent.placement : FREE_PLACEMENT.name;
   return { ...NO_SEARCH, ...fields, ...(blocksFit ? { placement } : unplaced(next)) };
 }
 
 export function backToMcc(intent) {
-  if (!intent.shapes) return setProblem(intent, { problem: null });
-  return { ...NO_SEARCH, shapes: null, ...unplaced({ placement: BY_HAND }), cells: padded([]) };
+  const mcc = problemFields({});
+  if (hasWedges(intent)) return setProblem(intent, mcc);
+  return { ...NO_SEARCH, ...mcc, ...unplaced({ placement: BY_HAND }), cells: padded([]) };
 }
 
-// Shapes with no block yet.
-export function startShapes(intent, { shapes, classes }) {
-  return { ...NO_SEARCH, shapes, classes, problem: null, ...unplaced({ shapes, classes }) };
+// A problem without wedges, and no block yet.
+export function startProblem(problem) {
+  return { ...NO_SEARCH, classes: problem.classes, ...problemFields(problem), ...unplaced(problem) };
 }
 
 export const setNetwork = (state) => ({ ...NO_SEARCH, ...fromState(state) });
@@ -56,7 +62,7 @@ export function setCount(intent, kind, count, only) {
 }
 
 export function setArchitecture(intent, cells) {
-  if (intent.shapes)
+  if (!hasWedges(intent))
     throw new Error("On shapes, blocks get their weights from a search. Press Play, or open a network file.");
   if (intent.problem && cells.length !== intent.classes - 1) {
     throw new Error(

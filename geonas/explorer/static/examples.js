@@ -2,9 +2,9 @@
 
 import { presets, sentences, shapeExamples } from "./api.js";
 import { $, html, on, same, write } from "./dom.js";
-import { setNetwork, startShapes } from "./edits.js";
+import { NO_TOOL, setNetwork, startProblem } from "./edits.js";
 import { fromState, stateOf } from "./intent.js";
-import { edit, intent, putToolAway, replacements, watch } from "./store.js";
+import { edit, intent, replacements, watch } from "./store.js";
 
 const ON_OWN_SHAPES = "Press Play to evolve a network for these shapes, or draw more of them.";
 
@@ -16,7 +16,7 @@ const networks = Object.entries(presets).map(([name, preset]) => ({
 
 const shapes = shapeExamples.map((example) => ({
   name: example.name,
-  fieldsFor: (now) => startShapes(now, example),
+  fieldsFor: () => startProblem(example),
   isShown: (state) => state.shapes === example.shapes,
 }));
 
@@ -38,8 +38,7 @@ export function bindExamples() {
   );
   on("preset", "change", () => {
     const { fieldsFor } = examples.find(({ name }) => name === $("preset").value);
-    putToolAway();
-    edit((now) => ({ ...fieldsFor(now), wedge: 0 }), { replaces: true });
+    edit(() => ({ ...fieldsFor(), ...NO_TOOL, wedge: 0 }), { replaces: true });
   });
   watch(
     (name) => ($("preset").value = name),

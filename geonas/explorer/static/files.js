@@ -2,12 +2,13 @@
 
 import { ask, limits } from "./api.js";
 import { $, grouped, html, listed, on, same } from "./dom.js";
-import { setArchitecture, setNetwork, setProblem } from "./edits.js";
+import { whenClosed } from "./drawing.js";
+import { NO_TOOL, setArchitecture, setNetwork, setProblem } from "./edits.js";
 import { fieldsAreSound } from "./fields.js";
-import { cellsOf, plainCells, stateOf } from "./intent.js";
+import { cellsOf, plainCells, problemFields, stateOf } from "./intent.js";
 import { scene } from "./replies.js";
 import { pictureOfDisk } from "./snapshot.js";
-import { edit, hand, hold, mention, putToolAway, say, settled, warn } from "./store.js";
+import { edit, hand, hold, mention, say, settled, warn } from "./store.js";
 
 const KEEP_DOWNLOAD_MS = 10_000;
 const ADVICE_TO_FIT = /[^.]*add --fit\b[^.]*/; // the command's sentence, for which the page has a button
@@ -45,8 +46,8 @@ export async function readArchitecture(text) {
 }
 
 // The intent with a problem file's problem.
-function withProblem(now, { classes, r, problem, shapes }) {
-  return { ...now, ...setProblem(now, { classes, r: r ?? now.r, problem, shapes }) };
+function withProblem(now, file) {
+  return { ...now, ...setProblem(now, { classes: file.classes, r: file.r ?? now.r, ...problemFields(file) }) };
 }
 
 // The intent with a network file's blocks, on the problem of another file if there is one.
@@ -92,7 +93,6 @@ function withFiles(now, found) {
 // Opens files as one edit. With `mayFit`, shapes that lie outside the disk are moved and scaled into it.
 function open(files, mayFit = false) {
   if (!files.length) return;
-  putToolAway();
   const readOrFit = (file) =>
     read(file).catch((error) => {
       if (mayFit && ADVICE_TO_FIT.test(error.message)) return read(file, true);
@@ -103,7 +103,7 @@ function open(files, mayFit = false) {
     const next = withFiles(now, found);
     const notes = found.flatMap((file) => file.notes);
     if (notes.length) mention(notes.join(". "));
-    return next;
+    return { ...next, ...NO_TOOL };
   }
   function failed({ message }) {
     if (mayFit || !ADVICE_TO_FIT.test(message)) return warn(message);
@@ -133,6 +133,7 @@ async function networkFile(now) {
   return file;
 }
 
+const problemFileName = ({ shapes }) => (shapes ? "problem.geojson" : "problem.json");
 const problemFile = (now) => ask("problem", stateOf(now), { read: "blob" });
 
 async function share(addressOf) {
@@ -161,8 +162,6 @@ export function bindFiles(addressOf) {
   }
   on("save-svg", "click", () => download(() => "regions.svg", pictureOfDisk));
   on("save-network", "click", () => download(() => "network.json", networkFile));
-  on("save-problem", "click", () =>
-    download(({ shapes }) => (shapes ? "problem.geojson" : "problem.json"), problemFile),
-  );
+  on("save-problem", "click", () => whenClosed(() => download(problemFileName, problemFile)));
   on("share", "click", () => share(addressOf));
 }

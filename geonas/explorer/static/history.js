@@ -5,9 +5,11 @@
 
 import { same } from "./dom.js";
 
-// Seats follow from the rest, so they make no difference that is worth undoing.
-const sameDocument = (one, other) =>
-  Object.keys(one).every((name) => name === "seats" || same(one[name], other[name]));
+// The fields in which two documents differ. Seats follow from the rest, so they do not count.
+const differences = (one, other) =>
+  Object.keys(one).filter((name) => name !== "seats" && !same(one[name], other[name]));
+
+const addsToPolygon = (before, after) => after.corners.length && same(differences(before, after), ["corners"]);
 
 export class EditHistory {
   #past = [];
@@ -35,7 +37,7 @@ export class EditHistory {
   record(gesture, present, next) {
     if (!this.isOpen(gesture)) this.#open = { gesture, before: present, recorded: false };
     const wasRecorded = this.#open.recorded;
-    this.#open.recorded = !sameDocument(this.#open.before, next);
+    this.#open.recorded = differences(this.#open.before, next).length > 0;
     if (this.#open.recorded === wasRecorded) return;
     if (wasRecorded) {
       this.#past.pop();
@@ -43,6 +45,11 @@ export class EditHistory {
       this.#past.push(this.#open.before);
       this.#future = [];
     }
+  }
+
+  // Makes the latest step, which has closed a polygon, take in the steps that placed its corners.
+  absorbCorners() {
+    while (this.#past.length > 1 && addsToPolygon(this.#past.at(-2), this.#past.at(-1))) this.#past.pop();
   }
 
   // The document so many steps on, or back if they are negative, as far as the history reaches.

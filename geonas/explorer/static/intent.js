@@ -3,11 +3,12 @@
 // Blocks go by group: the A, B and C blocks of cell 1 are groups 0, 1 and 2.
 
 import { limits, placements, presets, settings } from "./api.js";
-import { range, sum } from "./dom.js";
+import { clamp, pick, range, sum } from "./dom.js";
 
 export const KINDS = ["A", "B", "C"];
 export const NEW_CELL = [1, 1, 1];
 export const BY_HAND = "custom"; // in place of a placement, once the user has moved a block
+export const BACKGROUND = 0; // as a brush: the last class of shapes, whatever its number
 
 const USUAL_PLACEMENT = placements[0];
 export const FREE_PLACEMENT = placements.find(({ takesShapes }) => takesShapes);
@@ -30,14 +31,28 @@ export function byGroup(cells, values) {
   return cells.flat().map((count) => remaining.splice(0, count));
 }
 
+// The problem is Mcc, unless one of these fields holds the user's own. The server has the same names for them.
+const OWN_PROBLEMS = ["problem", "shapes"];
+
+// Those fields as `source` has them, with null for the others.
+export const problemFields = (source) =>
+  Object.fromEntries(OWN_PROBLEMS.map((name) => [name, source[name] ?? null]));
+
+const ownFieldOf = (intent) => OWN_PROBLEMS.find((name) => intent[name]);
+
+export const ownProblemOf = (intent) => intent[ownFieldOf(intent)] ?? null;
+
+// Without wedges, every block has free weights, which only a search or a file can give it.
+export const hasWedges = ({ shapes }) => !shapes;
+
 // The fields of an intent that stand for a state of the server's.
-export function fromState({ r, problem, shapes, architecture, placement, angles, weights }) {
+export function fromState(state) {
+  const { r, architecture, placement, angles, weights } = state;
   const cells = plainCells(architecture);
   const fields = {
     classes: cells.length + 1,
     r: r ?? 2,
-    problem: problem ?? null,
-    shapes: shapes ?? null,
+    ...problemFields(state),
     cells: padded(cells),
     placement,
     angles: angles ? byGroup(cells, angles) : null,
@@ -60,6 +75,7 @@ const OPENING_DOCUMENT = {
   // seats: each group's directions as the server has placed them, or null until it has.
   ...fromState(Object.values(presets)[0]),
   search: Object.fromEntries(settings.map(({ name, usual }) => [name, usual])),
+  corners: [], // of the polygon that is being drawn
   step: null, // the frame of the search that the network comes from
 };
 
@@ -73,6 +89,8 @@ const OPENING_VIEW = {
   snap: true,
   speed: "normal",
   playing: false,
+  tool: null, // the name of the one in use; see tools.js
+  brush: 1, // the class that the tool gives, or BACKGROUND
 };
 
 export const OPENING = { ...OPENING_DOCUMENT, ...OPENING_VIEW };
@@ -80,10 +98,15 @@ export const DOCUMENT_FIELDS = Object.keys(OPENING_DOCUMENT);
 
 export const cellsOf = ({ classes, cells }) => cells.slice(0, classes - 1);
 
-// The number of wedges, which is 0 for shapes.
-export function wedgesOf({ classes, r, problem, shapes }) {
-  if (shapes) return 0;
-  return problem ? problem.triangles.length : 2 * r * classes;
+export function wedgesOf(intent) {
+  if (!hasWedges(intent)) return 0;
+  return intent.problem ? intent.problem.triangles.length : 2 * intent.r * intent.classes;
+}
+
+// The brush, among those that the tool now offers. To Draw, the class M is a new one.
+export function brushOf({ tool, brush, classes, shapes }) {
+  if (tool === "paint") return clamp(brush, 1, classes);
+  return shapes ? Math.min(brush, classes, limits.classes - 1) : 1;
 }
 
 export const zoomOf = (intent) => (intent.wedge <= wedgesOf(intent) ? intent.wedge : 0);
@@ -102,7 +125,7 @@ export function placementOf({ placement }) {
 }
 
 export function searchPlacementOf(intent) {
-  return intent.shapes ? FREE_PLACEMENT : (placementOf(intent) ?? USUAL_PLACEMENT);
+  return hasWedges(intent) ? (placementOf(intent) ?? USUAL_PLACEMENT) : FREE_PLACEMENT;
 }
 
 // Each group's directions, with null for a block that has no seat yet.
@@ -117,10 +140,7 @@ export function anglesOf(intent) {
 
 export const angleOf = (intent, { group, index }) => anglesOf(intent)?.[group]?.[index] ?? null;
 
-function problemOf({ r, problem, shapes }) {
-  if (shapes) return { shapes };
-  return problem ? { problem } : { r };
-}
+const problemOf = (intent) => pick(intent, [ownFieldOf(intent) ?? "r"]);
 
 // The request for the network.
 export function stateOf(intent) {
@@ -168,7 +188,7 @@ export function searchOf(intent) {
 
 // Each face's class, triangles first. Mcc's are known only from a scene of it.
 export function labelsOf(intent, scene) {
-  if (intent.shapes) return null;
+  if (!hasWedges(intent)) return null;
   if (intent.problem) return [...intent.problem.triangles, ...intent.problem.segments];
   return scene?.classes === intent.classes && scene.state.r === intent.r ? scene.labels : null;
 }

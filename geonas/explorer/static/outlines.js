@@ -7,7 +7,7 @@ import { KINDS, handlesOf, plainCells } from "./intent.js";
 import { animateChanges } from "./motion.js";
 import { edgesOf, freeBlocks } from "./neurons.js";
 import { scene } from "./replies.js";
-import { hand, intent, watch } from "./store.js";
+import { intent, watch } from "./store.js";
 
 const STEPS = 200; // along an edge, which a magnified rim bends
 
@@ -61,6 +61,6 @@ export function drawOutlines() {
       if (intent.step !== null && state !== drawn.state) animateChanges(drawn.chips, chips);
       drawn = { chips, state };
     },
-    () => [scene.reply?.state, handlesOf(intent), !hand.tool && intent.layer === "decisions", view],
+    () => [scene.reply?.state, handlesOf(intent), !intent.tool && intent.layer === "decisions", view],
   );
 }

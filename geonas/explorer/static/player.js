@@ -2,12 +2,12 @@
 
 import { unreachable } from "./api.js";
 import { $, clamp, grouped, on, percent, same, set } from "./dom.js";
+import { whenClosed } from "./drawing.js";
 import { takeFrame } from "./edits.js";
 import { bindView, fieldsAreSound } from "./fields.js";
 import { BY_HAND, searchPlacementOf, stateOf } from "./intent.js";
 import { isUnfinished, run, runOf, scene } from "./replies.js";
-import { adjust, edit, inTurn, intent, putToolAway, say, watch } from "./store.js";
-import { canClosePolygon, closePolygon } from "./tools.js";
+import { adjust, edit, intent, say, watch } from "./store.js";
 
 export const SPEEDS = {
   slow: { milliseconds: 1000, frames: 1 },
@@ -33,10 +33,9 @@ const frameOf = (now) => runOf(now)?.frames[now.step];
 
 // Moves to the frame that `target(intent)` names. The move that starts a search is an edit.
 function go(target, playing = false) {
-  closePolygon();
-  inTurn(() => {
-    if (!fieldsAreSound() || canClosePolygon()) return; // if it still can, it was refused
-    putToolAway();
+  whenClosed(() => {
+    if (!fieldsAreSound()) return;
+    adjust({ tool: null });
     if (run.refusal) run.retry();
     const move = { step: clamp(target(intent), 0, lastStepOf(intent)), playing };
     if (intent.step !== null) return adjust(move);

@@ -3,15 +3,16 @@
 import { view } from "./disk.js";
 import { $, on, placeIn, range } from "./dom.js";
 import { blockAt, moveBlock } from "./handles.js";
-import { adjust, hand, hold } from "./store.js";
-import { addCorner, paintAlong } from "./tools.js";
+import { adjust, hold, intent } from "./store.js";
+import { TOOLS } from "./tools.js";
 
 const SLIP = 4; // pixels that a click may move, and still be no drag
 
 const placeOf = (event) => placeIn("disk", event);
+const tool = () => TOOLS[intent.tool];
 
-// The pointer while it is down: where it began, the handle that it took, its latest place, and whether it has moved.
-// It is also the gesture of the edits that it makes.
+// The pointer while it is down: the event of its `start`, its `pointerType`, the `handle` that it took, its
+// `place` and its `previous` one, and whether it has `moved`. It is also the gesture of the edits that it makes.
 let press = null;
 
 // The point under a place, to the fewest decimals that keep it there and in its face; or null beside the disk.
@@ -28,41 +29,45 @@ function pointAt(place) {
   return roundings.find(staysInPlace) ?? point;
 }
 
-// A finger scrolls the page, unless it lands on a handle or paints.
+// A finger scrolls the page, unless it lands on a handle or a tool holds it.
 function onTouch(event) {
-  const paints = hand.tool === "paint" && view.fromScreen(placeOf(event.touches[0])).face !== null;
-  if (paints || event.target.closest(".block")) event.preventDefault();
+  const isHeld = event.target.closest(".block") || tool()?.holdsFingerAt(placeOf(event.touches[0]));
+  if (isHeld) event.preventDefault();
 }
 
 function onDown(event) {
   if (event.button !== 0 || !event.isPrimary) return;
-  press = { start: event, handle: event.target.closest(".block"), place: placeOf(event), moved: false };
+  const place = placeOf(event);
+  const handle = event.target.closest(".block");
+  press = { start: event, pointerType: event.pointerType, handle, place, previous: place, moved: false };
   $("disk").setPointerCapture(event.pointerId);
-  if (press.handle) press.handle.focus({ preventScroll: true });
-  else if (hand.tool === "paint") paintAlong(press.place, press.place, press);
+  if (handle) handle.focus({ preventScroll: true });
+  else tool()?.down?.(press);
+}
+
+function follow(event) {
+  press.previous = press.place;
+  press.place = placeOf(event);
+  press.moved ||= Math.hypot(event.clientX - press.start.clientX, event.clientY - press.start.clientY) > SLIP;
 }
 
 function onMove(event) {
   if (!event.isPrimary) return;
-  const place = placeOf(event);
-  if (press)
-    press.moved ||=
-      Math.hypot(event.clientX - press.start.clientX, event.clientY - press.start.clientY) > SLIP;
+  if (press) follow(event);
   if (press?.handle) {
-    const { angle } = view.fromScreen(place);
+    const { angle } = view.fromScreen(press.place);
     if (press.moved) moveBlock(blockAt(press.handle), () => angle, press);
-  } else if (press && hand.tool === "paint") {
-    paintAlong(press.place, place, press);
-    press.place = place;
+  } else if (press && tool()) {
+    tool().move?.(press);
   } else if (event.pointerType !== "touch") {
-    hold({ point: hand.tool ? null : pointAt(place), lit: blockAt(event.target) });
+    hold({ point: tool() ? null : pointAt(placeOf(event)), lit: blockAt(event.target) });
   }
 }
 
 function onUp(event) {
-  if (!press || press.handle) return;
-  if (hand.tool === "draw") return addCorner(placeOf(event), event.pointerType);
-  const point = hand.tool || press.moved ? null : pointAt(placeOf(event));
+  if (!press || press.handle || !event.isPrimary) return;
+  if (tool()) return tool().up?.(press);
+  const point = press.moved ? null : pointAt(press.place);
   if (point) adjust({ point });
 }
 

@@ -1,11 +1,11 @@
 // The controls for the problem: M, r, and the way back to Mcc.
 
-import { colours, limits } from "./api.js";
+import { limits } from "./api.js";
 import { $, html, on, range, swatch } from "./dom.js";
 import { backToMcc, setProblem } from "./edits.js";
 import { bindText, wholeNumber } from "./fields.js";
 import { wedgesOf } from "./intent.js";
-import { className, readShapes } from "./shapes.js";
+import { classColour, className, readShapes } from "./shapes.js";
 import { edit, intent, watch } from "./store.js";
 
 function parseClasses(text) {
@@ -33,7 +33,7 @@ function showProblem(labelling, shapes, classes, wedges) {
   $("problem-name").textContent = (shapes ? readShapes(shapes) : labelling)?.name || "Your own problem";
   $("wedge-count").textContent = shapes ? "" : `${wedges} wedges`;
   const named = range(shapes ? classes : 0).map((k) =>
-    html("span", {}, swatch(colours[k]), className(shapes, k + 1)),
+    html("span", {}, swatch(classColour(shapes, k + 1)), className(shapes, k + 1)),
   );
   $("class-names").replaceChildren(...named);
 }

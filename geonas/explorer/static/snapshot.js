@@ -1,10 +1,9 @@
 // The disk as it is on the screen, as an SVG file that stands alone.
 
-import { colours } from "./api.js";
 import { $, range, set, svg } from "./dom.js";
 import { scene } from "./replies.js";
-import { className } from "./shapes.js";
-import { hand, intent, refresh, watch } from "./store.js";
+import { classColour, className } from "./shapes.js";
+import { intent, refresh, watch } from "./store.js";
 
 const STYLES = [
   "fill",
@@ -51,14 +50,14 @@ function colourKey(label) {
   const x = -145 + (290 / KEYS_IN_A_LINE) * column;
   const y = FIRST_LINE + LINE * Math.ceil(label / KEYS_IN_A_LINE);
   return [
-    svg("circle", { cx: x + 3, cy: y - 2.4, r: 3, fill: colours[label - 1] }),
+    svg("circle", { cx: x + 3, cy: y - 2.4, r: 3, fill: classColour(intent.shapes, label) }),
     svg("text", { x: x + 9, y, "font-size": 7 }, className(intent.shapes, label)),
   ];
 }
 
 function picture() {
   const shown =
-    hand.tool || intent.layer === "labels" ? "Labels" : `Decisions, accuracy ${$("accuracy").textContent}`;
+    intent.tool || intent.layer === "labels" ? "Labels" : `Decisions, accuracy ${$("accuracy").textContent}`;
   const caption = `${shown}. ${$("scale").textContent}.`;
   const keys = range(intent.classes).flatMap((k) => colourKey(k + 1));
   const height = FIRST_LINE + LINE * (1 + Math.ceil(intent.classes / KEYS_IN_A_LINE)) - TOP;

@@ -12,9 +12,6 @@ export let hand = {
   point: null, // the point under the pointer
   lit: null, // the block or neuron whose region is shown
   focused: null, // the block whose handle has the focus
-  tool: null, // "paint" or "draw"
-  brush: 1, // the tool's class; 0 draws a new one
-  corners: [], // of the polygon that is being drawn
   notice: null, // a message about the latest action
   downloads: 0, // how many are under way
 };
@@ -60,9 +57,6 @@ function updated(old, fields) {
 export function hold(fields) {
   hand = updated(hand, fields);
 }
-
-// A tool shows the labels in place of the decisions, so it goes when there is another network to see.
-export const putToolAway = () => hold({ tool: null, corners: [] });
 
 // Changes the intent without an edit to undo: for how it is shown, and for what follows from the server's replies.
 export function adjust(fields) {
@@ -123,10 +117,17 @@ const documentOf = (whole) => pick(whole, DOCUMENT_FIELDS);
 // gesture: see history.js.
 // afresh: whether the edit takes the place of the gesture's earlier ones, as 25 does of the 2 that was typed first.
 // replaces: whether it replaces the document as a whole.
+// mayClose: whether it may close the open polygon, which Undo then takes back whole.
 // failed: is given the error, if there is one.
 export function edit(
   fieldsFor,
-  { gesture = {}, afresh = false, replaces = false, failed = (error) => warn(error.message) } = {},
+  {
+    gesture = {},
+    afresh = false,
+    replaces = false,
+    mayClose = false,
+    failed = (error) => warn(error.message),
+  } = {},
 ) {
   hold({ notice: null });
   inTurn(() => {
@@ -134,6 +135,7 @@ export function edit(
     function commit(fields) {
       const next = updated(intent, { ...start, ...fields });
       edits.record(gesture, documentOf(intent), documentOf(next));
+      if (mayClose && intent.corners.length && !next.corners.length) edits.absorbCorners();
       intent = next;
       if (replaces) replacements += 1;
     }
@@ -158,7 +160,6 @@ export function travel(steps) {
 // Begins anew, with an empty history.
 export function startOver(whole) {
   adjust(whole);
-  putToolAway();
   hold({ notice: null });
   edits = new EditHistory();
   replacements += 1;

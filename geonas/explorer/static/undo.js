@@ -2,14 +2,8 @@
 
 import { $, on } from "./dom.js";
 import { hasFault } from "./fields.js";
-import { edits, hand, hold, intent, travel, watch } from "./store.js";
+import { edits, intent, travel, watch } from "./store.js";
 import { stateOf } from "./intent.js";
-
-// Takes back the last corner of a polygon that is being drawn, or else the last edit.
-function undo() {
-  if (hand.corners.length) hold({ corners: hand.corners.slice(0, -1) });
-  else travel(-1);
-}
 
 // The browser's own undo would change whichever field was typed in last, wherever the focus is.
 function onKey(event) {
@@ -20,11 +14,11 @@ function onKey(event) {
   event.preventDefault();
   if (key === "y" || event.shiftKey) travel(1);
   else if (hasFault(field)) travel(0);
-  else undo();
+  else travel(-1);
 }
 
 export function bindUndo() {
-  on("undo", "click", undo);
+  on("undo", "click", () => travel(-1));
   on("redo", "click", () => travel(1));
   document.addEventListener("keydown", onKey);
   watch(
@@ -32,6 +26,6 @@ export function bindUndo() {
       $("undo").disabled = !canUndo;
       $("redo").disabled = !canRedo;
     },
-    () => [edits.canUndo || hand.corners.length > 0, edits.canRedo],
+    () => [edits.canUndo, edits.canRedo],
   );
 }

@@ -5,7 +5,7 @@ import { $, on, placeIn } from "./dom.js";
 import { wedgesOf, zoomOf } from "./intent.js";
 import { modulo, wedgeAt } from "./projection.js";
 import { scene } from "./replies.js";
-import { adjust, hand, intent, watch } from "./store.js";
+import { adjust, intent, watch } from "./store.js";
 
 // If an element stands for a wrong face, zooms to it and pins a wrong point there. Returns whether it does.
 export function zoomToWrongFace(element) {
@@ -16,7 +16,7 @@ export function zoomToWrongFace(element) {
 }
 
 function onDoubleClick(event) {
-  if (hand.tool || !view.n) return;
+  if (intent.tool || !view.n) return;
   // The disk captures the pointer, so the event's target is never the marker.
   if (zoomToWrongFace(document.elementFromPoint(event.clientX, event.clientY))) return;
   const { angle, face } = view.fromScreen(placeIn("disk", event));
