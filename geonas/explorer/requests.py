@@ -132,11 +132,7 @@ class CornerMove(Request):
 
 
 class Upload(Request):
-    """The bytes of a network, a problem or an architecture.
-
-    `name` is only ever shown. `fit` moves and scales a file of shapes into the disk.
-    """
+    """The bytes of a network, a problem or an architecture. `name` is only ever shown."""
 
     name: Annotated[str, Field(max_length=255)] = ""
     data: Base64Bytes
-    fit: bool = False

@@ -13,6 +13,7 @@ from geonas.explorer.requests import Upload
 from geonas.files.text import decode_text, json_fields, located, parse_json, tidy
 from geonas.network.file import parse_network
 from geonas.problem.architecture import Architecture
+from geonas.problem.disk import Problem
 from geonas.problem.file import parse_problem
 
 _JSON_KEY = re.compile(r'"[^"\n]*"\s*:')
@@ -58,12 +59,24 @@ def _from_text(text: str, upload: Upload) -> dict[str, Any]:
 def _network(text: str) -> dict[str, Any]:
     network = parse_network(text)
     check_architecture(network.architecture, with_weights=True)
-    return {"kind": "network", **problem_fields(network.problem), **network_fields(network)}
+    return {"kind": "network", **_described(network.problem), **network_fields(network)}
 
 
 def _problem(text: str, upload: Upload) -> dict[str, Any]:
-    problem = parse_problem(text, PurePath(upload.name).stem, fit=upload.fit)
-    return {"kind": "problem", **problem_fields(problem), "classes": problem.classes}
+    """Shapes that can only be read once they are moved and scaled into the disk are `fitted`."""
+    name = PurePath(upload.name).stem
+    try:
+        problem = parse_problem(text, name)
+        fitted = False
+    except InputError:
+        problem = parse_problem(text, name, fit=True)
+        fitted = True
+    return {"kind": "problem", **_described(problem), "fitted": fitted}
+
+
+def _described(problem: Problem) -> dict[str, Any]:
+    """Problems that differ only in their names have the same `digest`."""
+    return {**problem_fields(problem), "classes": problem.classes, "digest": problem.digest}
 
 
 def _architecture(text: str) -> dict[str, Any]:

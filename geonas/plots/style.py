@@ -32,10 +32,10 @@ WRONG: dict[str, Any] = {"facecolor": "#fbd9d6", "edgecolor": ALERT, "hatch": "/
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#22252a", "#8c6d31")
 MARKERS = "os^Dv<>PX"
 
-# Spread out in CIELAB, with neighbouring classes apart in lightness too.
+# Spread out in CIELAB, with neighbouring classes apart in lightness too, and all apart from ALERT.
 _CLASSES = (
     "#4f9fd8", "#f0a030", "#e8e0c8", "#209870", "#d888b8", "#58f8a8", "#c02070", "#b8e060",
-    "#6860d0", "#a0d898", "#a040a0", "#c0b060", "#706090", "#68f0f8", "#b83030", "#b8a0f8",
+    "#6860d0", "#a0d898", "#a040a0", "#c0b060", "#706090", "#68f0f8", "#0050a0", "#b8a0f8",
     "#487800", "#d8d0f8", "#a05000", "#2090f8", "#786030", "#f09880", "#507070", "#985058",
 )  # fmt: skip
 DISTINCT = len(_CLASSES)

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 from contextlib import suppress
+from itertools import combinations
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
@@ -151,6 +152,15 @@ class Explorer:
         place = self.page.evaluate(script, list(point))
         return place["x"], place["y"]
 
+    def assert_apart(self, marks):
+        """No two of some round marks overlap on the screen."""
+        boxes = marks.evaluate_all(
+            "(all) => all.map((one) => one.getBoundingClientRect().toJSON())"
+        )
+        centres = [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in boxes]
+        nearest = min(math.dist(*pair) for pair in combinations(centres, 2))
+        assert nearest > min(box["width"] for box in boxes)
+
     def drag(self, handle, degrees):
         handle.hover()
         self.page.mouse.down()
@@ -190,6 +200,17 @@ class Explorer:
           document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
         }"""
         self.page.evaluate(script, files)
+
+    def drop_from_disk(self, *paths):
+        """Drag files over the page and let go, as a file manager does. Only Chromium can."""
+        if FIREFOX:
+            pytest.skip("in Firefox, Playwright cannot drag a file")
+        chromium = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            chromium.send(
+                "Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": data}
+            )
 
     def network(self):
         return geonas.load_network(self.download("network"))
@@ -263,6 +284,12 @@ def visit(browser, server, downloads):
 @pytest.fixture(scope="module")
 def desk(visit):
     return visit()
+
+
+@pytest.fixture(scope="module")
+def phone(visit):
+    """A small one. Tests share it, and each opens its own address."""
+    return visit(360, 640, has_touch=True, is_mobile=True)
 
 
 @pytest.fixture

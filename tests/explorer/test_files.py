@@ -35,11 +35,40 @@ def test_a_mistyped_architecture_stops_a_download_and_a_search(app):
     for button in ("save-network", "play"):
         app["architecture"].fill(f"1,2;3 {button}")
         app[button].click()
-        expect(app["error"]).to_be_visible()
         expect(app["architecture"]).to_be_focused()
+        expect(app["architecture-fault"]).not_to_be_empty()
     app["architecture"].fill("1,2,3")
     assert str(app.network().architecture) == "{(1,2,3)}"
     assert len(set(app.folder.iterdir()) - earlier) == 1 and "step" not in app.address
+
+
+def test_only_a_present_fault_in_the_network_stops_a_download(app):
+    app["paint"].click()
+    app.page.mouse.click(*app.at(0.5, 45))
+    app["classes"].fill("2")
+    app["architecture"].fill("1,1,1")
+    app["architecture"].press("Enter")
+    expect(app["problem-fault"]).to_contain_text("Some faces have class 3")
+    expect(app["architecture-fault"]).to_contain_text("takes 2 cells")
+    app["to-mcc"].click()
+    app["x"].fill("")
+    app["seed"].fill("-1")
+    assert str(app.network().architecture) == "{(0,3,0),(1,3,0)}"
+    expect(app["architecture"]).to_have_value("0,3,0;1,3,0")
+    expect(app["classes"]).to_have_value("3")
+
+
+@pytest.mark.parametrize("tool", ["paint", "draw"])
+def test_a_problem_and_its_own_network_are_dropped_from_disk_without_a_warning(app, tool):
+    app[tool].click()
+    for degrees in (45, 165, 285):
+        app.page.mouse.click(*app.at(0.5, degrees))
+    problem = app.download("problem")
+    network = app.download("network")
+    app.open("#opening").drop_from_disk(problem, network)
+    expect(app["problem-name"]).to_have_text(problem.stem)
+    app.shows(geonas.measure_polygons(geonas.load_network(network)).accuracy)
+    expect(app["notes"]).to_be_hidden()
 
 
 def test_a_problem_and_a_network_open_together_as_one_edit(app):

@@ -25,12 +25,14 @@ def test_the_opening_page_names_its_example_and_labels_every_control(app):
     expect(app["preset"]).to_have_value("The paper's example, Figure 2(b)")
     expect(app["score"]).to_have_text("10 of 12 triangles 8 of 12 segments")
     expect(app["winner"]).to_have_text("Class 2 wins: right")
+    expect(app["seed"]).to_have_value("1")
     nameless = """[...document.querySelectorAll('input, select, textarea, button')]
         .filter(e => !e.ariaLabel && !e.labels.length && !(e.matches('button') && e.textContent))"""
     assert app.page.evaluate(f"{nameless}.map(e => e.id)") == []
 
 
 def test_counts_sizes_and_placements_by_keyboard(app):
+    red = app["wrong-count"].evaluate("(count) => getComputedStyle(count).color")
     app["placement"].select_option("paper")
     app.count("C", 1).press("ArrowUp")
     app.shows(geonas.lemma("0,3,1;1,3,0", 2).accuracy)
@@ -41,6 +43,7 @@ def test_counts_sizes_and_placements_by_keyboard(app):
     app.type(app.page.get_by_label("A blocks in every cell"), "3\t3\t3")
     app.shows(1.0)
     expect(app["wrong-count"]).to_have_text("none")
+    expect(app["wrong-count"]).not_to_have_css("color", red)
     app["preset"].select_option("Perfect without Section 3.1's conditions")
     app.shows(1.0)
     app["placement"].select_option("paper")
@@ -261,8 +264,9 @@ def test_a_phone_keeps_the_disk_in_view_and_scrolls_beside_it(visit):
     app.page.wait_for_function("() => scrollY > 30")
     app["seed"].fill("-1")
     app["step"].click()  # a tap would only stop the swipe's glide
-    for name in ("disk", "play", "error", "seed"):
+    for name in ("disk", "play", "seed-fault", "seed"):
         expect(app[name]).to_be_in_viewport(ratio=0.99)
+    expect(app["alert"]).to_be_hidden()
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
@@ -297,8 +301,28 @@ def test_a_double_click_on_a_wrong_segments_marker_zooms_to_it(app):
 @pytest.mark.parametrize("piled", ["9,9,9;9,9,9", "9,9,9;9,9,9&wedge=1", "60,60,60;60,60,60"])
 def test_no_handle_in_a_pile_hides_another(app, piled):
     app.open(f"#r=2&architecture={piled}")
-    script = "(nodes) => nodes.map((node) => node.getBoundingClientRect().toJSON())"
-    boxes = app["blocks"].locator(".body").evaluate_all(script)
-    centres = np.array([complex(box["x"], box["y"]) for box in boxes])
-    distances = np.abs(centres[:, None] - centres)[np.triu_indices(len(boxes), 1)]
-    assert len(boxes) > 15 and distances.min() > boxes[0]["width"]
+    handles = app["blocks"].locator(".body")
+    assert handles.count() > 15
+    app.assert_apart(handles)
+    app["handles"].select_option("hidden")
+    app.reopen()
+    expect(handles).to_have_count(0)
+
+
+def test_a_wedges_two_marks_stand_apart_among_480(app):
+    app.open("#r=10&architecture=" + ";".join(["10,10,10"] * 22 + ["10,9,10"]))
+    expect(app["wrong-count"]).to_have_text("▲ 1 triangle ● 1 segment")
+    app.assert_apart(app["marks"].locator("path, circle"))
+
+
+def test_counts_are_shown_whole_and_the_wheel_scrolls_past_them(app):
+    app.open("#r=2&architecture=" + ";".join(["1,1,1"] * 23))
+    count = app.count("B", 2)
+    # Chromium steps a number only if a script could cancel the wheel, as an extension's may.
+    count.evaluate("(field) => field.addEventListener('wheel', () => {}, { passive: false })")
+    count.click(position={"x": 8, "y": 8})
+    app.page.mouse.wheel(0, 120)
+    app.page.wait_for_function("() => document.getElementById('counts').scrollTop > 0")
+    expect(count).to_have_value("1")
+    app.open("#r=2&architecture=0,888,0&placement=custom&handles=hidden&angles=" + "1," * 887 + "1")
+    assert app.count("B", 1).evaluate("(field) => field.scrollWidth <= field.clientWidth")

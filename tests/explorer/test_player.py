@@ -1,6 +1,11 @@
 """Watching a search: its end, its company, its notes and its refusals."""
 
+import base64
+import io
+import os
+
 import pytest
+from matplotlib.image import imread
 from playwright.sync_api import expect
 
 import geonas
@@ -78,8 +83,8 @@ def test_every_example_has_a_sentence(app):
     assert len(sentences) == 11 and "" not in sentences
 
 
-def test_messages_leave_the_disk_of_a_small_phone_clear(visit):
-    app = visit(360, 640, has_touch=True, is_mobile=True).open()
+def test_messages_leave_the_disk_of_a_small_phone_clear(phone):
+    app = phone.open()
 
     def assert_clear_and_dismissable(box):
         expect(app[box]).to_be_visible()
@@ -91,11 +96,81 @@ def test_messages_leave_the_disk_of_a_small_phone_clear(visit):
 
     app["play"].tap()
     assert_clear_and_dismissable("status")
-    app.open("#r=2&architecture=1,1,1&selection=gsemo&population=2")
-    app["play"].tap()
-    expect(app["error"]).to_contain_text("“Offspring λ”")
+    app.open("#seed=none")
     assert_clear_and_dismissable("alert")
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_refusal_stands_once_beside_its_setting_and_its_advice_works(phone):
+    app = phone.open("#r=2&architecture=1,1,1&selection=gsemo&population=4&parents=2")
+    app["play"].tap()
+    refusal = app.page.get_by_text("Leave out")
+    expect(refusal).to_have_count(1)
+    expect(refusal).to_be_in_viewport(ratio=0.99)
+    field = app.page.locator(".setting", has=refusal).locator("select, input").first
+    field.tap(trial=True)  # nothing covers it
+    for name in ("population", "parents"):
+        app[name].fill("")
+    app["end"].tap()
+    expect(app["progress"]).to_contain_text("the whole exact front")
+
+
+def test_the_end_of_an_unfinished_run_is_the_last_frame_known(app, line):
+    app.open(f"{MCC_4_2}&selection=gsemo")
+    line.hold("beginning", "search")
+    app["end"].click()
+    asked = line.wait_for("gsemo")
+    whole = asked.fetch().json()
+    before_last, last = whole["frames"][5:7]
+    asked.fulfill(json=whole | {"frames": whole["frames"][:7], "stop": "unfinished"})
+    expect(app["progress"]).to_have_text(f"Generation {last['generation']}. Searching…")
+    expect(app["keys"]).to_contain_text(f"the archive of {len(last['archive'])};")
+    assert str(app.network().architecture) == last["architecture"]
+    app["step-back"].click()
+    expect(app["progress"]).to_have_text(f"Generation {before_last['generation']}")
+    app.count("A", 1).fill("9")
+    expect(app["keys"]).not_to_contain_text("the disk shows")
+
+
+def test_a_sentence_goes_with_its_example_and_moves_nothing(phone):
+    app = phone.open()
+    place = app["disk"].bounding_box()
+    app["step"].tap()
+    expect(app["sentence"]).to_be_empty()
+    assert app["disk"].bounding_box() == place
+    app["undo"].tap()
+    expect(app["sentence"]).to_contain_text("Cell 1's B block")
+    app["classes"].fill("4")
+    expect(app["sentence"]).to_be_empty()
+
+
+@pytest.mark.skipif("FIREFOX" in os.environ, reason="only Chromium can be filmed")
+def test_no_other_panel_is_painted_over_the_chart(visit):
+    """Stale pixels last a single frame, which a screenshot would miss."""
+    app = visit(1366, 768).open()
+    chromium = app.page.context.new_cdp_session(app.page)
+    film = []
+
+    def keep(frame):
+        film.append(frame["data"])
+        chromium.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
+
+    def play_to(step):
+        app.page.wait_for_function(f"() => document.getElementById('scrubber').value >= {step}")
+
+    chromium.on("Page.screencastFrame", keep)
+    app.type(app["classes"], "12")
+    app["play"].click()
+    play_to(1)
+    chromium.send("Page.startScreencast", {"format": "png"})
+    play_to(8)
+    chromium.send("Page.stopScreencast")
+    box = app["curve"].evaluate("(chart) => chart.getBoundingClientRect().toJSON()")
+    top, bottom, left, right = (int(box[side]) for side in ("top", "bottom", "left", "right"))
+    app.page.close()
+    pictures = (imread(io.BytesIO(base64.b64decode(data))) for data in film)
+    inked = [(picture[top:bottom, left:right] < 0.99).any(axis=2).mean() for picture in pictures]
+    assert 0 < max(inked) < 1.3 * min(inked)
 
 
 def test_inherited_blocks_play_to_the_commands_network_and_can_then_be_moved(app):

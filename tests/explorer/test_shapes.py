@@ -248,21 +248,40 @@ def test_wkt_and_geojson_open_and_far_shapes_can_be_fitted(app):
     far = shapely.geometry.mapping(shapely.box(100, 50, 102, 52))
     feature = {"type": "Feature", "properties": {"class": "<b>lake</b>"}, "geometry": far}
     app.drop({"map.geojson": json.dumps({"type": "FeatureCollection", "features": [feature]})})
-    expect(app["error"]).to_contain_text("map.geojson")
-    expect(app["error"]).not_to_contain_text("--fit")
+    misfit = "The shapes in map.geojson are not to the scale of the unit disk."
+    expect(app["error"]).to_have_text(misfit)
+    expect(app["problem-name"]).to_have_text("two")
     app["remedy"].click()
     expect(app["class-names"]).to_contain_text("class 1, <b>lake</b>")
     app.reopen()
     app.shows(1 - 2 / np.pi)
+    app.open(f"#shapes={shapely.box(100, 50, 102, 52).wkt}")
+    expect(app["error"]).to_contain_text("not to the scale")
+
+
+def test_many_free_blocks_are_hidden_at_first_and_no_letter_covers_another(app):
+    def link(count):
+        weights = ",".join(f"{k / 20},0.5" for k in range(count))
+        return f"#example=triangle&architecture={count},0,0&weights={weights}"
+
+    chips = app["outlines"].locator(".body")
+    app.open(link(30))
+    expect(chips).to_have_count(30)
+    app.open(link(120))
+    expect(app["handles"]).to_have_value("hidden")
+    expect(app["outlines"].locator("*")).to_have_count(0)
+    app["handles"].select_option("all cells")
+    expect(chips).to_have_count(120)
+    app.assert_apart(chips)
 
 
 def test_a_long_run_plays_while_its_rest_is_searched_and_then_goes_on(app, line):
     generations = 400
-    app.open(f"#example=checks&max_generations={generations}&speed=fastest")
+    app.open(f"#example=checks&max_generations={generations}&speed=fastest&handles=0")
     line.hold("search")
     app["play"].click()
     expect(app["curve"]).to_contain_text("generations so far")
-    expect(app["progress"]).to_have_text("Searching…")  # it has played all that has come
+    expect(app["progress"]).to_contain_text(". Searching…")  # it has played all that has come
     expect(app["play"]).to_have_text("Pause")
     assert app["outlines"].locator(".chip").count() > 0
     line.release()
@@ -275,7 +294,7 @@ def test_a_long_run_plays_while_its_rest_is_searched_and_then_goes_on(app, line)
     "address", ["example=house", "r=2&architecture=1,1,1;1,1,1&placement=inherited&train_steps=2"]
 )
 def test_blocks_are_seen_to_move_appear_and_vanish(app, address):
-    app.open(f"#{address}&max_generations=200&speed=fast")
+    app.open(f"#{address}&max_generations=200&speed=fast&handles=0")
     app.page.evaluate("""() => {
       window.motions = new Set();
       window.animate ??= Element.prototype.animate;
@@ -303,8 +322,8 @@ def test_free_weights_play_on_wedges_too(app):
     expect(app["verdict"]).to_have_text("The network scores exactly Lemma 3.2.")
 
 
-def test_a_finger_draws_on_a_small_phone(visit):
-    app = visit(360, 640, has_touch=True, is_mobile=True).open()
+def test_a_finger_draws_on_a_small_phone(phone):
+    app = phone.open()
     app["draw"].tap()
     near_the_first = (TRIANGLE[0][0] + 0.07, TRIANGLE[0][1])
     for corner in [*TRIANGLE, near_the_first]:

@@ -16,7 +16,7 @@ from PIL import Image
 import geonas
 from geonas import Algorithm, Mcc, Problem, build_network, plots
 from geonas.plots.paths import block_paths, wedge_numbers
-from geonas.plots.style import class_colour, render
+from geonas.plots.style import ALERT, class_colour, render
 from geonas.problem.front import pareto_front
 
 VIEWS = ["regions", "blocks", "network", "faces", "landscape", "confusion"]
@@ -138,9 +138,10 @@ def test_no_text_overlaps_or_is_clipped(view, classes, r, rim):
     assert (one == other).all()
 
 
-def test_24_classes_have_distinct_colours():
+def test_24_classes_have_distinct_colours_and_none_has_that_of_mistakes():
     colours = [to_rgb(class_colour(label)) for label in range(1, 25)]
     assert min(math.dist(*pair) for pair in combinations(colours, 2)) > 0.1
+    assert min(math.dist(colour, to_rgb(ALERT)) for colour in colours) > 0.25
 
 
 def test_past_24_classes_no_colour_repeats_and_the_legend_goes_on():

@@ -6,6 +6,7 @@ import { wholeNumber } from "./fields.js";
 import { readArchitecture, readText } from "./files.js";
 import {
   BY_HAND,
+  HIDDEN,
   NEW_CELL,
   OPENING,
   cellsOf,
@@ -51,7 +52,7 @@ const VIEW = {
   rim: oneOf("It", [true, false]),
   snap: oneOf("It", [true, false]),
   wedge: wholeNumber("It", 0, limits.wedges),
-  handles: wholeNumber("It", 0, limits.classes),
+  handles: oneOf("It", [...range(limits.classes), HIDDEN]),
   speed: oneOf("It", Object.keys(SPEEDS)),
   step: wholeNumber("It", 0, Number.MAX_SAFE_INTEGER),
   tool: oneOf("It", Object.keys(TOOLS)),
@@ -124,6 +125,7 @@ async function shapesIn(fields) {
   if (!fields.has("shapes")) return null;
   const found = await readText(fields.get("shapes"));
   if (found.kind !== "problem" || !found.shapes) throw new Error("The shapes must be GeoJSON or WKT.");
+  if (found.fitted) throw new Error("The shapes are not to the scale of the unit disk.");
   return found;
 }
 

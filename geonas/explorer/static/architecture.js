@@ -3,12 +3,12 @@
 import { colours, limits, placements } from "./api.js";
 import { $, html, on, range, swatch, write } from "./dom.js";
 import { setArchitecture, setCount, setPlacement } from "./edits.js";
-import { bindText, setFault, wholeNumber } from "./fields.js";
+import { bindText, groundsOfFaults, setFault, wholeNumber } from "./fields.js";
 import { readArchitecture } from "./files.js";
 import { BY_HAND, KINDS, cellsOf, hasWedges, placementOf, stateOf } from "./intent.js";
 import { scene } from "./replies.js";
 import { classColour } from "./shapes.js";
-import { edit, intent, replacements, watch } from "./store.js";
+import { edit, intent, watch } from "./store.js";
 
 // The rules of a field for one kind of block in one cell.
 const ownCount = (kind, index, parse) => ({
@@ -76,6 +76,11 @@ function bindCounts() {
     () => [intent.classes, scene.reply, intent.shapes],
   );
 
+  watch(
+    (digits) => $("cells").style.setProperty("--digits", digits),
+    () => [String(Math.max(limits.count, ...cellsOf(intent).flat())).length],
+  );
+
   // A free block is nothing without its weights, so it cannot be added by a count.
   watch(
     (isFree, onWedges) => {
@@ -115,7 +120,7 @@ function bindPasting() {
   });
   watch(
     (text) => field.value === taken && show(text),
-    () => [stateOf(intent).architecture, replacements],
+    () => [stateOf(intent).architecture, ...groundsOfFaults()],
   );
 }
 

@@ -1,7 +1,7 @@
 // The charts of a search: accuracy over the generations, and beside it the population or GSEMO's archive.
 
 import { $, counted, grouped, html, percent, svg } from "./dom.js";
-import { isUnfinished, runOf } from "./replies.js";
+import { isUnfinished, runOf, shownStepOf } from "./replies.js";
 import { intent, watch } from "./store.js";
 
 const MARGIN = { left: 42, right: 8, top: 7, bottom: 19 }; // pixels
@@ -124,8 +124,9 @@ function drawPopulation({ frames, parents }, population) {
   return [key("member", `a population of ${parents}; the disk shows the one that scores best`)];
 }
 
+// `step` is null if the disk shows no frame of the run, and then no members are shown either.
 function drawCharts(reply, step) {
-  const hasMembers = Boolean(reply && (reply.size || reply.parents > 1));
+  const hasMembers = step !== null && Boolean(reply.size || reply.parents > 1);
   $("members").toggleAttribute("hidden", !hasMembers);
   $("curve").classList.toggle("empty", !reply);
   if (!reply) {
@@ -135,13 +136,15 @@ function drawCharts(reply, step) {
     );
   }
   const keys = drawCurve(reply, step);
-  const frame = reply.frames[step ?? 0] ?? reply.frames.at(-1);
-  if (reply.size) keys.push(...drawArchive(reply, frame.archive ?? []));
-  else if (hasMembers) keys.push(...drawPopulation(reply, frame.population ?? []));
+  if (hasMembers) {
+    const { archive, population } = reply.frames[step];
+    keys.push(...(reply.size ? drawArchive(reply, archive ?? []) : drawPopulation(reply, population ?? [])));
+  }
   $("keys").replaceChildren(...keys);
 }
 
 export function drawSearch() {
-  watch(drawCharts, () => [runOf(intent), intent.step]);
-  window.addEventListener("resize", () => drawCharts(runOf(intent), intent.step));
+  const inputs = () => [runOf(intent), shownStepOf(intent)];
+  watch(drawCharts, inputs);
+  window.addEventListener("resize", () => drawCharts(...inputs()));
 }

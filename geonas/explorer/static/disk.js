@@ -14,6 +14,8 @@ const WEDGES_IN_A_PATH = 60; // so that a small change repaints a small part of 
 const NARROW_WEDGE = 5; // units at the rim, below which a wedge has no room for an outline or stripes
 const HALF_SIDE = { withHandles: 145, bare: 116 }; // of the picture; only wedges need room beyond the rim
 const MOST_LARGE_MARKS = 30;
+const WEDGE_FOR_TWO_MARKS = 12; // units at the rim
+const MARKS_BEYOND_RIM = { both: 4.2, triangles: 3.1, segments: 8.1 }; // units
 const AROUND_THE_DISK = [
   [-1, -1],
   [1, -1],
@@ -83,6 +85,18 @@ function drawFrame(shapes) {
   $("numbers").replaceChildren(...numberedWedges().map(number));
 }
 
+// A wedge's two marks stand side by side. Where wedges are too narrow for that, each kind has a ring of its own.
+function placeOfMark(face, faces) {
+  const { n, wedgeWidth } = view;
+  const isTriangle = face < n;
+  const wedge = (face % n) + 1;
+  if (wedgeWidth <= WEDGE_FOR_TWO_MARKS)
+    return view.beyond(MARKS_BEYOND_RIM[isTriangle ? "triangles" : "segments"], bisector(wedge, n));
+  const hasBoth = faces.has(isTriangle ? face + n : face - n);
+  const wedgesAside = hasBoth ? (isTriangle ? -3 : 3) / wedgeWidth : 0;
+  return view.beyond(MARKS_BEYOND_RIM.both, bisector(wedge + wedgesAside, n));
+}
+
 // A triangle or a dot beyond the rim, for each wrong face.
 function drawMarks(wrong) {
   const { n, wedgeWidth } = view;
@@ -90,16 +104,10 @@ function drawMarks(wrong) {
   const scale = wedgeWidth < NARROW_WEDGE && faces.size > MOST_LARGE_MARKS ? 0.45 : 1;
   $("marks").replaceChildren(
     ...[...faces].map((face) => {
-      const isTriangle = face < n;
-      const sideBySide = faces.has(isTriangle ? face + n : face - n) && wedgeWidth > 12;
-      const wedgesAside = sideBySide ? (isTriangle ? -3 : 3) / wedgeWidth : 0;
-      const mark = isTriangle ? svg("path", { d: "M0-2.8L2.7 2H-2.7Z" }) : svg("circle", { r: 2.1 });
-      const reach = svg("rect", { x: -3, y: -3, width: 6, height: 6, class: "reach" });
+      const mark = face < n ? svg("path", { d: "M0-2.8L2.7 2H-2.7Z" }) : svg("circle", { r: 2.1 });
+      const reach = svg("rect", { x: -2.5, y: -2.5, width: 5, height: 5, class: "reach" });
       const scaled = svg("g", { transform: `scale(${scale})` }, reach, mark);
-      return placed(
-        svg("g", { "data-face": face }, scaled),
-        view.beyond(4.2, bisector((face % n) + 1 + wedgesAside, n)),
-      );
+      return placed(svg("g", { "data-face": face }, scaled), placeOfMark(face, faces));
     }),
   );
 }

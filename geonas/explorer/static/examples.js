@@ -27,6 +27,18 @@ function shownExample() {
   return examples.find(({ isShown }) => isShown(state))?.name ?? "";
 }
 
+const sentenceNow = () => sentences[shownExample()] ?? (intent.shapes ? ON_OWN_SHAPES : "");
+
+let sizedAt = null; // the count of replacements at which the sentence last took its own height
+
+// An edit leaves the sentence's room in place, since the disk must not shift under a drag.
+function showSentence(text, replaced) {
+  const { height } = $("sentence").getBoundingClientRect();
+  $("sentence").style.minHeight = replaced === sizedAt ? `${height}px` : "";
+  sizedAt = replaced;
+  write($("sentence"), text);
+}
+
 const optionsFor = (label, some) =>
   html("optgroup", { label }, ...some.map(({ name }) => html("option", { value: name }, name)));
 
@@ -44,9 +56,5 @@ export function bindExamples() {
     (name) => ($("preset").value = name),
     () => [shownExample()],
   );
-  // The sentence stays while the example is edited: it may have asked for that, and the page must not shift under a drag.
-  watch(
-    () => write($("sentence"), sentences[shownExample()] ?? (intent.shapes ? ON_OWN_SHAPES : "")),
-    () => [replacements],
-  );
+  watch(showSentence, () => [sentenceNow(), replacements]);
 }

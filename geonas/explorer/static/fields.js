@@ -1,7 +1,8 @@
 // Controls that change the intent as they are typed in. Nothing but another change ever overwrites one.
 
 import { $, grouped, same } from "./dom.js";
-import { adjust, edit, edits, hand, hold, intent, replacements, warn, watch } from "./store.js";
+import { ownProblemOf } from "./intent.js";
+import { adjust, edit, edits, intent, replacements, watch } from "./store.js";
 
 const HALF_TYPED_MS = 600; // a half-typed number is no mistake yet
 const faults = new Map(); // for each field whose text cannot be used: its message, and where that goes
@@ -24,27 +25,33 @@ function showFaults(field, place) {
 
 // Says in `place`, beside a field, what is wrong with it; or, with no text, that nothing is.
 export function setFault(field, place, text, delay = 0) {
-  const before = faults.get(field);
-  if (!before && !text) return;
-  if (before && before.text === hand.notice?.text) hold({ notice: null });
+  if (!faults.has(field) && !text) return;
   if (text) faults.set(field, { place, text });
   else faults.delete(field);
   if (delay) setTimeout(showFaults, delay, field, place);
   else showFaults(field, place);
 }
 
-// Whether every field can be used. If one cannot, the user is led to it.
-// Ask in turn, since a paste may still be being read.
-export function fieldsAreSound() {
-  for (const [field, { place, text }] of faults) {
-    if (!field.isConnected || field.disabled || field.closest("[hidden]")) continue;
+// Scrolls to a field and to the `place` of its fault. If there is room for only one, that is the field.
+export function bringIntoView(field, place) {
+  for (const node of [place, field]) node.scrollIntoView({ block: "nearest" });
+}
+
+// Whether every field in the parts of the page that a selector names can be used. If one cannot, the user is
+// led to it. Ask in turn, since a paste may still be being read.
+export function fieldsAreSound(selector) {
+  for (const [field, { place }] of faults) {
+    if (!field.closest(selector) || field.disabled || field.closest("[hidden]")) continue;
     showFaults(field, place);
+    bringIntoView(field, place);
     field.focus();
-    warn(text);
     return false;
   }
   return true;
 }
+
+// What a field's text was judged by. When one of these changes, text that was refused gives way to the value.
+export const groundsOfFaults = () => [replacements, ownProblemOf(intent)];
 
 // Tells which keys belong to the typing of one value, and gives them one gesture.
 // A value that could be used is finished once the user deletes from it or replaces it.
@@ -85,6 +92,8 @@ export function bindText(field, place, { get, parse, set, undoable = true }) {
   field.setAttribute("aria-describedby", place.id);
   field.addEventListener("focus", () => typing.restart());
   field.addEventListener("blur", () => showFaults(field, place));
+  // The wheel would step a number that has the focus, and not scroll.
+  field.addEventListener("wheel", () => field.blur(), { passive: true });
   field.addEventListener("input", (event) => {
     const { value, fault } = read();
     typing.take(event, !fault);
@@ -101,10 +110,11 @@ export function bindText(field, place, { get, parse, set, undoable = true }) {
     (value) => {
       if (hasFault(field) && edits.isOpen(typing.gesture)) return; // the fault itself has brought the old value back
       const typed = read();
-      if (typed.fault || !same(typed.value, value)) field.value = value ?? "";
+      const isBeingTyped = field === document.activeElement && !typed.fault && same(typed.value, value);
+      if (!isBeingTyped) field.value = value ?? "";
       setFault(field, place, null);
     },
-    () => [get(intent), replacements],
+    () => [get(intent), ...groundsOfFaults()],
   );
 }
 

@@ -11,7 +11,6 @@ import { pictureOfDisk } from "./snapshot.js";
 import { edit, hand, hold, mention, say, settled, warn } from "./store.js";
 
 const KEEP_DOWNLOAD_MS = 10_000;
-const ADVICE_TO_FIT = /[^.]*add --fit\b[^.]*/; // the command's sentence, for which the page has a button
 
 function base64Of(blob) {
   return new Promise((resolve, reject) => {
@@ -23,14 +22,14 @@ function base64Of(blob) {
 }
 
 // What a file or a text holds: its `kind`, the parts of a state that it gives, and the reader's `notes`.
-async function read(blob, fit = false) {
+async function read(blob) {
   const name = blob.name ?? "";
   if (blob.size > limits.file) {
     throw new Error(
       `${name || "That"} has ${grouped(blob.size)} bytes, and the explorer reads up to ${grouped(limits.file)}.`,
     );
   }
-  return { name, ...(await ask("open", { name, data: await base64Of(blob), fit })) };
+  return { name, ...(await ask("open", { name, data: await base64Of(blob) })) };
 }
 
 export const readText = (text) => read(new Blob([text]));
@@ -47,7 +46,8 @@ export async function readArchitecture(text) {
 
 // The intent with a problem file's problem.
 function withProblem(now, file) {
-  return { ...now, ...setProblem(now, { classes: file.classes, r: file.r ?? now.r, ...problemFields(file) }) };
+  const fields = { classes: file.classes, r: file.r ?? now.r, ...problemFields(file) };
+  return { ...now, ...setProblem(now, fields) };
 }
 
 // The intent with a network file's blocks, on the problem of another file if there is one.
@@ -61,7 +61,7 @@ function withNetwork(now, network, problem) {
       `${network.name} was made for other classes or wedges than ${problem.name} has. Open one at a time.`,
     );
   }
-  if (!same(stateOf(together), stateOf(alone))) {
+  if (network.digest !== problem.digest) {
     network.notes.push(
       `${network.name} is shown on ${problem.name}, and not on the problem that it holds itself`,
     );
@@ -93,29 +93,26 @@ function withFiles(now, found) {
 // Opens files as one edit. With `mayFit`, shapes that lie outside the disk are moved and scaled into it.
 function open(files, mayFit = false) {
   if (!files.length) return;
-  const readOrFit = (file) =>
-    read(file).catch((error) => {
-      if (mayFit && ADVICE_TO_FIT.test(error.message)) return read(file, true);
-      throw error;
-    });
   async function fieldsFor(now) {
-    const found = await Promise.all(files.map(readOrFit));
+    const found = await Promise.all(files.map(read));
+    const misfit = found.find(({ fitted }) => fitted);
+    if (misfit && !mayFit) {
+      const remedy = { label: "Fit into the disk", run: () => open(files, true) };
+      warn(`The shapes in ${misfit.name} are not to the scale of the unit disk.`, remedy);
+      return {};
+    }
     const next = withFiles(now, found);
     const notes = found.flatMap((file) => file.notes);
     if (notes.length) mention(notes.join(". "));
     return { ...next, ...NO_TOOL };
   }
-  function failed({ message }) {
-    if (mayFit || !ADVICE_TO_FIT.test(message)) return warn(message);
-    warn(message.replace(ADVICE_TO_FIT, ""), { label: "Fit into the disk", run: () => open(files, true) });
-  }
-  edit(fieldsFor, { replaces: true, failed });
+  edit(fieldsFor, { replaces: true });
 }
 
 // `contentOf(intent)` is a promise of the file's content.
 async function download(name, contentOf) {
   const now = await settled();
-  if (!fieldsAreSound()) return;
+  if (!fieldsAreSound(".of-network")) return;
   hold({ downloads: hand.downloads + 1, notice: null });
   try {
     const href = URL.createObjectURL(await contentOf(now));
@@ -138,7 +135,7 @@ const problemFile = (now) => ask("problem", stateOf(now), { read: "blob" });
 
 async function share(addressOf) {
   const address = addressOf(await settled());
-  if (!fieldsAreSound()) return;
+  if (!fieldsAreSound("#controls")) return;
   if (!address) return warn("This is too large for a link. Download the network file instead.");
   const copied = await navigator.clipboard?.writeText(new URL(address, location).href).then(
     () => true,

@@ -5,7 +5,7 @@ import { view } from "./disk.js";
 import { $, offer, on, placed, range, same, set, svg, write } from "./dom.js";
 import { turnBlock } from "./edits.js";
 import { bindView } from "./fields.js";
-import { KINDS, angleOf, anglesOf, handlesOf, wedgesOf } from "./intent.js";
+import { HIDDEN, KINDS, angleOf, anglesOf, handlesOf, showsGroup, wedgesOf } from "./intent.js";
 import { animateChanges } from "./motion.js";
 import { FULL_DIAMETER, spread } from "./piles.js";
 import { TAU, bisector, modulo, wedgeAt } from "./projection.js";
@@ -62,7 +62,7 @@ function shownBlocks(angles, onlyCell) {
   return all.filter(({ group, index, angle }) => {
     if (angle === null) return false;
     if (same({ group, index }, hand.focused)) return true;
-    return view.shows(angle) && (!onlyCell || Math.floor(group / 3) === onlyCell - 1);
+    return view.shows(angle) && showsGroup(onlyCell, group);
   });
 }
 
@@ -141,14 +141,14 @@ function bindKeys() {
 export function bindHandles() {
   bindView("snap");
   bindKeys();
-  on("handles", "change", () => adjust({ handles: Number($("handles").value) }));
+  on("handles", "change", () => {
+    const { value } = $("handles");
+    adjust({ handles: value === HIDDEN ? HIDDEN : Number(value) });
+  });
   watch(
     (classes, onlyCell) => {
-      offer(
-        $("handles"),
-        range(classes).map((k) => [k, k ? `cell ${k}` : "all cells"]),
-        onlyCell,
-      );
+      const cells = range(classes).map((k) => [k, k ? `cell ${k}` : "all cells"]);
+      offer($("handles"), [...cells, [HIDDEN, "hidden"]], onlyCell);
     },
     () => [intent.classes, handlesOf(intent)],
   );

@@ -9,7 +9,8 @@ import { same } from "./dom.js";
 const differences = (one, other) =>
   Object.keys(one).filter((name) => name !== "seats" && !same(one[name], other[name]));
 
-const addsToPolygon = (before, after) => after.corners.length && same(differences(before, after), ["corners"]);
+const addsToPolygon = (before, after) =>
+  after.corners.length && same(differences(before, after), ["corners"]);
 
 export class EditHistory {
   #past = [];

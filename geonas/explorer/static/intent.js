@@ -8,6 +8,7 @@ import { clamp, pick, range, sum } from "./dom.js";
 export const KINDS = ["A", "B", "C"];
 export const NEW_CELL = [1, 1, 1];
 export const BY_HAND = "custom"; // in place of a placement, once the user has moved a block
+export const HIDDEN = "hidden"; // in place of the cell whose blocks are shown
 export const BACKGROUND = 0; // as a brush: the last class of shapes, whatever its number
 
 const USUAL_PLACEMENT = placements[0];
@@ -85,7 +86,7 @@ const OPENING_VIEW = {
   layer: "decisions",
   rim: true,
   wedge: 0, // the wedge zoomed into, from 1
-  handles: null, // the cell whose blocks are shown; 0 for all, null for as many as fit
+  handles: null, // the cell whose blocks are shown; 0 for all, HIDDEN for none, null for as many as fit
   snap: true,
   speed: "normal",
   playing: false,
@@ -112,12 +113,18 @@ export function brushOf({ tool, brush, classes, shapes }) {
 export const zoomOf = (intent) => (intent.wedge <= wedgesOf(intent) ? intent.wedge : 0);
 
 const MOST_CLASSES_WITH_ALL_HANDLES = 8;
+const MOST_OUTLINED_BLOCKS = 30; // free blocks lie on the disk, and more would bury its regions
 
-// The cell whose blocks are shown, or 0 for all.
+// The cell whose blocks are shown, or 0 for all, or HIDDEN.
 export function handlesOf(intent) {
-  if (intent.handles !== null && intent.handles < intent.classes) return intent.handles;
-  return intent.classes > MOST_CLASSES_WITH_ALL_HANDLES && !zoomOf(intent) ? 1 : 0;
+  const { handles, classes, weights } = intent;
+  if (handles === HIDDEN || (handles !== null && handles < classes)) return handles;
+  if (weights) return sum(cellsOf(intent).flat()) > MOST_OUTLINED_BLOCKS ? HIDDEN : 0;
+  return classes > MOST_CLASSES_WITH_ALL_HANDLES && !zoomOf(intent) ? 1 : 0;
 }
+
+// Whether a group's blocks are among those that `handlesOf` names.
+export const showsGroup = (handles, group) => handles === 0 || handles === Math.floor(group / 3) + 1;
 
 // What the server has said of the chosen placement. It is undefined for blocks placed by hand.
 export function placementOf({ placement }) {

@@ -5,7 +5,7 @@ import { $, on, sentence, set, write } from "./dom.js";
 import { placementOf, stateOf } from "./intent.js";
 import { addressIsWritten } from "./navigation.js";
 import { awaitingReplies, run, runOf, scene, trace } from "./replies.js";
-import { inPageWords } from "./settings.js";
+import { blamed, inPageWords } from "./settings.js";
 import { hand, intent, reading, refresh, watch } from "./store.js";
 
 const LATE_MS = 700;
@@ -31,7 +31,8 @@ function activity() {
 
 function trouble() {
   if (unreachable()) return SILENT;
-  const refusal = scene.refusal ?? (run.refusal && inPageWords(run.refusal)) ?? trace.refusal;
+  const ofSearch = run.refusal && !blamed(run.refusal) ? inPageWords(run.refusal) : null;
+  const refusal = scene.refusal ?? ofSearch ?? trace.refusal;
   return noticeOf("error") || (refusal ? sentence(refusal) : "");
 }
 

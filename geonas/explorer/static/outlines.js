@@ -3,13 +3,15 @@
 import { colours } from "./api.js";
 import { view } from "./disk.js";
 import { $, placed, range, sum, svg } from "./dom.js";
-import { KINDS, handlesOf, plainCells } from "./intent.js";
+import { KINDS, handlesOf, plainCells, showsGroup } from "./intent.js";
 import { animateChanges } from "./motion.js";
 import { edgesOf, freeBlocks } from "./neurons.js";
+import { scatter } from "./piles.js";
 import { scene } from "./replies.js";
 import { intent, watch } from "./store.js";
 
 const STEPS = 200; // along an edge, which a magnified rim bends
+const CHIP = { radius: 3, room: 6.6 }; // `room` is the least distance between two
 
 // An edge as it is shown. The zoom may show only parts of it.
 function edgePath([from, to]) {
@@ -23,27 +25,37 @@ function edgePath([from, to]) {
   return places.map((place, k) => (place ? command(place, k) : "")).join("");
 }
 
-// A block's chip, in the middle of its edges' ends, as motion.js takes it; or null if that is not shown.
-function chipOf({ group, index, neurons, edges }) {
+// The place in the middle of a block's edges' ends, or null if the zoom does not show it.
+function middleOf({ edges }) {
   const ends = edges.flat();
-  const place = view.toScreen([0, 1].map((axis) => sum(ends.map((end) => end[axis])) / ends.length));
-  if (!place) return null;
+  return view.toScreen([0, 1].map((axis) => sum(ends.map((end) => end[axis])) / ends.length));
+}
+
+// A block's chip, as motion.js takes it.
+function chipOf({ group, index, neurons }, place) {
   const cell = Math.floor(group / 3);
   const letter = KINDS[group % 3];
   const node = svg(
     "g",
     { class: "chip", "data-block": [group, index] },
     svg("title", {}, `${letter} block ${index + 1} of cell ${cell + 1}`),
-    svg("circle", { r: 3, class: "body", fill: colours[cell] }),
+    svg("circle", { r: CHIP.radius, class: "body", fill: colours[cell] }),
     svg("text", {}, letter),
   );
   return { group, place, node: placed(node, place), identity: JSON.stringify([group, neurons]) };
 }
 
-// The blocks of one cell, or with 0 of all, that have `edges` in the disk.
+// The chips of those blocks that have room for one near their middle.
+function chipsOf(blocks) {
+  const shown = blocks.filter(middleOf);
+  const places = scatter(shown.map(middleOf), CHIP.room);
+  return shown.flatMap((block, k) => (places[k] ? [chipOf(block, places[k])] : []));
+}
+
+// The blocks that are to be shown and have `edges` in the disk.
 function outlinedBlocks({ architecture, weights }, onlyCell) {
   return freeBlocks(plainCells(architecture), weights)
-    .filter(({ group }) => !onlyCell || Math.floor(group / 3) === onlyCell - 1)
+    .filter(({ group }) => showsGroup(onlyCell, group))
     .map((block) => ({ ...block, edges: edgesOf(block.neurons) }))
     .filter(({ edges }) => edges.length);
 }
@@ -53,7 +65,7 @@ export function drawOutlines() {
   watch(
     (state, onlyCell, isShown) => {
       const blocks = isShown && state?.weights ? outlinedBlocks(state, onlyCell) : [];
-      const chips = blocks.map(chipOf).filter(Boolean);
+      const chips = chipsOf(blocks);
       $("outlines").replaceChildren(
         ...blocks.map(({ edges }) => svg("path", { d: edges.map(edgePath).join("") })),
         ...chips.map(({ node }) => node),

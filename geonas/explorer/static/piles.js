@@ -1,4 +1,4 @@
-// Finding each handle a place of its own, in rings around the disk.
+// Finding each block's letter a place of its own: a handle in rings around the disk, and a chip on it.
 
 import { range } from "./dom.js";
 import { TAU, modulo } from "./projection.js";
@@ -37,4 +37,26 @@ export function spread(directions, radius, [first, last]) {
   }
 
   return { diameter, places: directions.map(takePlace) };
+}
+
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+const SPIRAL = 60; // the places that are tried for a chip
+const FARTHEST_SHIFT = 3; // diameters
+
+// Places for chips that want to lie at the `wanted` ones. One whose place is taken moves along a spiral
+// to the first that is free, and gets null if there is none nearby.
+export function scatter(wanted, diameter) {
+  const distance = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);
+  const shifts = range(SPIRAL).map((k) => {
+    const length = FARTHEST_SHIFT * diameter * Math.sqrt(k / SPIRAL);
+    return [length * Math.cos(k * GOLDEN_ANGLE), length * Math.sin(k * GOLDEN_ANGLE)];
+  });
+  const taken = [];
+  return wanted.map(([x, y]) => {
+    const nearby = taken.filter((other) => distance(other, [x, y]) < (FARTHEST_SHIFT + 1) * diameter);
+    const isFree = (place) => nearby.every((other) => distance(other, place) >= diameter);
+    const place = shifts.map(([right, down]) => [x + right, y + down]).find(isFree);
+    if (place) taken.push(place);
+    return place ?? null;
+  });
 }

@@ -6,7 +6,7 @@ import { whenClosed } from "./drawing.js";
 import { takeFrame } from "./edits.js";
 import { bindView, fieldsAreSound } from "./fields.js";
 import { BY_HAND, searchPlacementOf, stateOf } from "./intent.js";
-import { isUnfinished, run, runOf, scene } from "./replies.js";
+import { isUnfinished, run, runOf, scene, shownStepOf } from "./replies.js";
 import { adjust, edit, intent, say, watch } from "./store.js";
 
 export const SPEEDS = {
@@ -34,7 +34,7 @@ const frameOf = (now) => runOf(now)?.frames[now.step];
 // Moves to the frame that `target(intent)` names. The move that starts a search is an edit.
 function go(target, playing = false) {
   whenClosed(() => {
-    if (!fieldsAreSound()) return;
+    if (!fieldsAreSound("#controls")) return;
     adjust({ tool: null });
     if (run.refusal) run.retry();
     const move = { step: clamp(target(intent), 0, lastStepOf(intent)), playing };
@@ -53,8 +53,7 @@ export function followFrames() {
       if (intent.step === null || !reply) return;
       const last = lastStepOf(intent);
       const step = Math.min(intent.step, last);
-      if (!reply.frames[step]) return; // it is still to come
-      const network = takeFrame(intent, reply.frames[step]);
+      const network = takeFrame(intent, reply.frames[shownStepOf(intent)]);
       if (!same(stateOf({ ...intent, ...network }), stateOf(intent))) adjust(network);
       adjust({ step, placement: network.placement, playing: intent.playing && step < last });
     },
@@ -69,7 +68,7 @@ function bindButtons() {
   });
   // A frame that the server could not draw has not been seen, and is not stepped over.
   const stepBy = (frames) => () =>
-    go((now) => (now.step === null ? 0 : now.step + (unreachable() ? 0 : frames)));
+    go((now) => (now.step === null ? 0 : (shownStepOf(now) ?? now.step) + (unreachable() ? 0 : frames)));
   on("step", "click", stepBy(1));
   on("step-back", "click", stepBy(-1));
   on("restart", "click", () => go(() => 0));
@@ -109,21 +108,21 @@ function describe(reply, frame) {
   return frame.validated === null ? generation : `${generation}: ${percent(frame.validated)} of the points`;
 }
 
-function showProgress(reply, step, isSearching) {
-  const frame = step === null ? undefined : reply?.frames[step];
+function showProgress(reply, step, isAwaited) {
+  const frame = reply?.frames[step];
   const scrubber = $("scrubber");
   set(scrubber, {
     max: reply ? reply.frames.length - 1 : 0,
     "aria-valuetext": frame ? `Generation ${frame.generation}` : "No search",
   });
-  scrubber.value = reply && step !== null ? Math.min(step, reply.frames.length - 1) : 0;
+  scrubber.value = step ?? 0;
   scrubber.disabled = !reply;
-  if (frame) $("progress").textContent = describe(reply, frame);
-  else $("progress").textContent = isSearching ? "Searching…" : "";
+  const words = [frame && describe(reply, frame), isAwaited && "Searching…"];
+  $("progress").textContent = words.filter(Boolean).join(". ");
 }
 
 export function bindPlayer() {
   bindButtons();
   keepPlaying();
-  watch(showProgress, () => [runOf(intent), intent.step, run.waiting]);
+  watch(showProgress, () => [runOf(intent), shownStepOf(intent), run.waiting && !frameOf(intent)]);
 }

@@ -36,6 +36,12 @@ export function runOf(now) {
   return [whole, beginning].find((follower) => follower.answers(search))?.reply ?? null;
 }
 
+// The number of the frame that the disk shows, or null. While the one asked for is still to come, it is the last known.
+export function shownStepOf(now) {
+  const reply = runOf(now);
+  return reply && now.step !== null ? Math.min(now.step, reply.frames.length - 1) : null;
+}
+
 function askForSearch() {
   const search = intent.step === null ? null : searchOf(intent);
   beginning.want(search);

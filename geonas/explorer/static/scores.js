@@ -59,6 +59,7 @@ function drawWrong(reply, showAll) {
   $("wrong-count").textContent = wrong.length
     ? `▲ ${counted(triangles, "triangle")}  ● ${counted(segments, "segment")}`
     : "none";
+  $("wrong-count").classList.toggle("none", !wrong.length);
   const shown = showAll ? wrong : wrong.slice(0, FIRST_FACES);
   $("wrong").replaceChildren(...shown.map((item) => wrongFaceItem(item, reply)));
   $("more-wrong").hidden = shown.length === wrong.length;

@@ -3,13 +3,14 @@
 import { settings } from "./api.js";
 import { $, html, listed, sentence } from "./dom.js";
 import { setSetting } from "./edits.js";
-import { bindText, wholeNumber } from "./fields.js";
+import { bindText, bringIntoView, wholeNumber } from "./fields.js";
 import { applies, partOf, searchPlacementOf } from "./intent.js";
 import { run } from "./replies.js";
 import { edit, intent, watch } from "./store.js";
 
+// An empty field means the usual value.
 function parseNumber({ label, least, most, usual, whole }, text) {
-  if (text === "" && usual === null) return null;
+  if (text === "") return usual;
   if (whole) return wholeNumber(label, least, most)(text);
   if (least < Number(text) && Number(text) <= most) return Number(text);
   throw new Error(`${label} must be a number above ${least}, and at most ${most}.`);
@@ -43,16 +44,16 @@ export function inPageWords(message) {
   return message.replace(anyMention, (_, ...groups) => `“${settings[groups.findIndex(Boolean)].label}”`);
 }
 
-// The setting that a refusal names first.
-function blamed(message) {
+// The setting beside which a refusal stands: the first that it names of those on show, if any.
+export function blamed(message) {
   const position = (setting) => message.search(mentionOf(setting));
   return settings
-    .filter((setting) => position(setting) >= 0)
+    .filter((setting) => position(setting) >= 0 && applies(setting, intent))
     .sort((one, other) => position(one) - position(other))[0];
 }
 
 function numberField(setting, place) {
-  const { name, least, most, whole, empty } = setting;
+  const { name, least, most, whole, usual, empty } = setting;
   const input = html("input", { id: name, type: "number", min: least, max: most, step: whole ? 1 : "any" });
   bindText(input, place, {
     get: (now) => now.search[name],
@@ -60,7 +61,7 @@ function numberField(setting, place) {
     set: (now, value) => setSetting(now, name, value),
   });
   watch(
-    (placement) => (input.placeholder = placement.defaults[name] ?? empty),
+    (placement) => (input.placeholder = placement.defaults[name] ?? usual ?? empty),
     () => [searchPlacementOf(intent)],
   );
   return [input];
@@ -102,7 +103,7 @@ function partFields(setting, place) {
 export function bindSettings() {
   for (const setting of settings) {
     const place = html("p", { class: "fault", id: `${setting.name}-fault`, "aria-live": "polite" });
-    const refusal = html("p", { class: "fault" });
+    const refusal = html("p", { class: "fault", role: "alert" });
     const fields = setting.parts ? partFields(setting, place) : numberField(setting, place);
     const label = html("label", { for: setting.name }, setting.label);
     const row = html("div", { class: "setting" }, label, html("div", {}, ...fields), place, refusal);
@@ -117,6 +118,7 @@ export function bindSettings() {
     watch(
       (message) => {
         refusal.textContent = message && blamed(message) === setting ? sentence(inPageWords(message)) : "";
+        if (refusal.textContent) bringIntoView(fields[0], refusal);
       },
       () => [run.refusal],
     );
