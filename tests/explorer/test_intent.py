@@ -177,6 +177,9 @@ def test_a_reload_keeps_what_the_address_had_no_time_to_take(visit):
     assert app.address["r"] == "7"
     app.type(app["r"], "4")
     app.settle()
+    app.page.evaluate(
+        "history.replaceState(null, '', '#r=7')"
+    )  # as if the reload had begun earlier
     app.page.reload()
     assert app.address["r"] == "4"
 

@@ -8,7 +8,7 @@ import { inTurn, intent, reading, refresh, startOver, warn, watch } from "./stor
 
 const BURST = 20; // browsers refuse a page that writes its address more than about 100 times in 10 s
 const REFILL_MS = 150;
-const UNWRITTEN = "unwritten address"; // its key in the tab's storage
+const LATEST = "latest address"; // its key in the tab's storage
 
 let written = null; // the intent that the address holds
 let allowance = BURST;
@@ -37,19 +37,18 @@ function openLink(hash) {
   });
 }
 
-// After a burst of changes the address waits for its allowance, and a reload would open it as it was.
-// It is too late to write it once the page is leaving, so the tab's storage hands it to the next page.
-function leaveUnwrittenAddress() {
-  const isBehind = !addressIsWritten() && !reading();
-  sessionStorage.setItem(UNWRITTEN, isBehind ? (addressOf(intent) ?? "#") : "");
+// After a burst of changes the address waits for its allowance, and a reload opens it as it was when the
+// reload began. So the tab's storage hands the latest address to the next page.
+function handOverAddress() {
+  sessionStorage.setItem(LATEST, reading() ? "" : (addressOf(intent) ?? "#"));
 }
 
 function addressAtLoad() {
   const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
   try {
-    const unwritten = sessionStorage.getItem(UNWRITTEN);
-    sessionStorage.removeItem(UNWRITTEN);
-    return isReload && unwritten ? unwritten : location.hash;
+    const latest = sessionStorage.getItem(LATEST);
+    sessionStorage.removeItem(LATEST);
+    return isReload && latest ? latest : location.hash;
   } catch {
     return location.hash; // the browser is set to refuse storage
   }
@@ -64,6 +63,6 @@ export function keepInAddress() {
   window.addEventListener("popstate", () => openLink(location.hash));
   // The browser asks before it leaves work that is too large for an address.
   window.addEventListener("beforeunload", (event) => addressOf(intent) || event.preventDefault());
-  window.addEventListener("pagehide", leaveUnwrittenAddress);
+  window.addEventListener("pagehide", handOverAddress);
   openLink(addressAtLoad());
 }
