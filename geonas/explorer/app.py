@@ -8,7 +8,7 @@ The routes under /api/ are the page's own, and change with it. `requests.py` has
     search                 A run's frames
     beginning              The first of those, quickly. If more follow, `stop` is "unfinished".
     draw, corner           Shapes with one more polygon, or with a corner moved
-    svg, network, problem  A file to download
+    network, problem       A file to download
     open                   What an uploaded file holds
 """
 
@@ -30,8 +30,6 @@ from geonas.explorer.networks import is_fitted, network_of
 from geonas.explorer.request_queue import RequestQueue
 from geonas.explorer.requests import MOST_BYTES, CornerMove, Point, Run, State, Stroke, Upload
 from geonas.network.file import network_text
-from geonas.plots.style import render
-from geonas.plots.views import view_figure
 from geonas.problem.architecture import Architecture
 from geonas.problem.file import problem_text
 
@@ -78,11 +76,6 @@ def _explain(_: Request, error: Exception) -> Response:
     return _refusal(400, str(error))
 
 
-def _picture(state_and_rim: tuple[State, bool]) -> bytes:
-    state, rim = state_and_rim
-    return render(view_figure(network_of(state), rim=rim), "svg")
-
-
 def create_app(stopping: asyncio.Event) -> FastAPI:
     """The explorer as an ASGI application. The server sets `stopping` when it shuts down."""
     app = FastAPI(openapi_url=None)  # its documentation pages would load from a CDN
@@ -95,7 +88,6 @@ def create_app(stopping: asyncio.Event) -> FastAPI:
     searching = RequestQueue(2, stopping)  # these may all be waiting for the compiler
     measuring = RequestQueue(2, stopping)
     reading = RequestQueue(2, stopping)
-    plotting = RequestQueue(1, stopping)  # matplotlib's settings are global
 
     async def fit(request: Request, state: State) -> None:
         """Slow fits have a queue of their own, so that they hold up nothing else."""
@@ -119,12 +111,6 @@ def create_app(stopping: asyncio.Event) -> FastAPI:
     @app.post("/api/search")
     async def search(body: Run, request: Request) -> Response:
         return JSONResponse(await searching.run(request, searches.whole, body))
-
-    @app.post("/api/svg")
-    async def svg(state: State, request: Request, rim: bool = False) -> Response:
-        await fit(request, state)
-        picture = await plotting.run(request, _picture, (state, rim))
-        return Response(picture, media_type="image/svg+xml")
 
     @app.post("/api/network")
     async def network(state: State, request: Request) -> Response:
