@@ -84,6 +84,7 @@ class Search:
         self.generations = 0
         self.noise = Stream(run_state(self.plan.keys(self.seed)[1], self.run))
         self._has_parents = False
+        self._is_half_changed = False
         self._asked: list[Architecture] = []
         self._scoring: Any = None
         # The lists of the parents and of their fitnesses that the caller has got, and may edit.
@@ -174,6 +175,7 @@ class Search:
         population = run.population
         if self._has_parents:
             self._accept_edits()
+            run.x.generation = self.generations  # an ask that failed has made none
             run.begin_generation()
             if self._scoring is not None:
                 self._scoring.begin_generation()
@@ -224,6 +226,7 @@ class Search:
         run = self.batch.run
         if self.plan.placement.inherits:
             self._accept_edits()
+            self._begin_change()
             (run.step if self._has_parents else run.begin)()
             self._end_generation()
             return
@@ -236,16 +239,27 @@ class Search:
     def _select(self, scores: list[tuple[Any, Any]]) -> None:
         """Choose the next parents, now that what was asked has these seen and true scores."""
         run = self.batch.run
-        for member, pair in zip(self._asked_members, scores, strict=True):
-            run.give_scores(member, pair)
+        members = self._asked_members
+        present = self._architectures(members) if self._lent else self._asked
+        self._begin_change()
+        for member, pair, asked, now in zip(members, scores, self._asked, present, strict=True):
+            if now == asked:  # else a parent has been replaced since, and keeps its given fitness
+                run.give_scores(member, pair)
         (run.select if self._has_parents else run.select_initial)()
         self._end_generation()
+
+    def _begin_change(self) -> None:
+        """Ctrl-C or an error from here to `_end_generation` may part individuals from scores."""
+        if self._is_half_changed:
+            raise InputError("an interruption or an error has damaged this search. Start anew")
+        self._is_half_changed = True
 
     def _end_generation(self) -> None:
         self.generations = self.batch.run.x.generation
         self._has_parents = True
         self._asked = []
         self._lent = {}
+        self._is_half_changed = False
 
     @property
     def _parent_members(self) -> range:

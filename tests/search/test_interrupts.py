@@ -78,3 +78,31 @@ def test_ctrl_c_prints_and_saves_the_best_so_far(cli, tmp_path, evaluator):
     assert result["stop_reason"] == "interrupted" and result["generations"] > 0
     saved = geonas.measure_polygons(geonas.load_network("n.json"))
     assert saved.accuracy == pytest.approx(result["accuracy"], abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("placement", "method"),
+    [
+        ("inherited", "weights.network.WorkingNetwork.seal"),
+        ("paper", "population.Population.replace_parents"),
+    ],
+)
+def test_a_search_does_not_go_on_from_half_a_generation(placement, method, monkeypatch):
+    search = geonas.Search(Mcc(3, 2), Algorithm(placement=placement, population=2), seed=1)
+    search.step()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(f"geonas.search.{method}", lambda _: press_ctrl_c(1, 0))
+        search.step()
+    with pytest.raises(InputError, match="damaged this search"):
+        search.step()
+    assert geonas.measure_probes(search.network).score == search.best_fitness
+
+
+def test_an_interrupted_ask_is_no_generation(monkeypatch):
+    search = geonas.Search(Mcc(3, 2), Algorithm(evaluator="formula"), seed=1)
+    search.step()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("geonas.search.engine.run.Run.breed", lambda *_: press_ctrl_c(1, 0))
+        search.ask()
+    search.step()
+    assert (search.generations, search.evaluations) == (1, 2)

@@ -120,3 +120,13 @@ def test_a_noisy_evaluator_runs_to_the_true_optimum_and_replays(tmp_path, rescor
         assert (result.generations, result.accuracy) == (record["generations"], record["accuracy"])
         assert result.evaluations == 1 + (1 + rescore) * result.generations
     assert (runs.records["validated_accuracy"] < 1).any()
+
+
+def test_a_parent_replaced_after_ask_does_not_get_the_old_ones_new_score():
+    search = Search(Mcc(3, 2), Algorithm(validation=10, resample="generation"), seed=1)
+    search.tell([0.5 for _ in search.ask()])
+    search.ask()
+    newcomer = geonas.Architecture("9,9,9;9,9,9")
+    search.parents[0], search.fitnesses[0] = newcomer, 0.7
+    search.tell([0.1, 0.9])
+    assert (search.parents, search.fitnesses) == ([newcomer], [0.7])
