@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from geonas.base.errors import InputError
-from geonas.placements.base import InheritingPlacement, Placement
+from geonas.placements.base import Placement
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.search.evaluators.base import Edit
@@ -48,17 +48,11 @@ class Evolved(NamedTuple):
 
     def network(self) -> "Network":
         """A new torch network: the one that was scored."""
-        import torch
+        from geonas.search.evaluators.edits import edited_network
 
         architecture, blocks = self.individual
-        if isinstance(self.placement, InheritingPlacement) and blocks is not None:
-            network = self.placement.network(self.problem, blocks)
-        else:
-            network = self.placement.build(architecture, self.problem, seed=0)
-        if self.edit is not None:
-            with torch.no_grad():
-                self.edit(network)
-        return network
+        built = architecture if blocks is None else blocks
+        return edited_network(self.problem, self.placement, self.edit, built)
 
 
 class _OfAnIndividual:

@@ -32,11 +32,6 @@ def pack(problem: Problem, score: tuple[int, int]) -> int:
     return triangles * (problem.n + 1) + segments
 
 
-def unpack(problem: Problem, packed: int) -> Score:
-    """The pair behind a packed score."""
-    return Score._make(divmod(packed, problem.n + 1))
-
-
 def accuracy_of(problem: Problem, fitness: Fitness) -> float:
     """A fitness as a share of the disk."""
     return problem.accuracy(fitness) if isinstance(fitness, Score) else fitness

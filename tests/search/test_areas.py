@@ -16,11 +16,11 @@ from geonas.network.layers import HiddenLayer, decide, tie_slack
 from geonas.placements.base import WeightedBlock
 from geonas.placements.free import Free
 from geonas.search.evaluators.areas import convex, labels
-from geonas.search.evaluators.areas.bind import area_scorer
 from geonas.search.evaluators.areas.boxes import box_index
 from geonas.search.evaluators.areas.decision import decision_of, predicted_class
 from geonas.search.evaluators.areas.labels import area_difference
 from geonas.search.evaluators.areas.partition import partition
+from geonas.search.evaluators.network import Tabulated
 from geonas.search.scores import TIE
 
 HOUSE = example_problem("house")
@@ -54,7 +54,7 @@ CHANGES = st.lists(
 
 
 def new_scorer(problem, slots=SLOTS, edit=None):
-    scorer = plain(area_scorer(problem, Free(), edit, slots))
+    scorer = plain(Tabulated(edit).block_scorer(problem, Free(), slots))
     scorer.clear()
     return scorer
 

@@ -17,9 +17,12 @@ from geonas import (
     evolve,
 )
 from geonas.network import layers
+from geonas.placements.paper import Paper
+from geonas.search.evaluators.audit import check_claim
 from geonas.search.evaluators.tables import audit
-from geonas.search.evaluators.tables.audit import check_claim, edited_tables, standard_tables
+from geonas.search.evaluators.tables.audit import edited_tables, standard_tables
 from geonas.search.evaluators.wedges import audit as wedge_audit
+from geonas.search.individuals import Individual
 
 
 @pytest.fixture
@@ -50,7 +53,7 @@ def test_forward_shows_a_broken_network(dead_gates):
 
 def test_tables_that_the_network_denies_are_a_failed_check(dead_gates, cli, tmp_path):
     for problem in (Mcc(3, 2), Mcc(7, 5)):  # found on the result, and when the tables are made
-        with pytest.raises(CheckFailed, match=r"give \{\(\d+,\d+,\d+\),.*forward pass gives"):
+        with pytest.raises(CheckFailed, match=r"gives \{\(\d+,\d+,\d+\),.*forward pass gives"):
             evolve(problem, seed=1)
     for line in ("search -M 3 -r 2", "sweep -M 3 -r 2 --evaluator network --runs 5 -o r"):
         outcome = cli(line)
@@ -105,10 +108,12 @@ def test_an_edit_of_all_blocks_is_tabulated_unless_it_moves_one_without_a_seat(m
 
 
 def test_a_claim_is_checked_with_the_spare_blocks_that_an_edit_moves():
-    claim = geonas.Architecture("2,2,300")
-    check_claim(Mcc(2, 2), None, claim, (8, 8))
+    claim = Individual(geonas.Architecture("2,2,300"))
+    check_claim(Mcc(2, 2), Paper(), None, claim, geonas.Score(8, 8))
     with pytest.raises(CheckFailed):
-        check_claim(Mcc(2, 2), turning("c", slice(200, None), 1), claim, (8, 8))
+        check_claim(
+            Mcc(2, 2), Paper(), turning("c", slice(200, None), 1), claim, geonas.Score(8, 8)
+        )
 
 
 def hook_a_gate(network):

@@ -13,6 +13,7 @@ from geonas.compiling.kernels import plain
 from geonas.network import layers
 from geonas.placements.base import WeightedBlock
 from geonas.placements.inherited import Inherited
+from geonas.search.evaluators.edits import edited_network
 from geonas.search.evaluators.measured import MeasuringScorer
 from geonas.search.evaluators.wedges import audit
 from geonas.search.evaluators.wedges.passes import ForwardScorer
@@ -49,7 +50,7 @@ def follow(scorer, problem, edit, chance, steps=25):
             slot = chance.choice(list(blocks))
             scorer.move(slot, *blocks[slot], wedge, True)
             blocks[slot] = blocks[slot]._replace(weights=wedge)
-        network = audit.edited_network(problem, edit, list(blocks.values()))
+        network = edited_network(problem, Inherited(), edit, list(blocks.values()))
         assert scorer.scores()[0] == pack(problem, measure_probes(network).score)
 
 
@@ -67,7 +68,7 @@ def test_tables_follow_any_hidden_weights_and_their_ties(seed, edited):
             network.hidden.weight[:] = tenths[:, :3].double() / 10
             network.hidden.bias[:] = tenths[:, 3].double() / 10
 
-    tables = tabulate(problem, audit.edited_network(problem, edit, []))
+    tables = tabulate(problem, edited_network(problem, Inherited(), edit, []))
     follow(plain(wedge_scorer(problem, tables)), problem, edit, chance)
 
 
@@ -76,11 +77,11 @@ def test_the_torch_scorers_follow_their_blocks(seed):
     chance = random.Random(seed)
     problem = random_problem(chance)
 
-    def measure(blocks):
-        return measure_probes(audit.edited_network(problem, None, blocks)).score
+    def measure(network):
+        return measure_probes(network).score
 
     follow(ForwardScorer(problem), problem, None, chance)
-    follow(MeasuringScorer(problem, Inherited(), measure), problem, None, chance, steps=10)
+    follow(MeasuringScorer(problem, Inherited(), None, measure), problem, None, chance, steps=10)
 
 
 def test_values_that_tie_only_in_a_chain_have_no_tables():
@@ -88,7 +89,7 @@ def test_values_that_tie_only_in_a_chain_have_no_tables():
         network.hidden.weight[:] = 0
         network.hidden.bias[:] = torch.tensor([0, 1e-14, 2e-14], dtype=torch.float64)
 
-    assert tabulate(Mcc(3, 2), audit.edited_network(Mcc(3, 2), edit, [])) is None
+    assert tabulate(Mcc(3, 2), edited_network(Mcc(3, 2), Inherited(), edit, [])) is None
 
 
 def test_tables_are_audited_when_they_are_made(monkeypatch):

@@ -1,5 +1,6 @@
 """Whole searches under the placement inherited."""
 
+import pickle
 import warnings
 from collections import Counter
 from dataclasses import replace
@@ -214,3 +215,14 @@ def test_the_default_budget_is_ample_at_the_papers_slowest_sizes(problem, runs, 
     found = records(problem, runs, evaluator="network", placement="inherited", **options)
     assert found["reached_optimum"].all()
     assert 5 * found["generations"].max() < SearchPlan(problem, inherited(**options)).budget
+
+
+@pytest.mark.parametrize("evaluator", ["network", "forward", "polygons"])
+def test_a_pickled_search_goes_on_as_the_original_does(evaluator):
+    search = geonas.Search(SMALL, inherited(evaluator=evaluator, train_steps=1), seed=1)
+    search.step()
+    copy = pickle.loads(pickle.dumps(search))
+    for _ in range(5):
+        search.step()
+        copy.step()
+    assert (copy.parents, copy.fitnesses) == (search.parents, search.fitnesses)

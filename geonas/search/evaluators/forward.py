@@ -1,7 +1,7 @@
 """The evaluator `forward`: every candidate runs through the torch modules."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -9,10 +9,10 @@ import numpy as np
 
 from geonas.base import limits
 from geonas.base.arrays import Floats, Ints
-from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
+from geonas.placements.base import InheritingPlacement, Placement
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import TAU, Problem, Score
-from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit, Evaluate
+from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Evaluate
 from geonas.search.evaluators.examples import PointSet
 from geonas.search.evaluators.measured import BlockList, Build, Measured, builder
 from geonas.search.evaluators.points import point_scores
@@ -44,15 +44,14 @@ class Forward(Measured):
         return measure_probes(network).score
 
     def measure_split(self, network: "Network") -> float:
-        from geonas.measure.piece_probes import probe_pieces
-        from geonas.measure.polygons import measure_polygons
+        from geonas.search.evaluators.audit import forward_accuracy
 
-        return probe_pieces(network, measure_polygons(network))
+        return forward_accuracy(network)
 
     def block_scorer(
         self, problem: Problem, placement: InheritingPlacement, slots: int
     ) -> BlockScorer:
-        if not placement.on_bisectors:
+        if not placement.on_bisectors or self.network_edit is not None:
             return super().block_scorer(problem, placement, slots)
         from geonas.search.evaluators.wedges.passes import ForwardScorer
 
@@ -61,7 +60,7 @@ class Forward(Measured):
     def point_scorer(
         self, problem: Problem, placement: InheritingPlacement, points: Any, block_cost: float
     ) -> BlockScorer:
-        return PassesOnPoints(points, problem, placement, self.network_edit, block_cost)
+        return PassesOnPoints(problem, placement, self.network_edit, points, block_cost)
 
     def bind(self, problem: Problem, placement: Placement) -> Evaluate:
         if not placement.by_rule:
@@ -92,21 +91,13 @@ class PassesOnPoints(BlockList):
     holds_kernels = True
 
     points: PointSet
-    problem: Problem
-    placement: InheritingPlacement
-    edit: Edit | None
     block_cost: float
-    blocks: dict[int, WeightedBlock] = field(default_factory=dict)
 
     def scores(self) -> tuple[float, float]:
-        from geonas.search.evaluators.areas.audit import edited_network
-
-        blocks = list(self.blocks.values())
-        network = edited_network(self.problem, self.placement, self.edit, blocks)
-        predicted = network.predict(np.column_stack([self.points.x, self.points.y]))
+        predicted = self.network().predict(np.column_stack([self.points.x, self.points.y]))
         is_right = predicted.numpy(force=True) == self.points.labels
         right = [int(part.sum()) for part in np.split(is_right, [self.points.size])]
-        return point_scores(self.points, right, self.block_cost * len(blocks))
+        return point_scores(self.points, right, self.block_cost * len(self.blocks))
 
 
 def whole_networks(build: Build) -> Callable[[Floats], Predictor]:

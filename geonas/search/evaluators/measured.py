@@ -1,9 +1,9 @@
 """The evaluators `polygons` and `samples`, which build and measure each candidate's network."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from geonas.base.errors import InputError
@@ -12,7 +12,7 @@ from geonas.network.placement import check_size
 from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
-from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Evaluate, Evaluator
+from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit, Evaluate, Evaluator
 from geonas.search.scores import Fitness, pack
 
 if TYPE_CHECKING:
@@ -25,14 +25,22 @@ _DIGITS = 13  # of an accuracy by polygons that are sure; rounding to them keeps
 _SAMPLES_PER_FACE = 8
 
 
+@dataclass
 class BlockList:
     """All of a `BlockScorer` but its `scores`, for Python: it only lists the blocks by slot."""
 
+    problem: Problem
     placement: Placement
-    blocks: dict[int, WeightedBlock]
+    edit: Edit | None
+
+    def network(self) -> "Network":
+        """A new torch network of the blocks, after `edit`."""
+        from geonas.search.evaluators.edits import edited_network
+
+        return edited_network(self.problem, self.placement, self.edit, list(self.blocks.values()))
 
     def clear(self) -> None:
-        self.blocks = {}
+        self.blocks: dict[int, WeightedBlock] = {}
 
     def add(self, slot: int, cell: int, kind: int, weights: Vector, scored: bool) -> None:
         own = tuple(weights[: self.placement.weights_per_block])
@@ -50,14 +58,12 @@ class BlockList:
 
 @dataclass
 class MeasuringScorer(BlockList):
-    """A `BlockScorer` that has `measure` give the fitness of all its blocks, sorted, each time."""
+    """A `BlockScorer` that builds the network each time, and has `measure` give its fitness."""
 
-    problem: Problem
-    placement: Placement
-    measure: Callable[[Sequence[WeightedBlock]], Fitness]
+    measure: Callable[["Network"], Fitness]
 
     def scores(self) -> tuple[Any, Any]:
-        fitness = self.measure(sorted(self.blocks.values()))
+        fitness = self.measure(self.network())
         score = pack(self.problem, fitness) if isinstance(fitness, Score) else fitness
         return score, score
 
@@ -90,9 +96,8 @@ class Measured(Evaluator):
     def block_scorer(
         self, problem: Problem, placement: InheritingPlacement, slots: int
     ) -> BlockScorer:
-        build = partial(placement.network, problem)
         measure = self.measure if placement.on_bisectors else self.measure_split
-        return MeasuringScorer(problem, placement, lambda blocks: measure(build(blocks)))
+        return MeasuringScorer(problem, placement, self.network_edit, measure)
 
 
 @EVALUATORS.register

@@ -16,11 +16,13 @@ from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
 from geonas.placements.free import Free
 from geonas.placements.paper import Paper
 from geonas.problem.architecture import Architecture
-from geonas.problem.disk import Problem, Score
+from geonas.problem.disk import Problem
 from geonas.problem.mcc import check_problem
+from geonas.search.evaluators.areas.partition import partition_of
+from geonas.search.evaluators.areas.scorer import new_scorer
 from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit, Evaluate
 from geonas.search.evaluators.forward import Forward, RealPoints, whole_networks
-from geonas.search.evaluators.measured import MeasuringScorer, remembering
+from geonas.search.evaluators.measured import remembering
 from geonas.search.evaluators.points import PointScorer
 from geonas.search.evaluators.runs import Incremental, RunEvaluator
 from geonas.search.evaluators.tables.seats import TableScorer, table_scorer
@@ -123,26 +125,23 @@ class Tabulated(Forward):
     def block_scorer(
         self, problem: Problem, placement: InheritingPlacement, slots: int
     ) -> BlockScorer:
-        if not placement.on_bisectors:
-            from geonas.search.evaluators.areas.bind import area_scorer
-
-            return area_scorer(problem, placement, self.edit, slots)
-        from geonas.search.evaluators.wedges import audit
+        from geonas.search.evaluators.edits import decision_for
+        from geonas.search.evaluators.wedges.audit import edited_tables, standard_tables
 
         edit = self.edit
-        tables = (
-            audit.standard_tables(problem) if edit is None else audit.edited_tables(problem, edit)
-        )
-        if tables is None:
+        if placement.on_bisectors:
+            tables = standard_tables(problem) if edit is None else edited_tables(problem, edit)
+            if tables is not None:
+                return wedge_scorer(problem, tables)
             note(_NO_TABLES)
-            build = partial(audit.edited_network, problem, edit)
-            return MeasuringScorer(problem, placement, lambda blocks: self.measure(build(blocks)))
-        return wedge_scorer(problem, tables)
+        elif decision := decision_for(problem, edit):
+            return new_scorer(partition_of(problem)[0], decision, slots)
+        return super().block_scorer(problem, placement, slots)
 
     def point_scorer(
         self, problem: Problem, placement: InheritingPlacement, points: Any, block_cost: float
     ) -> BlockScorer:
-        from geonas.search.evaluators.areas.bind import decision_for
+        from geonas.search.evaluators.edits import decision_for
 
         decision = decision_for(problem, self.edit)
         if decision is None:
@@ -171,9 +170,9 @@ class Tabulated(Forward):
         return RunEvaluator(evaluate) if sampling is None else _CountedPoints(evaluate)
 
     def _by_forward_passes(self, problem: Problem, sampling: Sampling | None) -> RunEvaluator:
-        from geonas.search.evaluators.tables.audit import edited_network
+        from geonas.search.evaluators.edits import edited_network
 
-        build = partial(edited_network, problem, self.edit)
+        build = partial(edited_network, problem, Paper(), self.edit)
         truth = remembering(problem, lambda architecture: self.measure(build(architecture)))
         if sampling is None:
             return RunEvaluator(truth)
@@ -185,20 +184,9 @@ class Tabulated(Forward):
     def audit(
         self, problem: Problem, placement: Placement, individual: Individual, fitness: Fitness
     ) -> None:
-        architecture, blocks = individual
-        if not isinstance(fitness, Score):
-            from geonas.search.evaluators.areas.audit import check_accuracy
+        from geonas.search.evaluators.audit import check_claim
 
-            assert isinstance(placement, InheritingPlacement) and blocks is not None
-            check_accuracy(problem, placement, self.edit, blocks, fitness)
-        elif blocks is None:
-            from geonas.search.evaluators.tables.audit import check_claim
-
-            check_claim(problem, self.edit, architecture, fitness)
-        else:
-            from geonas.search.evaluators.wedges.audit import check_blocks
-
-            check_blocks(problem, self.edit, blocks, fitness)
+        check_claim(problem, placement, self.edit, individual, fitness)
 
 
 class _CountedPoints(RunEvaluator):

@@ -10,7 +10,7 @@ from geonas.compiling.kernels import plain
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.search.evaluators.validation import NoPoints
-from geonas.search.scores import Fitness, unpack
+from geonas.search.scores import Fitness, packed_scale
 from geonas.streams.splitmix import Stream
 
 
@@ -48,13 +48,14 @@ class Incremental:
     """A `CountScorer` as a function of architectures. It scores only the cells that changed."""
 
     def __init__(self, problem: Problem, scorer: Any) -> None:
-        self._problem = problem
+        self._cells = problem.classes - 1
+        self._scale = packed_scale(problem)
         self._empty_scorer = scorer
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self.scorer = plain(self._empty_scorer)
-        self._previous: tuple[Any, ...] = ((0, 0, 0),) * (self._problem.classes - 1)
+        self._previous: tuple[Any, ...] = ((0, 0, 0),) * self._cells
         self._is_half_updated = False
 
     def __call__(self, architecture: Architecture) -> Score:
@@ -68,4 +69,4 @@ class Incremental:
             self.scorer.put(cell, *architecture[cell])
         self._previous = architecture
         self._is_half_updated = False
-        return unpack(self._problem, self.scorer.total)
+        return self._scale.fitness(self.scorer.total)

@@ -1,6 +1,6 @@
-"""Holding the wedge tables against the network that they stand for, by real forward passes."""
+"""Making the wedge tables, and holding them against real forward passes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -8,87 +8,64 @@ import numpy as np
 from geonas.base.errors import CheckFailed
 from geonas.compiling.kernels import plain
 from geonas.measure.probes import measure_probes
-from geonas.network.classifier import Network
 from geonas.network.placement import KINDS
 from geonas.placements.base import WeightedBlock
 from geonas.placements.inherited import Inherited
-from geonas.problem.architecture import abbreviate
-from geonas.problem.disk import Problem, Score
+from geonas.problem.disk import Problem
+from geonas.search.evaluators.audit import audits_of_tables, failure
 from geonas.search.evaluators.base import Edit
-from geonas.search.evaluators.tables.audit import AUDITS, EDIT_AUDITS, affordable_audits
-from geonas.search.evaluators.tables.edits import apply_edit, networks_of_all_sizes, uniform_effect
+from geonas.search.evaluators.edits import (
+    changes_only_hidden_weights,
+    edited_network,
+    networks_of_all_sizes,
+)
 from geonas.search.evaluators.wedges.scorer import WedgeTables, wedge_scorer
 from geonas.search.evaluators.wedges.tabulate import tabulate
-from geonas.search.scores import unpack
-
-
-def edited_network(problem: Problem, edit: Edit | None, blocks: Sequence[WeightedBlock]) -> Network:
-    """The network that has these blocks, after `edit`."""
-    network = Inherited().network(problem, blocks)
-    if edit is not None:
-        apply_edit(edit, network)
-    return network
-
-
-def check_blocks(
-    problem: Problem, edit: Edit | None, blocks: Sequence[WeightedBlock], score: Score
-) -> None:
-    """Raise `CheckFailed` unless the real network with these blocks has the tables' score."""
-    network = edited_network(problem, edit, blocks)
-    real = measure_probes(network).score
-    if real != score:
-        raise _failure(network, score, real)
-
-
-def _failure(network: Network, score: Score, real: Score) -> CheckFailed:
-    return CheckFailed(
-        f"the tables of the evaluator network give a network of {abbreviate(network.architecture)} "
-        f"with inherited weights on {network.problem} the score {score}, but its forward pass "
-        f"gives {real}. Use the evaluator forward, which runs the network itself"
-    )
+from geonas.search.scores import packed_scale
 
 
 @lru_cache(maxsize=32)
 def standard_tables(problem: Problem) -> WedgeTables:
     """The audited tables of the network as the paper defines it."""
-    tables = tabulate(problem, edited_network(problem, None, []))
+    tables = tabulate(problem, edited_network(problem, Inherited(), None, []))
     if tables is None:
         raise CheckFailed(
             f"the hidden values on {problem} cannot be ranked. Use the evaluator forward"
         )
-    for failure in _disagreements(problem, None, tables, AUDITS):
-        raise failure
+    for error in _disagreements(problem, None, tables):
+        raise error
     return tables
 
 
 def edited_tables(problem: Problem, edit: Edit) -> WedgeTables | None:
     """The audited tables of an edited network, or None unless only hidden weights are edited."""
-    effect = uniform_effect(edit, networks_of_all_sizes(problem))
-    if effect is None or effect.changes_blocks:
+    if not changes_only_hidden_weights(edit, networks_of_all_sizes(problem)):
         return None
-    tables = tabulate(problem, edited_network(problem, edit, []))
-    if tables is None or any(_disagreements(problem, edit, tables, EDIT_AUDITS)):
+    tables = tabulate(problem, edited_network(problem, Inherited(), edit, []))
+    if tables is None or any(_disagreements(problem, edit, tables)):
         return None
     return tables
 
 
 def _disagreements(
-    problem: Problem, edit: Edit | None, tables: WedgeTables, audits: int
+    problem: Problem, edit: Edit | None, tables: WedgeTables
 ) -> Iterator[CheckFailed]:
     """Compare random networks face by face."""
     scorer = plain(wedge_scorer(problem, tables))
     rng = np.random.default_rng(0)
-    for _ in range(affordable_audits(problem, audits)):
+    for _ in range(audits_of_tables(problem, edit)):
         blocks = _random_blocks(problem, rng)
         scorer.clear()
         for slot, (cell, kind, weights) in enumerate(blocks):
             scorer.add(slot, cell, kind, weights, True)
-        network = edited_network(problem, edit, blocks)
+        network = edited_network(problem, Inherited(), edit, blocks)
         probes = measure_probes(network)
-        score = unpack(problem, scorer.total)
+        score = packed_scale(problem).fitness(scorer.total)
         right = [scorer.is_right(face) for face in range(2 * problem.n)]
         if score != probes.score or (right != (probes.predicted == problem.face_labels)).any():
-            yield _failure(network, score, probes.score)
+            yield failure(
+                problem, network.architecture, score, f"forward pass gives {probes.score}"
+            )
 
 
 def _random_blocks(problem: Problem, rng: np.random.Generator) -> list[WeightedBlock]:

@@ -4,36 +4,57 @@ Tables are made from one edited network. They stand for all the others only if t
 alike, so it is tried on networks of many sizes, and what it changed in them is compared.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from geonas.base.errors import InputError
+from geonas.base.notes import note
 from geonas.measure.polygons import splits_faces
-from geonas.network.classifier import Network
-from geonas.network.placement import KINDS, Block
-from geonas.problem.architecture import abbreviate
-from geonas.problem.disk import Problem
+from geonas.network.classifier import Network, check_measurable
+from geonas.network.layers import tie_slack, to_numpy
+from geonas.network.placement import KINDS, Block, FreeBlock
+from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
+from geonas.placements.free import Free
+from geonas.problem.architecture import Architecture, abbreviate
+from geonas.problem.disk import TAU, Problem
+from geonas.search.evaluators.areas.decision import Decision, decision_of
 from geonas.search.evaluators.base import Edit
 
 _ROUNDING = 1e-12  # by which the same turn may differ between blocks at different angles
 _CROWD = 60_000  # blocks in the largest network that an edit is tried on
+_FREE_CROWD = 3000  # the same under free weights
 
 
-def apply_edit(edit: Edit, network: Network) -> None:
-    """Edit a network in place, and refuse an edit that probes cannot judge."""
-    call_edit(edit, network)
-    if splits_faces(network):
-        raise InputError(
-            "edit makes a block cover part of a face, which one probe cannot judge. Score such "
-            "a network by measure_polygons, in an evaluator of your own"
-        )
+def edited_network(
+    problem: Problem,
+    placement: Placement,
+    edit: Edit | None,
+    individual: Architecture | Sequence[WeightedBlock],
+) -> Network:
+    """A new torch network, after `edit`. A placement that is random gets the seed 0.
+
+    Args:
+        problem: what the network classifies.
+        placement: how its blocks get their weights.
+        edit: the user's change to it, if there is one.
+        individual: its blocks if they are inherited, and else its architecture.
+    """
+    if isinstance(individual, Architecture):
+        network = placement.build(individual, problem, seed=0)
+    else:
+        assert isinstance(placement, InheritingPlacement)
+        network = placement.network(problem, individual)
+    if edit is not None:
+        apply_edit(edit, network, on_bisectors=placement.on_bisectors)
+    return network
 
 
-def call_edit(edit: Edit, network: Network) -> None:
-    """Edit a network in place, and explain an index for which it has no block."""
+def apply_edit(edit: Edit, network: Network, *, on_bisectors: bool) -> None:
+    """Edit a network in place. If it is to stay `on_bisectors`, no block may then split a face."""
     try:
         with torch.no_grad():
             edit(network)
@@ -42,6 +63,11 @@ def call_edit(edit: Edit, network: Network) -> None:
             f"edit fails on the network of {abbreviate(network.architecture)}: {error}. Its "
             "indices address each candidate's blocks, of which there may be none: use a slice, [:1]"
         ) from error
+    if on_bisectors and splits_faces(network):
+        raise InputError(
+            "edit makes a block cover part of a face, which one probe cannot judge. Score such "
+            "a network by measure_polygons, in an evaluator of your own"
+        )
 
 
 class Effect(NamedTuple):
@@ -55,11 +81,6 @@ class Effect(NamedTuple):
 
     on_groups: list[Tensor | None]
     other_weights: list[Tensor]
-
-    @property
-    def changes_blocks(self) -> bool:
-        """Whether any block's weights were changed."""
-        return any(change is not None and bool(change.any()) for change in self.on_groups)
 
     def agrees_with(self, other: "Effect") -> bool:
         """Whether the edit did the same to both networks, as far as both have blocks."""
@@ -87,6 +108,25 @@ def uniform_effect(edit: Edit, networks: Iterable[Network]) -> Effect | None:
     return first
 
 
+def changes_only_hidden_weights(edit: Edit, networks: Iterable[Network]) -> bool:
+    """Whether an edit does the same to all of some networks, and leaves their blocks alone."""
+    effect = uniform_effect(edit, networks)
+    if effect is None:
+        return False
+    return not any(change is not None and change.any() for change in effect.on_groups)
+
+
+def decision_for(problem: Problem, edit: Edit | None) -> Decision | None:
+    """The network's hidden layer, or None and a note if `edit` changes more than its weights."""
+    if edit is not None and not changes_only_hidden_weights(edit, _free_networks(problem)):
+        note("edit changes more than hidden weights, so each candidate gets a forward pass")
+        return None
+    network = edited_network(problem, Free(), edit, [])
+    check_measurable(network)
+    hidden = network.hidden
+    return decision_of(to_numpy(hidden.weight), to_numpy(hidden.bias), tie_slack(network.dtype))
+
+
 def networks_of_all_sizes(problem: Problem) -> Iterable[Network]:
     """Networks with the same count everywhere: far more blocks than seats, a few, one and none."""
     cells = problem.classes - 1
@@ -97,10 +137,20 @@ def networks_of_all_sizes(problem: Problem) -> Iterable[Network]:
         yield Network([blocks] * cells, problem)
 
 
+def _free_networks(problem: Problem) -> Iterable[Network]:
+    """Networks of random blocks, with the same count everywhere: many, a few, one and none."""
+    rng = np.random.default_rng(0)
+    cells = problem.classes - 1
+    for count in (max(3, _FREE_CROWD // (3 * cells)), 2, 1, 0):
+        sizes = [1, 2, 3] * count
+        blocks = [FreeBlock(*rng.uniform((0, -1), (TAU, 1), (k, 2)).T.tolist()) for k in sizes]
+        yield Network([blocks] * cells, problem)
+
+
 def _effect(edit: Edit, network: Network) -> Effect | None:
     wiring = _wiring(network)
     before = _block_weights(network)
-    call_edit(edit, network)
+    apply_edit(edit, network, on_bisectors=False)
     if _wiring(network) != wiring:
         return None
     on_groups: list[Tensor | None] = []
