@@ -91,9 +91,8 @@ class Search:
         self._lent: dict[str, list[Any]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        """An evaluator that holds nothing of the run can be made again, and may not pickle."""
-        has_run_state = getattr(self._scoring, "has_run_state", False)
-        return vars(self) if has_run_state else vars(self) | {"_scoring": None}
+        """Without noise the evaluator holds nothing of the run. It may not pickle, and need not."""
+        return vars(self) if self.plan.resample else vars(self) | {"_scoring": None}
 
     @cached_property
     def batch(self) -> Batch:

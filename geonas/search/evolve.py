@@ -13,6 +13,7 @@ from geonas.problem.architecture import ArchitectureLike
 from geonas.problem.disk import Problem
 from geonas.search.algorithm import Algorithm
 from geonas.search.asktell import Search
+from geonas.search.custom.evaluators import CustomEvaluator
 from geonas.search.engine.batch import Batch
 from geonas.search.engine.reading import result_of
 from geonas.search.plan import SearchPlan
@@ -175,5 +176,7 @@ def audit(plan: SearchPlan, result: SearchResult) -> None:
 
 def has_imperfect_optimum(plan: SearchPlan, result: SearchResult) -> bool:
     """Whether a run met its goal by a user's evaluator, with a network that does not meet it."""
-    misses_goal = plan.parts.evaluator.misses_goal
-    return result.reached_optimum and misses_goal(result.architecture, plan.problem, plan.target)
+    evaluator = plan.parts.evaluator
+    if not (result.reached_optimum and isinstance(evaluator, CustomEvaluator)):
+        return False
+    return evaluator.misses_goal(result.architecture, plan.problem, plan.target)

@@ -24,13 +24,13 @@ from geonas.search.evaluators.examples import point_set
 from geonas.search.evaluators.points import Paired
 from geonas.search.evaluators.runs import RunEvaluator
 from geonas.search.evaluators.validation import RESAMPLES, Sampling, points_for
-from geonas.search.gsemo import exact_front, reference_size
+from geonas.search.gsemo import exact_front
 from geonas.search.individuals import Individual
 from geonas.search.parts import SELECTIONS
 from geonas.search.records import Cost, run_record
 from geonas.search.result import Evolved
-from geonas.search.room import Needs, Room
-from geonas.search.scores import FloatScale, PointScale, packed_scale
+from geonas.search.room import room_for
+from geonas.search.scores import FloatScale, packed_scale
 from geonas.search.start import is_network, placement_of, sized, start_network
 from geonas.search.weights.block import BLOCK_MEMORY
 from geonas.streams.splitmix import setting_key
@@ -41,7 +41,6 @@ DEFAULT_BUDGET = 1_000_000
 FRONT_BUDGET = 1_000_000_000
 """Those of a search for a known front, some point of which a mutation may never reach."""
 
-_FIRST_ARCHIVE_WITH_WEIGHTS = 32  # the most members that there is room for at first
 _ENDLESS = 10**12  # generations, which take hours even at the highest speed
 _FLOAT_IMPROVEMENTS = 2**16  # a generous guess, where accuracy can rise by any amount
 
@@ -144,7 +143,7 @@ class SearchPlan:
         self._check_cap()
         self._check_activity()
         self._check_crossover()
-        self.room(growth=1)
+        room_for(self, growth=1)
 
     def _check_noise(self) -> None:
         if self.sampling is not None and not self.problem.has_areas:
@@ -323,9 +322,8 @@ class SearchPlan:
         scale: Any = FloatScale(may_fall=not self.problem.has_areas)
         if self.placement.on_bisectors:
             scale = packed_scale(self.problem)
-        if self.learns_points:
-            return scale, FloatScale()
-        return scale, scale if self.sampling is None else PointScale(self.sampling.points)
+        sees_points = self.learns_points or self.sampling is not None
+        return scale, FloatScale() if sees_points else scale
 
     @property
     def record_type(self) -> np.dtype[np.void]:
@@ -343,22 +341,6 @@ class SearchPlan:
         weights = self.placement.weights_per_block
         has_memory = weights > 0 and (bool(self.decorated) or not self.placement.on_bisectors)
         return weights + BLOCK_MEMORY * has_memory
-
-    def room(self, growth: int | None) -> Room:
-        """`growth` times the first room of compiled code, or for None that of the plain loop."""
-        archived = reference_size(self.problem, self.size) if self.size else 0
-        start = self.start
-        return Needs(
-            members=self.parents + self.offspring,
-            archived=min(archived, _FIRST_ARCHIVE_WITH_WEIGHTS) if self.width else archived,
-            names_parents=self.algorithm.parents is not None,
-            groups=self.genes,
-            r=self.problem.r,
-            width=self.width,
-            largest_group=self.init_max if start is None else int(np.max(start.architecture)),
-            largest_start=self.largest_start,
-            max_blocks=self.algorithm.max_blocks,
-        ).room(growth)
 
     def keys(self, seed: int) -> tuple[int, int]:
         """The key of the operators' streams, and that of the streams for noise or for weights.
@@ -395,7 +377,7 @@ class SearchPlan:
         problem, placement = self.problem, self.placement
         if not isinstance(placement, InheritingPlacement):
             return evaluator.count_scorer(problem, points_for(problem, self.sampling))
-        slots = self.room(growth).slots
+        slots = room_for(self, growth).slots
         if self.block_cost is None:
             return evaluator.block_scorer(problem, placement, slots)
         points = point_set(problem, self._training_points, with_neighbours=self.block_cost > 0)

@@ -150,26 +150,6 @@ class FloatScale(NamedTuple):
         return self.unless_tied(min(max(score, 0.0), 1.0), 1.0)
 
 
-@compilable
-class PointScale(NamedTuple):
-    """The scale of scores that count the right ones among the points of a validation set."""
-
-    points: int
-
-    @property
-    def dtype(self) -> Any:
-        return int
-
-    def accuracy(self, score: int) -> float:
-        return score / self.points
-
-    def goal(self, target: None) -> int:
-        return self.points
-
-    def meets(self, score: int, goal: int) -> bool:
-        return score >= goal
-
-
 class FitnessScale(NamedTuple):
     """The scale of a search that asks Python for fitnesses, which are then its scores too."""
 

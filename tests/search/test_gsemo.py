@@ -83,7 +83,7 @@ def test_without_a_front_it_reports_the_hypervolume(root, tmp_path):
 
 def test_an_archive_that_outgrows_its_room_gets_more(monkeypatch):
     algorithm = Algorithm(selection="gsemo", evaluator="formula")
-    monkeypatch.setattr("geonas.search.plan.reference_size", lambda *_: 1)
+    monkeypatch.setattr("geonas.search.room.reference_size", lambda *_: 1)
     plain, compiled = (evolve(Mcc(3, 2), algorithm, seed=1, loop=x) for x in ("plain", "compiled"))
     assert plain == compiled and len(plain.archive) == 13
 

@@ -91,6 +91,7 @@ class CustomEvaluator(CustomPart, Evaluator):
     def misses_goal(
         self, architecture: Architecture, problem: Problem, target: float | None
     ) -> bool:
+        """Whether an architecture that met a goal by this evaluator has a network that does not."""
         return not FitnessScale(problem).meets(_paper_fitness(problem)(architecture), target)
 
 
@@ -118,8 +119,6 @@ class CustomNoisyEvaluator(CustomPart, Evaluator):
 
 
 class _DeclaredNoise(RunEvaluator):
-    has_run_state = True
-
     def __init__(self, truth: Evaluate, function: Callable[..., Any]) -> None:
         super().__init__(truth)
         self._function = function

@@ -25,6 +25,7 @@ from geonas.search.outer_inner import OuterInner
 from geonas.search.parts import Context
 from geonas.search.plan import SearchPlan
 from geonas.search.population import new_population
+from geonas.search.room import room_for
 from geonas.search.scores import FitnessScale
 from geonas.search.weights.network import NoWeights, new_working_network
 from geonas.streams.rng import Rng
@@ -45,7 +46,7 @@ def new_run(plan: SearchPlan, scorer: Any, growth: int | None) -> Run:
     problem, parts = plan.problem, plan.parts
     compiled = growth is not None
     scale, seen_scale = plan.scales if scorer is not None else (FitnessScale(problem),) * 2
-    room = plan.room(growth)
+    room = room_for(plan, growth)
     individuals = new_individuals(
         room.members, plan.genes, scale.dtype, width=plan.width, room=room.blocks, start=plan.start
     )

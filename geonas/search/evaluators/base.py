@@ -153,15 +153,6 @@ class Evaluator(Part, ABC):
     ) -> None:
         """Raise `CheckFailed` if the individual's real network has another fitness."""
 
-    def misses_goal(
-        self, architecture: Architecture, problem: Problem, target: float | None
-    ) -> bool:
-        """Whether an architecture that met a goal by this evaluator has a network that does not.
-
-        That can only be so where the fitness is a user's own.
-        """
-        return False
-
 
 EVALUATORS: Registry[Evaluator] = Registry(
     "evaluator",

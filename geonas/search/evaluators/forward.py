@@ -113,8 +113,6 @@ def whole_networks(build: Build) -> Callable[[Floats], Predictor]:
 class RealPoints(RunEvaluator):
     """A validation set of points that are really drawn, and really go through the network."""
 
-    has_run_state = True
-
     def __init__(
         self,
         problem: Problem,

@@ -192,8 +192,6 @@ class Tabulated(Forward):
 class _CountedPoints(RunEvaluator):
     """Scores architectures by the `ValidationSet` of a scorer."""
 
-    has_run_state = True
-
     def __init__(self, evaluate: Incremental) -> None:
         super().__init__(evaluate)
         self._scorer = evaluate.scorer
@@ -205,5 +203,4 @@ class _CountedPoints(RunEvaluator):
         self._scorer.points.begin_generation()
 
     def observe(self, architecture: Architecture, truth: Fitness) -> float:
-        validation_set = self._scorer.points
-        return float(validation_set.observe(self._scorer.total) / validation_set.points)
+        return float(self._scorer.points.observe(self._scorer.total))

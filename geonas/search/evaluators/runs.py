@@ -19,10 +19,7 @@ class RunEvaluator:
 
     Attributes:
         evaluate: gives an architecture's true fitness.
-        has_run_state: whether it holds anything of the current run, which a pickle must keep.
     """
-
-    has_run_state = False
 
     def __init__(self, evaluate: Callable[[Architecture], Fitness]) -> None:
         self.evaluate = evaluate

@@ -125,11 +125,11 @@ class ValidationSet:
         left[_POINTS] -= self.face_points[face]
         left[_TRIANGLES if is_triangle else _SEGMENTS] -= 1
 
-    def observe(self, truth: int) -> int:
-        """The right points of the architecture now held, whose true packed score is `truth`."""
+    def observe(self, truth: int) -> float:
+        """The share of right points of the architecture held, whose packed score is `truth`."""
         if self.needs_new_set:
             self.draw_set(truth)
-        return self.right_points
+        return self.right_points / self.points
 
     @subroutine
     def draw_set(self, truth: int) -> None:
