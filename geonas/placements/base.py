@@ -119,5 +119,5 @@ class InheritingPlacement(Placement, ABC):
 
 PLACEMENTS: Registry[Placement] = Registry(
     "placement",
-    *(f"geonas.placements.{name}" for name in ("paper", "best", "trained", "inherited", "free")),
+    *(f"geonas.placements.{name}" for name in ("paper", "fitted", "inherited", "free")),
 )

@@ -24,8 +24,8 @@ from geonas.search.custom.operators import (
 from geonas.search.evaluators.base import EVALUATORS, Evaluator
 from geonas.search.evaluators.network import NetworkEvaluator, Tabulated
 from geonas.search.evaluators.validation import RESAMPLES
-from geonas.search.parent_selection import InTurn, Uniformly
 from geonas.search.scores import Fitness
+from geonas.search.selection import InTurn, Uniformly
 
 Mutation: TypeAlias = OwnPart | Callable[[Architecture, Random], ArchitectureLike]
 Crossover: TypeAlias = OwnPart | Callable[[Architecture, Architecture, Random], ArchitectureLike]

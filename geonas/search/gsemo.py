@@ -11,9 +11,9 @@ from geonas.problem.disk import Problem, Score
 from geonas.problem.front import pareto_front
 from geonas.problem.size import SIZES, size_of
 from geonas.search.individuals import counts_of
-from geonas.search.parent_selection import Uniformly
 from geonas.search.parts import SELECTIONS, Context, Selection
 from geonas.search.population import Population
+from geonas.search.selection import Uniformly
 from geonas.search.useful_counts import plainest_optimum
 from geonas.streams.rng import Rng
 

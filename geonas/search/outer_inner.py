@@ -1,27 +1,17 @@
 """The mutation that two distributions make: of the cells picked, and of the operations on each."""
 
-from collections.abc import Iterable
-from decimal import Decimal
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
-from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, scale, wrap, zeros
+from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, scale, wrap
 from geonas.search.candidate import Candidate
 from geonas.search.individuals import counts_of
 from geonas.search.operation import apply_move, pick_move
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import draw, draw_count, thresholds
 
-
-class Distribution(Protocol):
-    """An outer or an inner mutation."""
-
-    def chances(self, size: int, /) -> Iterable[Decimal | float]:
-        """The chance of the count 0, of 1, and so on."""
-
-    def __hash__(self) -> int: ...
+if TYPE_CHECKING:
+    from geonas.search.parts import Inner, Outer
 
 
 @compilable
@@ -98,20 +88,6 @@ class OuterInner(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def table_of(distribution: Distribution, size: int) -> tuple[int, ...]:
+def table_of(distribution: "Outer | Inner", size: int) -> tuple[int, ...]:
     """The thresholds of an outer mutation for so many cells, or of an inner one for this r."""
     return thresholds(distribution.chances(size))
-
-
-def operations(inner: Distribution, r: int) -> Operations:
-    """The kernel of an inner mutation on a problem with this r."""
-    return Operations(np.array(table_of(inner, r), np.int64))
-
-
-def outer_inner(outer: Distribution, cells: int, inner: Any, *, may_scan: bool) -> OuterInner:
-    """The kernel of an outer mutation of so many cells, around the kernel of an inner one."""
-    table = np.array(table_of(outer, cells), np.int64)
-    # Picking a share s of the cells with redraws takes −ln(1 − s) draws a cell, and a scan takes
-    # one. They are equal at s = 1 − 1/e, which is about two thirds.
-    scan_from = 2 * cells // 3 + 1 if may_scan and len(table) else cells + 1
-    return OuterInner(table, scan_from, zeros(cells), inner)

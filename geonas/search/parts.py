@@ -2,23 +2,25 @@
 
 A part is a frozen dataclass (see `geonas.registry`). It says what it can do, and makes a *kernel*,
 whose methods both Python and compiled code can call (see `compiling.kernels`). One kernel serves
-run after run, so each has a `restart`.
+run after run, so each has a `restart()`, which resets all that it remembers.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
+from geonas.compiling.kernels import zeros
 from geonas.placements.base import PLACEMENTS, Placement
 from geonas.problem.disk import Problem
 from geonas.registry import Part, Registry
 from geonas.search.candidate import Candidate
 from geonas.search.evaluators.base import EVALUATORS
-from geonas.search.outer_inner import OuterInner, operations, outer_inner
+from geonas.search.outer_inner import Operations, OuterInner, table_of
 from geonas.search.population import Population
-from geonas.streams.rng import Rng
 from geonas.streams.splitmix import Stream
 
 
@@ -46,41 +48,6 @@ class Context(NamedTuple):
     stream: Stream
 
 
-class Kernel(Protocol):
-    """What the kernel of every operator has."""
-
-    def restart(self) -> None:
-        """Begin a run: reset all that the kernel remembers."""
-
-
-class MutationKernel(Kernel, Protocol):
-    """The kernel of a mutation."""
-
-    def mutate(self, x: Candidate, rng: Rng) -> None:
-        """Change `x`, whose log is empty, by `x.write` or through an `Offspring`."""
-
-
-class CrossoverKernel(Kernel, Protocol):
-    """The kernel of a crossover."""
-
-    def cross(self, x: Candidate, rng: Rng) -> None:
-        """Change `x`, a copy of the parent that has met its mate."""
-
-
-class ParentSelectionKernel(Kernel, Protocol):
-    """The kernel of a choice of parents."""
-
-    def choose(self, population: Population, child: int, rng: Rng) -> int:
-        """The parent, 0..μ − 1, of offspring number `child`."""
-
-
-class SurvivalKernel(Kernel, Protocol):
-    """The kernel of a selection that keeps μ parents."""
-
-    def survive(self, population: Population, rng: Rng) -> None:
-        """Fill `population.survivors` with the next parents, in order. One may be repeated."""
-
-
 @dataclass(frozen=True)
 class Operator(Part):
     """A part that varies or selects individuals."""
@@ -90,6 +57,9 @@ class Operator(Part):
 
     def check_placement(self, placement: Placement) -> None:
         """Refuse a placement whose blocks this operator cannot work on."""
+
+    def check_sizes(self, parents: int, offspring: int) -> None:
+        """Refuse a μ or a λ that this choice of parents, or this selection, cannot work with."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +84,7 @@ class Inner(Operator, ABC):
 
     def kernel(self, context: Context) -> Any:
         """The kernel that changes a picked cell, with the method of `Operations`."""
-        return operations(self, context.problem.r)
+        return Operations(np.array(table_of(self, context.problem.r), np.int64))
 
 
 @dataclass(frozen=True)
@@ -128,8 +98,11 @@ class Mutation(Operator, ABC):
     uses_inner: ClassVar[bool] = False
 
     @abstractmethod
-    def kernel(self, context: Context, inner: Inner) -> MutationKernel:
-        """The kernel that mutates each offspring. It ignores `inner` unless it `uses_inner`."""
+    def kernel(self, context: Context, inner: Inner) -> Any:
+        """The kernel that mutates each offspring. It ignores `inner` unless it `uses_inner`.
+
+        Its `mutate(x, rng)` changes the `Candidate`, by `x.write` or through an `Offspring`.
+        """
 
     def picks_one(self, cells: int) -> bool:
         """Whether it gives the inner mutation to exactly one of so many cells, uniformly.
@@ -161,7 +134,11 @@ class Outer(Mutation, ABC):
 
     def kernel(self, context: Context, inner: Inner) -> OuterInner:
         cells = context.candidate.cells
-        return outer_inner(self, cells, inner.kernel(context), may_scan=self.may_scan)
+        table = np.array(table_of(self, cells), np.int64)
+        # Picking a share s of the cells with redraws takes −ln(1 − s) draws a cell, and a scan
+        # takes one. They are equal at s = 1 − 1/e, which is about two thirds.
+        scan_from = 2 * cells // 3 + 1 if self.may_scan and len(table) else cells + 1
+        return OuterInner(table, scan_from, zeros(cells), inner.kernel(context))
 
     def picks_one(self, cells: int) -> bool:
         chances = iter(self.chances(cells))
@@ -179,29 +156,21 @@ class Crossover(Operator, ABC):
     mates: ClassVar[bool] = True
 
     @abstractmethod
-    def kernel(self, context: Context) -> CrossoverKernel:
-        """The kernel that crosses each offspring with a mate, whom the loop draws."""
+    def kernel(self, context: Context) -> Any:
+        """The kernel whose `cross(x, rng)` changes a `Candidate` that has met its drawn mate."""
 
 
 @dataclass(frozen=True)
-class PopulationOperator(Operator):
-    """An operator that chooses among the members of a population."""
-
-    def check_sizes(self, parents: int, offspring: int) -> None:
-        """Refuse a μ or a λ that this operator cannot work with."""
-
-
-@dataclass(frozen=True)
-class ParentSelection(PopulationOperator, ABC):
+class ParentSelection(Operator, ABC):
     """The choice of the parent that breeds each offspring."""
 
     @abstractmethod
-    def kernel(self, context: Context) -> ParentSelectionKernel:
-        """The kernel that is asked once for each offspring."""
+    def kernel(self, context: Context) -> Any:
+        """The kernel whose `choose(population, child, rng)` gives a child's parent, 0..μ − 1."""
 
 
 @dataclass(frozen=True)
-class Selection(PopulationOperator, ABC):
+class Selection(Operator, ABC):
     """The choice of the survivors, who are the next generation's parents.
 
     Attributes:
@@ -225,7 +194,11 @@ class Selection(PopulationOperator, ABC):
 
     @abstractmethod
     def kernel(self, context: Context) -> Any:
-        """A `SurvivalKernel`; or if it `archives`, an `Archive`."""
+        """The kernel that chooses the survivors; or if it `archives`, an `Archive`.
+
+        Its `survive(population, rng)` fills `population.survivors` with the next parents, in order.
+        One may be repeated.
+        """
 
 
 OUTERS: Registry[Mutation] = Registry("outer", "geonas.search.mutation")
@@ -235,7 +208,7 @@ SELECTIONS: Registry[Selection] = Registry(
     "selection", "geonas.search.selection", "geonas.search.gsemo"
 )
 PARENT_SELECTIONS: Registry[ParentSelection] = Registry(
-    "parent_selection", "geonas.search.parent_selection"
+    "parent_selection", "geonas.search.selection"
 )
 REGISTRIES: dict[str, Registry[Any]] = {
     registry.option: registry

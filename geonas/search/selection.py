@@ -1,16 +1,112 @@
-"""The selections that keep μ parents. `best` is the paper's."""
+"""Who breeds, and which μ survive. The paper's choices are `in-turn` and `best`."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from geonas.base import limits
+from geonas.base.checks import whole
 from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.compiling.kernels import compilable
-from geonas.search.parent_selection import ByTournament, check_tournament_size
-from geonas.search.parts import SELECTIONS, Context, Selection
+from geonas.search.parts import (
+    PARENT_SELECTIONS,
+    SELECTIONS,
+    Context,
+    Operator,
+    ParentSelection,
+    Selection,
+)
 from geonas.search.population import Population
 from geonas.search.truncation import Truncation
 from geonas.streams.rng import Rng
+from geonas.streams.splitmix import below
+
+
+@compilable
+class Contest(NamedTuple):
+    """The kernel of every built-in choice of parents. It draws contestants with replacement.
+
+    Attributes:
+        contestants: how many are drawn. With 0 nothing is, and offspring i has parent i.
+    """
+
+    contestants: int
+
+    def restart(self) -> None:
+        pass
+
+    def choose(self, population: Population, child: int, rng: Rng) -> int:
+        """The best contestant. Among equals it is the first that was drawn."""
+        if self.contestants == 0:
+            return child if population.parents > 1 else 0
+        first = population.offspring
+        winner = below(rng.state, population.parents)
+        for _ in range(self.contestants - 1):
+            rival = below(rng.state, population.parents)
+            if population.scores[first + rival] > population.scores[first + winner]:
+                winner = rival
+        return winner
+
+
+def _contest(context: Context, contestants: int) -> Contest:
+    """Where there is always just one parent, nothing is drawn."""
+    has_choice = context.population.parents > 1 or context.size is not None
+    return Contest(contestants if has_choice else 0)
+
+
+@dataclass(frozen=True)
+class _WithTournament(Operator):
+    """An operator whose parameter is K, the number of contestants in a tournament."""
+
+    symbols = ("K",)
+
+    size: float = 2
+
+    def __post_init__(self) -> None:
+        limits.POPULATION.check(whole("K", self.size, 1))
+
+
+@PARENT_SELECTIONS.register
+@dataclass(frozen=True)
+class InTurn(ParentSelection):
+    """Each parent makes one offspring."""
+
+    name = "in-turn"
+    order = 0
+
+    def check_sizes(self, parents: int, offspring: int) -> None:
+        if parents != offspring:
+            raise InputError(
+                f"parent_selection in-turn gives each of {parents} parents one offspring, so "
+                f"population cannot be {offspring}"
+            )
+
+    def kernel(self, context: Context) -> Contest:
+        return _contest(context, 0)
+
+
+@PARENT_SELECTIONS.register
+@dataclass(frozen=True)
+class Uniformly(ParentSelection):
+    """Each offspring draws its parent uniformly, with replacement."""
+
+    name = "uniform"
+    order = 1
+
+    def kernel(self, context: Context) -> Contest:
+        return _contest(context, 1)
+
+
+@PARENT_SELECTIONS.register
+@dataclass(frozen=True)
+class ByTournament(_WithTournament, ParentSelection):
+    """Each offspring's parent is the best of K uniform draws; the first drawn wins a tie."""
+
+    name = "tournament"
+    order = 2
+
+    def kernel(self, context: Context) -> Contest:
+        return _contest(context, int(self.size))
 
 
 @SELECTIONS.register
@@ -66,24 +162,23 @@ class Comma(Selection):
         return Truncation(keeps_parents=False, offspring_first=True)
 
 
-@SELECTIONS.register
 @dataclass(frozen=True)
-class Tournament(Selection):
-    """All offspring survive. Each one's parent is the best of K uniform draws."""
-
-    name = "tournament"
-    symbols = ("K",)
-    order = 3
-    notation = "({parents},{offspring})"
-
-    size: float = 2
-
-    def __post_init__(self) -> None:
-        check_tournament_size(self.size)
+class _BredByTournament(_WithTournament, Selection):
+    """A selection that brings its own choice of parents."""
 
     @property
     def parent_selection(self) -> ByTournament:
         return ByTournament(self.size)
+
+
+@SELECTIONS.register
+@dataclass(frozen=True)
+class Tournament(_BredByTournament):
+    """All offspring survive. Each one's parent is the best of K uniform draws."""
+
+    name = "tournament"
+    order = 3
+    notation = "({parents},{offspring})"
 
     def check_sizes(self, parents: int, offspring: int) -> None:
         if parents != offspring:
@@ -114,7 +209,7 @@ class OldestDies(NamedTuple):
 
 @SELECTIONS.register
 @dataclass(frozen=True)
-class Aging(Selection):
+class Aging(_BredByTournament):
     """The best of K uniform draws breeds, and its offspring replaces the oldest member.
 
     This is regularised evolution (Real, Aggarwal, Huang and Le, AAAI 2019).
@@ -122,17 +217,7 @@ class Aging(Selection):
 
     name = "aging"
     aliases = ("ageing",)
-    symbols = ("K",)
     order = 5
-
-    size: float = 2
-
-    def __post_init__(self) -> None:
-        check_tournament_size(self.size)
-
-    @property
-    def parent_selection(self) -> ByTournament:
-        return ByTournament(self.size)
 
     def check_sizes(self, parents: int, offspring: int) -> None:
         if offspring != 1:

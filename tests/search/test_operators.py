@@ -9,7 +9,7 @@ from scipy import stats
 from support import assert_follows, operation_law, population_with, run_of
 
 from geonas import InputError, Mcc, Search, operate
-from geonas.search.parent_selection import Contest
+from geonas.search.selection import Contest
 from geonas.search.truncation import Truncation
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import Stream, draw, other_than, run_state, setting_key

@@ -7,12 +7,6 @@ from geonas.search.candidate import Candidate
 from geonas.search.engine.developers import Counting, Inheritance
 from geonas.search.engine.recorder import Recorder
 from geonas.search.individuals import START, count_blocks
-from geonas.search.parts import (
-    CrossoverKernel,
-    MutationKernel,
-    ParentSelectionKernel,
-    SurvivalKernel,
-)
 from geonas.search.population import Population
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below, other_than
@@ -25,7 +19,7 @@ NO_CAP = -1
 class Replacement(NamedTuple):
     """The selection step of every algorithm with μ parents. GSEMO's `Archive` is the other."""
 
-    survival: SurvivalKernel
+    survival: Any
 
     @property
     def is_complete(self) -> bool:
@@ -80,9 +74,9 @@ class Run(NamedTuple):
     population: Population
     x: Candidate
     rng: Rng
-    parent_selection: ParentSelectionKernel
-    crossover: CrossoverKernel
-    mutation: MutationKernel
+    parent_selection: Any
+    crossover: Any
+    mutation: Any
     developer: Counting | Inheritance
     selection: Any
     recorder: Recorder
