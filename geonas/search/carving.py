@@ -21,8 +21,7 @@ from geonas.search.offspring import Offspring
 from geonas.search.operation import apply_move, pick_move
 from geonas.search.parts import INNERS, Context, Inner
 from geonas.search.subtraction import Subtraction, new_subtraction, put_line
-from geonas.search.weights.births import any_direction, new_line
-from geonas.search.weights.edges import log_uniform
+from geonas.search.weights.geometry import any_direction, log_uniform, new_line
 from geonas.streams.rng import Rng
 
 # The shares of the first two ways to add a block. Painting has the rest.

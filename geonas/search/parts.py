@@ -196,8 +196,8 @@ class Selection(Operator, ABC):
     def kernel(self, context: Context) -> Any:
         """The kernel that chooses the survivors; or if it `archives`, an `Archive`.
 
-        Its `survive(population, rng)` fills `population.survivors` with the next parents, in order.
-        One may be repeated.
+        Its `survive(population, rng)` fills `population.survivors` with the next parents, in
+        order. One may be repeated.
         """
 
 

@@ -91,12 +91,15 @@ class SearchPlan:
             self.start = start_network(network, problem, placement, is_edited=is_edited)
 
         self.size = (algorithm.size or "blocks") if self.parts.selection.archives else None
-        self.sampling = self.resample = None
+        self.resample = None
         if algorithm.validation is not None:
             self.resample = algorithm.resample or RESAMPLES[0]
-            self.sampling = Sampling(algorithm.validation, self.resample)
         elif isinstance(algorithm.evaluator, NoisyEvaluator):
             self.resample = "evaluation" if algorithm.evaluator.rescore else "never"
+        rescores = self.resample not in (None, "never")
+        self.sampling = None
+        if algorithm.validation is not None:
+            self.sampling = Sampling(algorithm.validation, rescores, self.resample == "evaluation")
 
         self.offspring = algorithm.population
         self.parents = 1 if self.size else algorithm.parents or algorithm.population
@@ -105,7 +108,6 @@ class SearchPlan:
         self.train_steps = _train_steps_for(placement, algorithm)
         self.target = algorithm.target or (None if self.size else placement.target_for(problem))
         self.block_cost = self._block_cost()
-        rescores = self.resample not in (None, "never")
         self.cost = Cost(self.parents, self.offspring, self.train_steps, rescores)
         self._check()
 

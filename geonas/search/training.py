@@ -7,7 +7,7 @@ import math
 
 from geonas.compiling.kernels import compilable, subroutine
 from geonas.search.weights.block import OwnBlock
-from geonas.search.weights.edges import cut_corner, edge_of, is_void, lay_line, log_uniform
+from geonas.search.weights.geometry import cut_corner, edge_of, is_void, lay_line, log_uniform
 from geonas.streams.rng import Rng
 
 UNDER_CARVING = (0.0, 0.25)

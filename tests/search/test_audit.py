@@ -21,7 +21,7 @@ from geonas.placements.paper import Paper
 from geonas.search.evaluators.audit import check_claim
 from geonas.search.evaluators.tables import audit
 from geonas.search.evaluators.tables.audit import edited_tables, standard_tables
-from geonas.search.evaluators.wedges import audit as wedge_audit
+from geonas.search.evaluators.wedges import tables as wedge_tables
 from geonas.search.individuals import Individual
 
 
@@ -93,7 +93,7 @@ def test_an_edit_of_spare_blocks_is_scored_by_the_network():
 
 
 @pytest.mark.parametrize("rows", [slice(500, None), slice(40, 41), slice(500)])
-@pytest.mark.parametrize("make_tables", [edited_tables, wedge_audit.edited_tables])
+@pytest.mark.parametrize("make_tables", [edited_tables, wedge_tables.edited_tables])
 def test_an_edit_of_some_blocks_is_not_tabulated_however_many_it_takes(make_tables, rows):
     assert make_tables(Mcc(2, 2), turning("c", rows, 2)) is None
 

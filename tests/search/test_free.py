@@ -19,7 +19,7 @@ from geonas.placements.free import Free
 from geonas.search import training
 from geonas.search.evaluators.areas import scorer
 from geonas.search.frames import replay_frames
-from geonas.search.weights.births import FreeBirths
+from geonas.search.weights.geometry import FreeBirths
 from geonas.streams.rng import Rng
 from tests.support import cramp, records, run_of
 

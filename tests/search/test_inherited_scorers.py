@@ -15,10 +15,9 @@ from geonas.placements.base import WeightedBlock
 from geonas.placements.inherited import Inherited
 from geonas.search.evaluators.edits import edited_network
 from geonas.search.evaluators.measured import MeasuringScorer
-from geonas.search.evaluators.wedges import audit
 from geonas.search.evaluators.wedges.passes import ForwardScorer
 from geonas.search.evaluators.wedges.scorer import wedge_scorer
-from geonas.search.evaluators.wedges.tabulate import tabulate
+from geonas.search.evaluators.wedges.tables import edited_tables, standard_tables, tabulate
 from geonas.search.scores import pack
 
 
@@ -95,7 +94,7 @@ def test_values_that_tie_only_in_a_chain_have_no_tables():
 def test_tables_are_audited_when_they_are_made(monkeypatch):
     monkeypatch.setattr(layers.OrNeuron, "forward", lambda _, *groups: 0 * groups[0].sum(1))
     with pytest.raises(CheckFailed, match="forward pass"):
-        audit.standard_tables.__wrapped__(Mcc(3, 2))
+        standard_tables.__wrapped__(Mcc(3, 2))
 
 
 def test_only_an_edit_of_the_hidden_weights_is_tabulated():
@@ -113,5 +112,5 @@ def test_only_an_edit_of_the_hidden_weights_is_tabulated():
     def hook(network):
         network.cells[0].gate.register_forward_hook(lambda _, __, fired: fired)
 
-    assert audit.edited_tables(problem, hidden) is not None
-    assert [audit.edited_tables(problem, edit) for edit in (by_size, block, hook)] == [None] * 3
+    assert edited_tables(problem, hidden) is not None
+    assert [edited_tables(problem, edit) for edit in (by_size, block, hook)] == [None] * 3

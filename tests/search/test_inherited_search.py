@@ -14,7 +14,7 @@ from geonas import Algorithm, Mcc, NetworkEvaluator, Problem, evolve
 from geonas.base.errors import CheckFailed, InputError
 from geonas.base.notes import Note
 from geonas.network import layers
-from geonas.search.evaluators.wedges import audit
+from geonas.search.evaluators.wedges import tables
 from geonas.search.plan import SearchPlan
 
 slow = pytest.mark.slow
@@ -189,7 +189,7 @@ def test_a_broken_layer_never_gives_the_optimum(fault, monkeypatch):
 
 def test_new_tables_follow_a_changed_hidden_weight(monkeypatch):
     monkeypatch.setattr(layers.HiddenLayer, "__init__", deaf_layer)
-    monkeypatch.setattr(audit, "standard_tables", audit.standard_tables.__wrapped__)
+    monkeypatch.setattr(tables, "standard_tables", tables.standard_tables.__wrapped__)
     algorithm = inherited(max_generations=200)
     forward = evolve(SMALL, replace(algorithm, evaluator="forward"), seed=1)
     assert_same_run(forward, evolve(SMALL, algorithm, seed=1, loop="plain"))

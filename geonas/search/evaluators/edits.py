@@ -4,7 +4,7 @@ Tables are made from one edited network. They stand for all the others only if t
 alike, so it is tried on networks of many sizes, and what it changed in them is compared.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +17,9 @@ from geonas.measure.polygons import splits_faces
 from geonas.network.classifier import Network, check_measurable
 from geonas.network.layers import tie_slack, to_numpy
 from geonas.network.placement import KINDS, Block, FreeBlock
-from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
+from geonas.placements.base import InheritingPlacement, Placement
 from geonas.placements.free import Free
-from geonas.problem.architecture import Architecture, abbreviate
+from geonas.problem.architecture import abbreviate
 from geonas.problem.disk import TAU, Problem
 from geonas.search.evaluators.areas.decision import Decision, decision_of
 from geonas.search.evaluators.base import Edit
@@ -30,10 +30,7 @@ _FREE_CROWD = 3000  # the same under free weights
 
 
 def edited_network(
-    problem: Problem,
-    placement: Placement,
-    edit: Edit | None,
-    individual: Architecture | Sequence[WeightedBlock],
+    problem: Problem, placement: Placement, edit: Edit | None, individual: Any
 ) -> Network:
     """A new torch network, after `edit`. A placement that is random gets the seed 0.
 
@@ -41,13 +38,12 @@ def edited_network(
         problem: what the network classifies.
         placement: how its blocks get their weights.
         edit: the user's change to it, if there is one.
-        individual: its blocks if they are inherited, and else its architecture.
+        individual: its `WeightedBlock`s if they are inherited, and else its `Architecture`.
     """
-    if isinstance(individual, Architecture):
-        network = placement.build(individual, problem, seed=0)
-    else:
-        assert isinstance(placement, InheritingPlacement)
+    if isinstance(placement, InheritingPlacement):
         network = placement.network(problem, individual)
+    else:
+        network = placement.build(individual, problem, seed=0)
     if edit is not None:
         apply_edit(edit, network, on_bisectors=placement.on_bisectors)
     return network

@@ -15,7 +15,7 @@ from geonas.problem.disk import Problem
 from geonas.problem.points import Points
 from geonas.search.evaluators.areas.labels import LabelTree, class_at
 from geonas.search.evaluators.areas.partition import partition_of
-from geonas.search.weights.edges import point_in_disk
+from geonas.search.weights.geometry import point_in_disk
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below, mix
 

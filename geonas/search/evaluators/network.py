@@ -126,7 +126,7 @@ class Tabulated(Forward):
         self, problem: Problem, placement: InheritingPlacement, slots: int
     ) -> BlockScorer:
         from geonas.search.evaluators.edits import decision_for
-        from geonas.search.evaluators.wedges.audit import edited_tables, standard_tables
+        from geonas.search.evaluators.wedges.tables import edited_tables, standard_tables
 
         edit = self.edit
         if placement.on_bisectors:

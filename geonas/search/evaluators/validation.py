@@ -24,26 +24,19 @@ _WRONG, _RIGHT = range(2)
 _POINTS, _TRIANGLES, _SEGMENTS = range(3)
 
 
+@compilable
 class Sampling(NamedTuple):
     """A validation set's settings.
 
     Attributes:
         points: N.
-        resample: one of `RESAMPLES`.
+        rescores: whether each generation has new points, on which the parents are scored again.
+        per_evaluation: whether each evaluation has points of its own.
     """
 
     points: int
-    resample: str
-
-    @property
-    def rescores(self) -> bool:
-        """Whether each generation has new points, on which the parents are scored again."""
-        return self.resample != "never"
-
-    @property
-    def per_evaluation(self) -> bool:
-        """Whether each evaluation has points of its own."""
-        return self.resample == "evaluation"
+    rescores: bool
+    per_evaluation: bool
 
 
 @compilable
@@ -70,9 +63,7 @@ class ValidationSet:
 
     Attributes:
         state: that of the noise stream.
-        points: N.
-        rescores: as in `Sampling`.
-        per_evaluation: as in `Sampling`.
+        sampling: its settings.
         scale: has the faces' areas.
         unassigned: for the faces that were wrong, and those that were right, when the set was
             drawn: the points, triangles and segments that are not yet matched to each other.
@@ -84,9 +75,7 @@ class ValidationSet:
     """
 
     state: Vector
-    points: int
-    rescores: bool
-    per_evaluation: bool
+    sampling: Sampling
     scale: PackedScale
     unassigned: Vector
     face_sets: Vector
@@ -102,7 +91,7 @@ class ValidationSet:
 
     def begin_generation(self) -> None:
         """Let the set expire, if each generation has its own."""
-        self.needs_new_set |= self.rescores
+        self.needs_new_set |= self.sampling.rescores
 
     def flip(self, face: int, change: int) -> None:
         """Learn that a face has become right (`change` above 0), wrong (below 0) or neither."""
@@ -129,21 +118,22 @@ class ValidationSet:
         """The share of right points of the architecture held, whose packed score is `truth`."""
         if self.needs_new_set:
             self.draw_set(truth)
-        return self.right_points / self.points
+        return self.right_points / self.sampling.points
 
     @subroutine
     def draw_set(self, truth: int) -> None:
         """Split N new points between the right and the wrong faces of a packed score."""
         wrong, right = self.unassigned[_WRONG], self.unassigned[_RIGHT]
         n = self.scale.n
-        wrong[_POINTS] = binomial(self.state, self.points, min(1.0, self.scale.missing(truth)))
-        right[_POINTS] = self.points - wrong[_POINTS]
+        points = self.sampling.points
+        wrong[_POINTS] = binomial(self.state, points, min(1.0, self.scale.missing(truth)))
+        right[_POINTS] = points - wrong[_POINTS]
         right[_TRIANGLES] = truth // (n + 1)
         right[_SEGMENTS] = truth % (n + 1)
         wrong[_TRIANGLES] = n - right[_TRIANGLES]
         wrong[_SEGMENTS] = n - right[_SEGMENTS]
         self.right_points = right[_POINTS]
-        self.needs_new_set = self.per_evaluation
+        self.needs_new_set = self.sampling.per_evaluation
         self.set_number += 1
 
 
@@ -153,9 +143,7 @@ def points_for(problem: Problem, sampling: Sampling | None) -> NoPoints | Valida
         return NoPoints()
     return ValidationSet(
         state=np.zeros(1, np.uint64),
-        points=sampling.points,
-        rescores=sampling.rescores,
-        per_evaluation=sampling.per_evaluation,
+        sampling=sampling,
         scale=packed_scale(problem),
         unassigned=zeros(2, 3),
         face_sets=zeros(2 * problem.n),

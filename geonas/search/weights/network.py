@@ -16,9 +16,9 @@ from geonas.compiling.kernels import (
     zeros,
 )
 from geonas.search.individuals import Individuals, counts_of
-from geonas.search.weights.births import FreeBirths, WedgeBirths
 from geonas.search.weights.block import MateBlock, OwnBlock
 from geonas.search.weights.count_tree import CountTree, new_count_tree
+from geonas.search.weights.geometry import FreeBirths, WedgeBirths
 from geonas.search.weights.journal import ADDED, MOVED, REMOVED, Journal, new_journal
 from geonas.streams.rng import Rng
 from geonas.streams.splitmix import below
