@@ -1,8 +1,10 @@
 """Compiling with Numba. Its private names are used here alone.
 
+There are two ways in: `Compiled` for a kernel's method, and `kernel` for a function of arrays.
 Numba is taught three things, each in a section below:
 
-1. A kernel is a pointer to its fields, which `layout` has put into memory.
+1. A kernel (see `kernels`) is a pointer to its fields, which `layout` has put into memory. Its type
+   is its `Form`. A `handle`, which compiled code makes for itself, is passed by value instead.
 2. A call of compilable code compiles that code for the types of the arguments. Most functions are
    then inlined into their caller. A `subroutine` is machine code of its own, called by its name.
 3. Machine code is kept on disk under a digest of geonas's sources, unless it has a user's code.

@@ -4,7 +4,8 @@ A candidate gets two scores: the one that the selection sees, and the *true* one
 They differ on a validation set. Under free weights they also differ by the sum of the changes that
 were too small to tell from rounding, which the selection takes for ties.
 
-`Counting` has the contract.
+A scorer holds one network at a time, and is only told how the next differs from it. `Counting`
+documents the methods that both developers have. Those "in place" serve `loops.InPlace` alone.
 """
 
 from typing import Any, NamedTuple
@@ -46,7 +47,7 @@ class Counting(NamedTuple):
 
     @subroutine
     def create(self, x: Candidate) -> tuple[Any, Any]:
-        """The two scores of a candidate that has only its counts, and no parent."""
+        """The two scores of a candidate, from its counts alone."""
         for cell in range(x.cells):
             a, b, c = counts_of(x.genes, cell)
             self.scorer.put(cell, a, b, c)
@@ -116,6 +117,7 @@ class Inheritance(NamedTuple):
         return self.scorer.scores()
 
     def inherit(self, x: Candidate) -> None:
+        """Bring the scorer from the last candidate's blocks to the parent's."""
         _follow(x.network, self.scorer, _UNSCORED)
         x.network.journal.clear()
 

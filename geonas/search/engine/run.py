@@ -1,4 +1,9 @@
-"""The generation step: breed λ offspring, develop and score each, and select the next parents."""
+"""The generation step: breed λ offspring, develop and score each, and select the next parents.
+
+The population's *members* are numbered: first the λ offspring, and then the parents. Each is stored
+in a *row* of a table (see `individuals`). Operators never work there, but on one *candidate*, which
+becomes a copy of a parent and is saved into its offspring's row when it has been scored.
+"""
 
 from typing import Any, NamedTuple
 
@@ -60,7 +65,7 @@ class Run(NamedTuple):
         rng: the operators' stream.
         parent_selection: chooses each offspring's parent.
         crossover: mixes the parent with a mate.
-        mutation: changes the result.
+        mutation: changes the result. `parts` has the contracts of these three.
         developer: gives it its blocks, trains it and scores it.
         selection: chooses the next parents: a `Replacement`, or an `Archive`.
         recorder: notes what is to be reported.
@@ -96,7 +101,7 @@ class Run(NamedTuple):
         self.rng.state[0] = operators_word
         self.x.generation = 0
         self.x.improved = False
-        self.population.parents = len(self.population.survivors)
+        self.population.parents = len(self.population.survivors)  # an archive has grown
         self.parent_selection.restart()
         self.crossover.restart()
         self.mutation.restart()
@@ -107,9 +112,9 @@ class Run(NamedTuple):
     def begin(self) -> None:
         """Make and score the initial parents."""
         population = self.population
-        for parent in range(population.offspring, population.members):
+        for member in range(population.offspring, population.members):
             self.draw_counts()
-            self.enter(parent, self.developer.create(self.x))
+            self.enter(member, self.developer.create(self.x))
         self.select_initial()
         self.recorder.end_generation(0)
 
@@ -124,9 +129,9 @@ class Run(NamedTuple):
             true_score = population.individuals.true_scores[x.parent]
             self.enter(child, self.developer.develop(x, score, true_score))
         if self.rescores:
-            for parent in range(population.offspring, population.members):
-                x.become(population.rows[parent])
-                self.enter(parent, self.developer.create(x))
+            for member in range(population.offspring, population.members):
+                x.become(population.rows[member])
+                self.enter(member, self.developer.create(x))
         self.select()
         self.recorder.end_generation(x.generation)
 
@@ -156,7 +161,7 @@ class Run(NamedTuple):
             mate = other_than(self.rng.state, parent, population.parents)
             x.meet(population.rows[population.offspring + mate])
             self.crossover.cross(x, self.rng)
-            x.begin_log()
+            x.begin_log()  # the log of changed cells is the mutation's alone
         self.mutation.mutate(x, self.rng)
         if self.max_blocks != NO_CAP and count_blocks(x.genes) > self.max_blocks:
             x.revert()
