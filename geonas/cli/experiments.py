@@ -84,6 +84,8 @@ def sweep(
 
     Example: geonas sweep -M 2:24:2 -r 10 --outer one-bit,bit-wise --runs 1000 -o runs.sqlite
     """
+    flags = given(**locals())  # the parameters, which have the names of a sweep file's keys
+
     from geonas.experiments.grid import read_sweep_file, sweep_arguments
     from geonas.problem.file import Reading
 
@@ -98,41 +100,7 @@ def sweep(
     if test is not None or test_share is not None:
         options.pop("test", None)
         options.pop("test_share", None)
-    options |= given(
-        classes=classes,
-        r=r,
-        problem=problem or None,
-        fit=fit or None,
-        planar=planar or None,
-        mend=mend or None,
-        class_property=class_property,
-        columns=columns,
-        test=test,
-        test_share=test_share,
-        outer=outer,
-        inner=inner,
-        population=population,
-        parents=parents,
-        crossover=crossover,
-        selection=selection,
-        parent_selection=parent_selection,
-        size=size,
-        validation=validation,
-        resample=resample,
-        evaluator=evaluator,
-        placement=placement,
-        train_steps=train_steps,
-        target=target,
-        block_cost=block_cost,
-        max_blocks=max_blocks,
-        init_max=init_max,
-        max_generations=max_generations,
-        runs=runs,
-        output=output,
-        workers=workers,
-        scheduler=scheduler,
-        seed=seed,
-    )
+    options |= flags
     arguments = sweep_arguments(options)
     with progress_bar("Sweeping") as progress:
         result = geonas.sweep(**arguments, measure=measure, progress=progress)

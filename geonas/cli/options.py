@@ -17,8 +17,6 @@ def option(*names: str, text: str, value: str | None = None) -> Any:
 Json = Annotated[bool, option("--json", text="Print one JSON object.")]
 Seed = Annotated[int | None, option(text="Without one, a seed is drawn and reported.", value="S")]
 Workers = Annotated[int | None, option(text="Cores to use; by default all.", value="N")]
-Classes = Annotated[int, option("-M", "--classes", text="The number of classes.", value="M")]
-R = Annotated[int, option("-r", text="Sets the size: the disk has 2rM wedges.", value="R")]
 OptionalClasses = Annotated[
     int | None, option("-M", "--classes", text="The number of classes.", value="M")
 ]
@@ -100,5 +98,5 @@ L = Annotated[int | None, option("-L", text="A gene has the values 0..L.", value
 
 
 def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set, so that the defaults live in one place."""
-    return {name: value for name, value in options.items() if value is not None}
+    """The options and flags that the user set, so that the defaults live in one place."""
+    return {k: value for k, value in options.items() if value is not None and value is not False}

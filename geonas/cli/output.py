@@ -5,14 +5,15 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from geonas.base.workers import Progress
 from geonas.cli.streams import spelled, stdout_is_abandoned
+from geonas.experiments.alignment import aligned
 
-_BATCH = 512  # lines, or items of an array, to a write
+_BATCH = 512  # lines to a write
 
 
 def plain(value: Any) -> Any:
@@ -35,47 +36,15 @@ def show(as_json: bool, data: Any, lines: Iterable[str]) -> None:
 
     Args:
         as_json: Whether to print `data`, and not `lines`.
-        data: Anything that `plain` takes. In a dict, a value may be an iterator over JSON's own
-            types, which becomes an array.
+        data: Anything that `plain` takes.
         lines: The text, without line ends.
     """
     if as_json:
-        pieces = _json_pieces(plain(data))
-    else:
-        pieces = ("\n".join(batch) + "\n" for batch in _batches(lines))
-    for piece in pieces:
-        sys.stdout.write(piece)
-        if stdout_is_abandoned():
-            return
-
-
-def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
-    rest = iter(items)
-    while batch := list(islice(rest, _BATCH)):
-        yield batch
-
-
-def _json_pieces(data: Any) -> Iterator[str]:
-    """The text that `json.dumps` would give if the iterators among a dict's values were lists."""
-    dumps = json.JSONEncoder(allow_nan=False).encode
-    if not isinstance(data, dict) or not any(isinstance(v, Iterator) for v in data.values()):
-        yield dumps(data) + "\n"
+        print(json.dumps(plain(data), allow_nan=False))
         return
-    yield "{"
-    for index, (key, value) in enumerate(data.items()):
-        if index > 0:
-            yield ", "
-        yield f"{dumps(key)}: "
-        if not isinstance(value, Iterator):
-            yield dumps(value)
-            continue
-        yield "["
-        for batch_index, batch in enumerate(_batches(value)):
-            if batch_index > 0:
-                yield ", "
-            yield dumps(batch)[1:-1]  # without its own brackets
-        yield "]"
-    yield "}\n"
+    rest = iter(lines)
+    while not stdout_is_abandoned() and (batch := list(islice(rest, _BATCH))):
+        print("\n".join(batch))
 
 
 def table(
@@ -83,23 +52,7 @@ def table(
 ) -> list[str]:
     """Aligned columns: the `left` ones flush left, the others flush right."""
     cells = [[spelled(str(value), sys.stdout) for value in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return list(long_table(cells[0], cells[1:], widths, left))
-
-
-def long_table(
-    header: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    widths: Sequence[int],
-    left: Sequence[int] = (0,),
-) -> Iterator[str]:
-    """As `table`, a row at a time. `widths` are those of each column's longest value."""
-    formats = []
-    for column, (name, width) in enumerate(zip(header, widths, strict=True)):
-        alignment = "-" if column in left else ""
-        formats.append(f"%{alignment}{max(width, len(name))}s")
-    line = "  ".join(formats)
-    return ((line % tuple(row)).rstrip() for row in chain([header], rows))
+    return aligned(zip(*cells, strict=True), left)
 
 
 def number(value: float | None, digits: int = 1) -> str:

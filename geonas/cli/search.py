@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -188,21 +189,17 @@ def search(
 
     Example: geonas search -M 6 -r 3 --outer bit-wise --evaluator forward --seed 1
     """
+    flags = given(**locals())
+
     from geonas.network.placement import check_size
+    from geonas.problem.file import Reading
     from geonas.search.evolve import check_result, run_search
 
     seed = seed_or_draw(seed)
-    of_shapes = given(fit=fit, planar=planar, mend=mend, class_property=class_property)
-    of_points = given(columns=columns, test=test, test_share=test_share)
-    problem = read_problem(classes, r, problem_file, seed, **of_shapes, **of_points)
-    algorithm = geonas.Algorithm(
-        population=population,
-        **given(outer=outer, inner=inner, parents=parents, crossover=crossover),
-        **given(selection=selection, size=size, validation=validation, resample=resample),
-        **given(parent_selection=parent_selection, evaluator=evaluator, placement=placement),
-        **given(train_steps=train_steps, target=target, max_blocks=max_blocks),
-        **given(block_cost=block_cost, init_max=init_max, max_generations=max_generations),
-    )
+    reading = {name: flags[name] for name in Reading._fields if name in flags}
+    problem = read_problem(classes, r, problem_file, seed, **reading)
+    chosen = {each.name for each in fields(geonas.Algorithm)} & flags.keys()
+    algorithm = geonas.Algorithm(**{name: flags[name] for name in chosen})
     first = None if start is None else read_start(start)
     search = geonas.Search(problem, algorithm, seed=seed, run=run, start=first)
     plan = search.plan

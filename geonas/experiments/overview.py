@@ -4,9 +4,8 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from rich.cells import cell_len
-
 from geonas.base.checks import printable
+from geonas.experiments.alignment import aligned
 from geonas.experiments.arrangement import rivals
 from geonas.experiments.measures import by_measure, contests, default_measure, quantity_words
 from geonas.experiments.names import Naming
@@ -40,12 +39,9 @@ class Table(NamedTuple):
 
     def lines(self, spell: Callable[[str], str]) -> list[str]:
         """Aligned text. `spell` may change a cell before its width is measured."""
-        aligned = []
-        for column in self.columns:
-            cells = [spell(printable(cell)) for cell in (column.heading, *column.cells)]
-            width = max(map(cell_len, cells))  # a Chinese character takes two places
-            aligned.append([_padded(cell, width, column.is_text) for cell in cells])
-        rows = ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
+        columns = [[spell(printable(cell)) for cell in (c.heading, *c.cells)] for c in self.columns]
+        left = [place for place, column in enumerate(self.columns) if column.is_text]
+        rows = aligned(columns, left)
         return [self.title, *rows] if self.title else rows
 
     def html(self) -> str:
@@ -94,11 +90,6 @@ class Overview(NamedTuple):
         parts = [table.html() for table in self.tables]
         parts += [f"<p>{html.escape(printable(remark))}</p>" for remark in self.remarks]
         return "\n".join([f'<div class="{_NO_MATHJAX}">', *parts, "</div>"])
-
-
-def _padded(cell: str, width: int, is_text: bool) -> str:
-    padding = " " * (width - cell_len(cell))
-    return cell + padding if is_text else padding + cell
 
 
 def of_results(

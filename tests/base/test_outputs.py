@@ -13,7 +13,7 @@ import geonas
 from geonas import InputError
 from geonas.base.errors import CheckFailed
 from geonas.base.notes import Note, note
-from geonas.cli.output import long_table, show, table
+from geonas.cli.output import show, table
 from geonas.cli.streams import guarded_streams, printing_notes
 from geonas.files.output import replacing, write_csv, write_text
 from geonas.files.text import located
@@ -108,16 +108,10 @@ def test_a_note_names_its_file_and_points_at_the_caller(capsys):
     assert capsys.readouterr() == ("", "Note: one\nNote: two\n")
 
 
-@pytest.mark.parametrize("count", [0, 1, 1500])
-def test_streamed_output_is_the_same_text(capsys, count):
-    items = [{"x": k / 3, "cells": [k]} for k in range(count)]
-    show(True, {"before": 1, "points": iter(items), "after": None}, [])
-    assert (
-        capsys.readouterr().out == json.dumps({"before": 1, "points": items, "after": None}) + "\n"
-    )
-    rows = [(k, "ab") for k in range(count)]
-    show(False, None, long_table(("k", "name"), iter(rows), (len(str(count)), 2)))
-    assert capsys.readouterr().out.splitlines() == table(("k", "name"), rows)
+def test_a_long_table_is_printed_whole_and_aligned_by_its_letters_widths(capsys):
+    show(False, None, table(("name", "k"), [("图", k) for k in range(1500)]))
+    lines = capsys.readouterr().out.splitlines()
+    assert (len(lines), lines[0], lines[-1]) == (1501, "name     k", "图    1499")
 
 
 def run(line, **options):
