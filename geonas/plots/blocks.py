@@ -13,7 +13,7 @@ from geonas.base.errors import InputError
 from geonas.measure.polygons import half_planes
 from geonas.network.classifier import Network, problem_of
 from geonas.network.placement import KINDS, Block
-from geonas.plots.paths import CIRCLE, EMPTY, block_paths, clipped_path, draw, joined, placed, polar
+from geonas.plots.paths import CIRCLE, EMPTY, block_path, clipped_path, draw, joined, placed, polar
 from geonas.plots.rim import check_rim, face_lines, magnify, magnify_path, scale_note
 from geonas.plots.style import ALERT, FAINT, INK, axes_row, canvas, class_colour, set_title
 from geonas.problem.disk import Problem
@@ -26,7 +26,6 @@ _MOST = 96  # panels
 class _Panel(NamedTuple):
     cell: int
     title: str
-    block: int  # its place among all the network's blocks
     angles: Floats
     biases: Floats
 
@@ -65,7 +64,7 @@ def _panels(network: Network, cell: int | None) -> tuple[list[_Panel], str]:
         if isinstance(block, Block):
             heading += f", μ = {math.degrees(block.angle):.5g}°"
         weights = angles[index, :neurons], biases[index, :neurons]
-        panels.append(_Panel(number, heading, index, *weights))
+        panels.append(_Panel(number, heading, *weights))
     return panels, title if panels else f"{title}: none"
 
 
@@ -101,7 +100,6 @@ def plot_blocks(
     panels, title = _panels(network, cell)
     columns, rows = _shape(len(panels))
     size = canvas(ax, (0, _WIDTH * columns), (-_HEIGHT * rows, 0)) / 5
-    regions = block_paths(network)
     borders = _borders(problem, rim)
     set_title(ax, f"{title}\n{scale_note(problem)}" if rim else title)
     for index, panel in enumerate(panels):
@@ -112,7 +110,7 @@ def plot_blocks(
             draw(ax, placed(borders, x, y, 1), edgecolor="#d9dce0", linewidth=0.4)
         draw(ax, placed(CIRCLE, x, y, 1), edgecolor=FAINT)
         colour = class_colour(panel.cell)
-        region = regions[panel.block]
+        region = block_path(panel.angles, panel.biases)
         region = placed(magnify_path(problem, region) if rim else region, x, y, 1)
         draw(ax, region, facecolor=colour, edgecolor=colour, linewidth=2.5, gid="block")
         ax.text(x, y + 1.55, panel.title, ha="center", va="center", fontsize=size)

@@ -25,7 +25,6 @@ from geonas.plots.paths import (
     joined,
     polar,
     region_path,
-    rings_path,
     wedge_numbers,
 )
 from geonas.plots.rim import INNER, check_rim, face_lines, magnify_path, scale_note
@@ -253,7 +252,8 @@ class _DiskOfFaces(Disk[Bools]):
             slivers = shapely.get_coordinates(shapely.centroid(thin))
         if self.rim:
             corners = self._segment_angles(chosen)[:, None] + (0, -0.03, 0.03)
-            pointers = rings_path(polar(np.array([1.012, 1.075, 1.075]), corners))
+            triangles = polar(np.array([1.012, 1.075, 1.075]), corners)
+            pointers = Path.make_compound_path_from_polys(triangles)
             filling = ALERT if colour == INK else colour
             draw(self.ax, pointers, facecolor=filling, gid=f"{name}-segments")
         elif problem.n > 32:

@@ -17,7 +17,7 @@ from geonas.measure.outlines import merge, piece_polygons
 from geonas.measure.polygons import Polygons, measure_polygons
 from geonas.network.classifier import Network, problem_of
 from geonas.plots.blend import is_blended
-from geonas.plots.paths import draw, polar, region_path, rings_path
+from geonas.plots.paths import draw, polar, region_path
 from geonas.plots.style import (
     ALERT,
     DISTINCT,
@@ -120,7 +120,7 @@ def _draw_shapes(
         bars = centres[:, None] + _BAR + (0, bar_at)
         ax.add_collection(PolyCollection(list(shapes), facecolors=decided[half], gid=name))
         ax.add_collection(PolyCollection(list(bars), facecolors=labels[half]))
-        marked = rings_path(shapes[wrong[half]])
+        marked = Path.make_compound_path_from_polys(shapes[wrong[half]])
         width = min(2, unit / 9)
         draw(ax, marked, edgecolor=INK, linewidth=width, hatch="//////", gid=f"wrong-{name}")
         x, y = centres[wrong[half]].T

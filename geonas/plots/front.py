@@ -10,7 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from geonas.base.checks import expect
 from geonas.base.errors import InputError
-from geonas.plots.style import SERIES, axes_row, chart, new_figure, shared_legend
+from geonas.plots.legends import shared_legend
+from geonas.plots.style import SERIES, axes_row, chart, new_figure
 from geonas.problem.front import Front
 
 

@@ -14,9 +14,7 @@ from matplotlib.transforms import Affine2D
 
 from geonas.base.arrays import Floats
 from geonas.measure.polygons import half_planes
-from geonas.measure.subdivision import block_bands, radius
 from geonas.network.classifier import Network
-from geonas.network.placement import FreeBlock
 from geonas.problem.area import clip_edges
 from geonas.problem.disk import TAU, Problem
 
@@ -82,11 +80,6 @@ def joined(paths: Iterable[Path]) -> Path:
     return Path.make_compound_path(*paths)
 
 
-def rings_path(corners: Floats) -> Path:
-    """Many polygons with straight edges, [polygons, corners, 2], as one path."""
-    return Path.make_compound_path_from_polys(corners)
-
-
 def polar(length: Any, angle: Any) -> Floats:
     """Points from their radii and angles."""
     return np.stack([length * np.cos(angle), length * np.sin(angle)], axis=-1)
@@ -109,30 +102,14 @@ def neuron_path(angle: float, bias: float) -> Path:
 
 def block_paths(network: Network) -> list[Path]:
     """Where in the disk each block fires, in the order of `network.blocks`."""
-    _, angle, bias = half_planes(network)
-    if network.is_free:
-        return [_free_block_path(block) for cell in network.free_blocks for block in cell]
-    # Turned to face π, so that no block is cut in two at the angle 0.
-    turn = np.concatenate([group.directions() for _, group in network.groups()]) - math.pi
-    bands = block_bands(np.arange(len(turn)), angle - turn[:, None], bias)
-    outer: list[list[Floats]] = [[] for _ in turn]
-    inner: list[list[Floats]] = [[] for _ in turn]
-    for block, start, stop, floor, ceiling in zip(*bands, strict=True):
-        ends = np.array([start, stop])
-        on_rim = ceiling[1] == 1
-        shown = ends + turn[block]
-        outer[block].append(_arc(*shown) if on_rim else polar(radius(ceiling, ends), shown))
-        inner[block].append(polar(radius(floor, ends), shown))
-    return [
-        ring_path(np.vstack([*out, np.vstack(back)[::-1]])) if out else EMPTY
-        for out, back in zip(outer, inner, strict=True)
-    ]
+    _, angles, biases = half_planes(network)
+    return list(map(block_path, angles, biases))
 
 
-def _free_block_path(block: FreeBlock) -> Path:
-    """Cut a square around the disk along each neuron's line, and clip the rest to the disk."""
+def block_path(angles: Floats, biases: Floats) -> Path:
+    """Where in the disk some neurons all fire: a square around it, cut along each one's line."""
     corners = [np.array(corner) for corner in ((-2, -2), (2, -2), (2, 2), (-2, 2))]
-    for angle, bias in zip(block.angles, block.biases, strict=True):
+    for angle, bias in dict.fromkeys(zip(angles, biases, strict=True)):
         normal = polar(1.0, angle)
         kept = []
         for tail, head in pairwise(corners + corners[:1]):

@@ -19,7 +19,6 @@ from geonas.base.errors import InputError
 from geonas.files.output import check_picture, replacing
 from geonas.files.text import PathLike
 from geonas.plots.fonts import ensure_letters
-from geonas.plots.legends import shared_legend as shared_legend
 from geonas.problem.disk import Problem
 
 INK = "#22252a"

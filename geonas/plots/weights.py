@@ -8,7 +8,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from geonas.base.errors import InputError
-from geonas.plots.style import INK, axes_row, chart, new_figure, shared_legend
+from geonas.plots.legends import shared_legend
+from geonas.plots.style import INK, axes_row, chart, new_figure
 from geonas.proof.weights import WeightMap
 
 _HOLDS = "#8fc3e6"
