@@ -4,7 +4,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from studies import NORMAL_95, curve, generations, measure, save, ticks, write_table
+from studies import NORMAL_95, curve, generations, measure, relative_reach, save, ticks, write_table
 
 from geonas import Mcc
 from geonas.base.intervals import Estimate
@@ -26,9 +26,9 @@ BUDGET = 10**6
 def exponent(points: list[tuple[int, Estimate]]) -> Estimate:
     """The slope on logarithmic axes, by weighted least squares. Its interval is sampling error."""
     x = np.log([at for at, _ in points])
-    value, _, high = np.array([estimate for _, estimate in points]).T
-    weights = NORMAL_95 * value / (high - value)  # 1 / the standard error of ln(value)
-    (slope, _), covariance = np.polyfit(x, np.log(value), 1, w=weights, cov="unscaled")
+    y = np.log([mean.value for _, mean in points])
+    weights = [NORMAL_95 / relative_reach(mean) for _, mean in points]  # 1 / y's standard error
+    (slope, _), covariance = np.polyfit(x, y, 1, w=weights, cov="unscaled")
     reach = NORMAL_95 * np.sqrt(covariance[0, 0])
     return Estimate(slope, slope - reach, slope + reach)
 

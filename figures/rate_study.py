@@ -3,7 +3,17 @@
 from pathlib import Path
 
 import numpy as np
-from studies import NORMAL_95, SEED, curve, generations, measure, save, ticks, write_table
+from studies import (
+    NORMAL_95,
+    SEED,
+    curve,
+    generations,
+    measure,
+    relative_reach,
+    save,
+    ticks,
+    write_table,
+)
 
 from geonas import Mcc, exact_runtime
 from geonas.base.intervals import Estimate
@@ -29,10 +39,11 @@ def best_rate(means: dict[int, Estimate]) -> tuple[Estimate, Estimate]:
     lowest = min(means, key=lambda rate: means[rate].value)
     near = [rate for rate in means if lowest / 2 <= rate <= 2 * lowest]
     x = np.log(near)
-    value, _, high = np.array([means[rate] for rate in near]).T
+    value = np.array([means[rate].value for rate in near])
+    relative_error = np.array([relative_reach(means[rate]) for rate in near]) / NORMAL_95
     noise = np.random.default_rng(SEED).normal(size=(1 + REDRAWS, len(near)))
     noise[0] = 0  # the first sample is the measurement itself
-    samples = np.log(value + noise * (high - value) / NORMAL_95)
+    samples = np.log(value * (1 + noise * relative_error))
     fine = np.linspace(x[0], x[-1], 400)
     parabolas = np.vander(fine, 3) @ np.polyfit(x, samples.T, 2)  # [fine, samples]
 

@@ -1,19 +1,24 @@
 """What the studies of docs/findings.md share: one seed, one kind of table, one kind of curve."""
 
 import io
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
+from numpy.typing import ArrayLike
 from PIL import Image
+from scipy.stats import binom
 
 import geonas
 from geonas import Algorithm, Mcc, Problem, Report, Summary
 from geonas.base.intervals import CONFIDENCE, Estimate, mean_estimate, proportion_interval
+from geonas.experiments.statistics import compare
 from geonas.files.output import write_csv
 from geonas.plots.charts import series_marker, series_style, with_intervals
 from geonas.plots.style import render
@@ -50,6 +55,29 @@ def generations(summary: Summary) -> Estimate:
 def evaluations(summary: Summary) -> Estimate:
     """The same in evaluations."""
     return Estimate(*map(summary.cost, generations(summary)))
+
+
+def ratio(summary: Summary, baseline: Summary) -> Estimate:
+    """One setting's generations over another's."""
+    found = compare(summary, baseline)
+    return Estimate(found.ratio, found.low, found.high)
+
+
+def relative_reach(mean: Estimate) -> float:
+    """The margin of error of a mean, as a share of that mean.
+
+    A narrow interval is symmetric about the mean, and a wide one about its logarithm.
+    """
+    if math.isclose(mean.high - mean.value, mean.value - mean.low):
+        return mean.high / mean.value - 1
+    return math.log(mean.high / mean.value)
+
+
+def median(values: ArrayLike) -> Estimate:
+    """The median of six or more values, between the two that hold it with a chance of 95%."""
+    ordered = np.sort(values).astype(float)
+    rank = int(binom.ppf((1 - CONFIDENCE) / 2, len(ordered), 0.5))  # counted from 1
+    return Estimate(np.median(ordered), ordered[rank - 1], ordered[-rank])
 
 
 def share(hits: int, runs: int) -> Estimate:
