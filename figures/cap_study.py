@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
-from studies import curve, generations, measure, save, smallest_optimum, ticks, write_table
+from studies import curve, generations, measure, ratio, save, smallest_optimum, ticks, write_table
 
 import geonas
 from geonas import Mcc, Summary
 from geonas.base.intervals import Estimate
-from geonas.experiments.statistics import compare
 from geonas.plots.style import MUTED, chart, new_figure
 
 RUNS = {Mcc(8, 4): 2000, Mcc(20, 10): 1000, Mcc(80, 10): 100}
@@ -18,6 +17,8 @@ DETAILED = Mcc(20, 10)
 SPARE = (2, 5, 10, 15, 20, 30, 40, 60, 100)  # per cent above the smallest optimum
 SHOWN = (5, 10, 20, 30, None)
 RATES = (1, 1.5, 2, 3, 4, 6, 8, 13, 19)
+SKIPPING_SPARE = (2, 5, 10)
+SKIPPING_RATES = (1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 13.0)
 HOPELESS = 3  # higher rates are not run once one takes so many times as long as one-bit
 RELATIVE = "generations, over one-bit's\nunder the same cap"
 
@@ -30,7 +31,7 @@ class Scan(NamedTuple):
 
     @property
     def slowdowns(self) -> dict[float, Estimate]:
-        return {rate: slowdown(summary, self.one_bit) for rate, summary in self.bit_wise.items()}
+        return {rate: ratio(summary, self.one_bit) for rate, summary in self.bit_wise.items()}
 
     @property
     def best_rate(self) -> float:
@@ -41,11 +42,6 @@ def cap_of(problem: Mcc, spare: int | None) -> int | None:
     return None if spare is None else math.floor(smallest_optimum(problem) * (100 + spare) / 100)
 
 
-def slowdown(summary: Summary, one_bit: Summary) -> Estimate:
-    ratio = compare(summary, one_bit)
-    return Estimate(ratio.ratio, ratio.low, ratio.high)
-
-
 def scan_rates(scratch: Path, problem: Mcc, spare: int | None) -> Scan:
     runs = RUNS[problem]
     cap = cap_of(problem, spare)
@@ -53,7 +49,7 @@ def scan_rates(scratch: Path, problem: Mcc, spare: int | None) -> Scan:
     for rate in sorted({min(rate, problem.classes - 1) for rate in RATES}):
         summary = measure(scratch, problem, runs, max_blocks=cap, outer=f"bit-wise:{rate}")
         scan.bit_wise[rate] = summary
-        if slowdown(summary, scan.one_bit).value > HOPELESS:
+        if ratio(summary, scan.one_bit).value > HOPELESS:
             break
     return scan
 
@@ -143,6 +139,44 @@ def redraws(out: Path, scratch: Path) -> None:
     for rate in (1.0, 3.0, 4.0, 6.0, 13.0):
         summary = measure(scratch, DETAILED, runs, mutation=redrawn(cap=cap, rate=rate))
         outer = f"bit-wise:{rate:g}"
-        rows.append([cap, runs, outer, *generations(summary), *slowdown(summary, one_bit)])
+        rows.append([cap, runs, outer, *generations(summary), *ratio(summary, one_bit)])
     header = "cap runs outer mean low high ratio ratio_low ratio_high"
     write_table(out / "caps-redrawn.csv", header, rows)
+
+
+@geonas.mutation
+def skipping(x, rng, cap=0, rate=1.0):
+    """Bit-wise local mutation, cell after cell, without each operation that would break the cap."""
+    blocks = 0
+    for cell in range(x.cells):
+        blocks += sum(x.get(cell))
+    for cell in range(x.cells):
+        if rng.random() < rate / x.cells:
+            a, b, c = x.get(cell)
+            x.operate(cell, rng)
+            growth = sum(x.get(cell)) - (a + b + c)
+            if blocks + growth > cap:
+                x.set(cell, a, b, c)
+            else:
+                blocks += growth
+
+
+def skips(out: Path, scratch: Path) -> None:
+    """The control: an offspring loses only the operation that breaks the cap, and keeps the rest.
+
+    One-bit mutation has one operation, so for it that is what `max_blocks` does.
+    """
+    runs = RUNS[DETAILED]
+    rows = []
+    for spare in SKIPPING_SPARE:
+        cap = cap_of(DETAILED, spare)
+        one_bit = measure(scratch, DETAILED, runs, max_blocks=cap)
+        rows.append([cap, runs, "one-bit", *generations(one_bit), None, None, None])
+        for rate in SKIPPING_RATES:
+            summary = measure(scratch, DETAILED, runs, mutation=skipping(cap=cap, rate=rate))
+            slowdown = ratio(summary, one_bit)
+            rows.append([cap, runs, f"bit-wise:{rate:g}", *generations(summary), *slowdown])
+            if slowdown.value > HOPELESS:
+                break
+    header = "cap runs outer mean low high ratio ratio_low ratio_high"
+    write_table(out / "caps-skipped.csv", header, rows)

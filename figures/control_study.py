@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cap_study import cap_of
-from studies import measure, write_table
+from studies import evaluations, measure, write_table
 
 from geonas import Mcc
 
@@ -18,6 +18,10 @@ SCHEMES = {
     "aging:25 of 100": {"selection": "aging:25", "parents": 100},
     "no selection": {"selection": "comma"},  # (1,1) keeps every offspring
 }
+
+AGING_PARENTS = (5, 10, 25, 100)
+AGING_DRAWS = (10, 25, 40, 100)
+AGING_RUNS = 1000
 
 
 class Case(NamedTuple):
@@ -54,3 +58,13 @@ def controls(out: Path, scratch: Path) -> None:
         rows.append([scheme, case.outer, case.inner, cap, case.budget, s.runs, s.successes, *cost])
     header = "scheme outer inner cap budget runs successes evaluations low high"
     write_table(out / "controls.csv", header, rows)
+
+
+def aging(out: Path, scratch: Path) -> None:
+    """Aging with μ and K tuned, as λ is for the other populations."""
+    rows = []
+    for outer, parents, draws in product(("one-bit", "bit-wise:13"), AGING_PARENTS, AGING_DRAWS):
+        options = {"outer": outer, "parents": parents, "selection": f"aging:{draws}"}
+        summary = measure(scratch, PROBLEM, AGING_RUNS, **options)
+        rows.append([outer, parents, draws, AGING_RUNS, *evaluations(summary)])
+    write_table(out / "aging.csv", "outer parents K runs evaluations low high", rows)

@@ -15,6 +15,8 @@ from studies import (
     evaluations,
     generations,
     measure,
+    ratio,
+    relative_reach,
     save,
     share,
     smallest_optimum,
@@ -48,8 +50,12 @@ RATES = (1, 2, 3, 4)
 HIGH_RATES = {Mcc(8, 4): (5, 6, 7), Mcc(20, 10): (6, 8, 13, 19)}  # up to every cell
 HIGH_RATE_RUNS = 20
 HIGH_RATE_BUDGET = 3  # times the mean runtime of one-bit mutation
+NONEMPTY_RUNS = {Mcc(4, 2): 4000, Mcc(8, 4): 2000, Mcc(20, 10): 200}
+NONEMPTY_RATES = (1.0, 2.0)
 TRAINING_RUNS = RATE_RUNS | {CROWDED: 100}
 TRAIN_STEPS = (0, 1, 4, 16, 64)
+LAST_CELL_RUNS = 400
+LAST_CELL_STEPS = (4, 16)
 
 STRICT_SIZES = (Mcc(2, 2), Mcc(3, 2), Mcc(4, 2), Mcc(8, 4))
 STRICT_RUNS = 200
@@ -64,10 +70,16 @@ def inherited(scratch: Path, problem: Problem, runs: int, **options: Any) -> Rep
     return geonas.sweep(problem, algorithm, path, runs=runs, seed=SEED)
 
 
-def ratio(summary: Summary, baseline: Summary) -> Estimate:
-    """One setting's generations over another's."""
+def cost_ratio(summary: Summary, baseline: Summary) -> Estimate:
+    """One setting's evaluations over another's."""
     found = compare(summary, baseline)
-    return Estimate(found.ratio, found.low, found.high)
+    return Estimate(found.evaluations, found.evaluations_low, found.evaluations_high)
+
+
+def with_last_cell(problem: Mcc) -> Problem:
+    """The same labels with one more class declared, which gives class M a cell."""
+    labels = problem.face_labels.reshape(2, -1).tolist()
+    return Problem(*labels, classes=problem.classes + 1, name="a cell for every label")
 
 
 def size_label(problem: Problem) -> str:
@@ -149,9 +161,9 @@ def exponents(means: dict[Mcc, Estimate]) -> Iterator[list[object]]:
     sizes = [problem for problem in means if problem.r >= max(problem.classes, 8)]
     design = np.array([[1, math.log(p.classes - 1), math.log(p.r)] for p in sizes])
     solve = np.linalg.pinv(design)
-    value, _, high = np.array([means[problem] for problem in sizes]).T
-    fitted = solve @ np.log(value)
-    reach = np.sqrt(solve**2 @ (high / value - 1) ** 2)
+    fitted = solve @ np.log([means[problem].value for problem in sizes])
+    reaches = np.array([relative_reach(means[problem]) for problem in sizes])
+    reach = np.sqrt(solve**2 @ reaches**2)
     predicted = solve @ np.log([coupon_time(problem) for problem in sizes])
     for k, name in ((1, "M - 1"), (2, "r")):
         yield [
@@ -167,14 +179,12 @@ def exponents(means: dict[Mcc, Estimate]) -> Iterator[list[object]]:
 def last_faces(out: Path, scratch: Path) -> None:
     """Which faces are still wrong in the runs that are late.
 
-    Class M has no cell, so its faces are right only where no block at all fires. In the control the
-    labels are the same, but one more class is declared, which gives class M a cell.
+    Class M has no cell, so its faces are right only where no block at all fires. The control gives
+    it one.
     """
-    labels = CROWDED.face_labels.reshape(2, -1).tolist()
-    control = Problem(*labels, classes=CROWDED.classes + 1, name="a cell for every label")
     algorithm = Algorithm(placement="inherited", max_generations=LATE)
     rows = []
-    for problem in (CROWDED, control):
+    for problem in (CROWDED, with_last_cell(CROWDED)):
         report = inherited(scratch, problem, BASELINE_RUNS)
         (summary,) = report.settings
         late = np.flatnonzero(report.runs[0].records["generations"] > LATE).tolist()
@@ -250,6 +260,35 @@ def high_rates(out: Path, scratch: Path) -> None:
     write_table(out / "oracle-high-rates.csv", header, rows)
 
 
+@geonas.mutation
+def nonempty(x, rng, rate=1.0):
+    """Bit-wise local mutation, drawn again until it picks a cell."""
+    picked = False
+    while not picked:
+        for cell in range(x.cells):
+            if rng.random() < rate / x.cells:
+                x.operate(cell, rng)
+                picked = True
+
+
+def nonempty_rates(out: Path, scratch: Path) -> None:
+    """The control: bit-wise mutation spends no evaluation on an offspring with no cell picked."""
+    rows = []
+    for problem, runs in NONEMPTY_RUNS.items():
+        (one_bit,) = inherited(scratch, problem, runs).settings
+        oracle_one_bit = measure(scratch, problem, ORACLE_RUNS)
+        for rate in NONEMPTY_RATES:
+            mutation = nonempty(rate=rate)
+            (summary,) = inherited(scratch, problem, runs, mutation=mutation).settings
+            paper = measure(scratch, problem, ORACLE_RUNS, mutation=mutation)
+            setting = [problem.classes, problem.r, rate, runs]
+            times = [one_bit.mean, *generations(summary)]
+            ratios = [*ratio(summary, one_bit), *ratio(paper, oracle_one_bit)]
+            rows.append([*setting, *times, *ratios])
+    header = "classes r C runs one_bit mean low high ratio ratio_low ratio_high"
+    write_table(out / "oracle-nonempty.csv", f"{header} oracle_ratio oracle_low oracle_high", rows)
+
+
 # Training, growth and strict selection
 
 
@@ -266,8 +305,7 @@ def training(out: Path, scratch: Path) -> None:
         for steps in TRAIN_STEPS:
             report = inherited(scratch, problem, runs, train_steps=steps)
             (summary,) = report.settings
-            versus = compare(summary, untrained)
-            cost = Estimate(versus.evaluations, versus.evaluations_low, versus.evaluations_high)
+            cost = cost_ratio(summary, untrained)
             time = ratio(summary, untrained)
             if steps == 0:
                 time = cost = Estimate(1, None, None)
@@ -296,6 +334,20 @@ def training(out: Path, scratch: Path) -> None:
     header = "classes r train_steps runs generations evaluations low high"
     header += " ratio ratio_low ratio_high blocks blocks_low blocks_high"
     write_table(out / "oracle-training.csv", header, rows)
+
+
+def training_with_last_cell(out: Path, scratch: Path) -> None:
+    """The control: whether training still saves evaluations once class M has a cell."""
+    rows = []
+    for problem in (CROWDED, with_last_cell(CROWDED)):
+        (untrained,) = inherited(scratch, problem, LAST_CELL_RUNS, train_steps=0).settings
+        for steps in LAST_CELL_STEPS:
+            (summary,) = inherited(scratch, problem, LAST_CELL_RUNS, train_steps=steps).settings
+            setting = [str(problem), steps, LAST_CELL_RUNS]
+            costs = [evaluations(untrained).value, *evaluations(summary)]
+            rows.append([*setting, *costs, *cost_ratio(summary, untrained)])
+    header = "problem train_steps runs untrained evaluations low high ratio ratio_low ratio_high"
+    write_table(out / "oracle-last-cell.csv", header, rows)
 
 
 def neighbours(network: Network) -> Iterator[Network]:
