@@ -225,7 +225,9 @@ def _simplified(shapes: list[MultiPolygon]) -> tuple[list[MultiPolygon], _Change
     simple = shapes
     while count_vertices(simple) > _SIMPLIFIED_VERTICES:
         tolerance *= 3
-        simple = list(map(_made_valid, shapely.simplify(shapes, tolerance, False)))
+        simple = list(
+            map(_made_valid, shapely.simplify(shapes, tolerance, preserve_topology=False))
+        )
     for index, shape in enumerate(shapes):
         if simple[index].is_empty and not shape.is_empty:  # a small class keeps its main part
             main = max(shape.geoms, key=lambda part: part.area)

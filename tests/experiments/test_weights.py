@@ -35,7 +35,7 @@ def test_the_default_placement_on_shapes_is_the_setting_of_free_weights():
     implied, named = (
         describe(SearchPlan(SQUARE, Algorithm(placement=p))) for p in ("paper", "free")
     )
-    assert implied == named and implied.label == "(1+1) one-bit local network free"
+    assert implied == named and implied.label == "(1+1) one-bit carving network free"
 
 
 @pytest.mark.slow

@@ -38,7 +38,7 @@ def weights_of(result):
 
 def test_the_defaults():
     result = evolve(HOUSE, Algorithm(max_generations=3), seed=1, loop="plain")
-    assert result.start == geonas.Architecture([(1, 1, 1)] * 3)
+    assert short_run(inner="local").start == geonas.Architecture([(1, 1, 1)] * 3)
     assert result.evaluations == 1 + 3 * (1 + 8)
     assert result.network.placement == "free"
 

@@ -79,7 +79,7 @@ def completed(names, options):
 
 
 @pytest.mark.filterwarnings("ignore::geonas.Note")
-@pytest.mark.parametrize("fields", combinations(CHOICES, 2), ids="-".join)
+@pytest.mark.parametrize("fields", list(combinations(CHOICES, 2)), ids="-".join)
 def test_a_pair_runs_unless_the_manual_says_why_not(fields):
     for first in CHOICES[fields[0]]:
         for second in CHOICES[fields[1]]:

@@ -112,11 +112,14 @@ def test_a_fault_names_the_function(part, named, loop, monkeypatch):
 
 @pytest.mark.parametrize(
     ("problem", "placement", "built_in"),
-    [(HOUSE, "free", training.move_edge), (Mcc(3, 2), "inherited", training.any_wedge)],
+    [
+        (HOUSE, "free", geonas.training(training.move_edge)(renewal=0.0, reach=0.25)),
+        (Mcc(3, 2), "inherited", geonas.training(training.any_wedge)),
+    ],
 )
 def test_the_built_in_steps_are_such_parts(problem, placement, built_in):
     algorithm = Algorithm(placement=placement, train_steps=3, max_generations=30)
-    as_own = replace(algorithm, training=geonas.training(built_in))
+    as_own = replace(algorithm, training=built_in)
     assert_same_run(*(evolve(problem, a, seed=1, loop="plain") for a in (algorithm, as_own)))
 
 
