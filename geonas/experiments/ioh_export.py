@@ -19,7 +19,7 @@ from geonas.base.errors import InputError
 from geonas.base.notes import note
 from geonas.experiments.groups import Group, Runs, stretches
 from geonas.experiments.ioh_folder import Function, IohFolder, Origin, Scenario
-from geonas.experiments.ioh_rows import RowWriter, read_runs
+from geonas.experiments.ioh_rows import RowWriter
 from geonas.experiments.replays import replay
 from geonas.experiments.setting import Setting
 from geonas.files.output import make_folder, replacing
@@ -66,45 +66,24 @@ def _can_export(setting: Setting) -> bool:
 
 
 def _add_runs(folder: IohFolder, runs: Runs, plan: SearchPlan) -> None:
-    """Export one setting's runs of one seed, in place of any earlier export of them."""
+    """Export one setting's runs of one seed, together with those of any earlier export of them."""
     function = _function_of(plan.problem, folder)
     present = folder.scenarios_on(function)
     name = _free_name(runs.setting, present)
     earlier, exported = _earlier_export(folder, present, name, runs, plan)
     all_indices = np.union1d(exported, runs.indices)
-
-    # An earlier export is made anew, unless it has runs that are not at hand.
-    kept = None if np.isin(exported, runs.indices).all() else earlier
-    entries = []
-    if kept is not None:
-        entries = _listed_runs(folder, kept, plan)
-        is_new = ~np.isin(runs.indices, exported)
-        runs = runs._replace(indices=runs.indices[is_new], records=runs.records[is_new])
-
     if earlier is not None and earlier.algorithm == name:
         scenario = earlier
     else:
         scenario = folder.place_for(name, function)
     make_folder(scenario.data_path.parent)
     with replacing(scenario.data_path) as scratch, scratch.open("w", encoding="ascii") as file:
-        writer = RowWriter(file)
-        if kept is not None:
-            for rows in read_runs(kept.data_path, len(entries), plan.parents):
-                writer.write_run(rows)
-        entries += _write_runs(writer, runs, plan)
+        entries = _write_runs(RowWriter(file), runs, plan, all_indices)
     if earlier is not None and earlier is not scenario:  # the algorithm was renamed
         folder.remove(earlier)
     spans = [[int(part[0]), int(part[-1]) + 1] for part in stretches(all_indices)]
     origin = Origin(_digest(runs.setting), runs.seed, spans)
     folder.put(scenario, entries, origin)
-
-
-def _listed_runs(folder: IohFolder, scenario: Scenario, plan: SearchPlan) -> list[Any]:
-    """A scenario's index entries. An initial best, which geonas 1.2 had at 1, is put at μ."""
-    return [
-        entry | {"best": entry["best"] | {"evals": max(entry["best"]["evals"], plan.parents)}}
-        for entry in folder.entries(scenario)
-    ]
 
 
 def _function_of(problem: Problem, folder: IohFolder) -> Function:
@@ -161,9 +140,11 @@ def _recognise(
     Any other that may share runs with these is refused.
     """
     with Path(os.devnull).open("w", encoding="ascii") as nowhere:
-        entries = _write_runs(RowWriter(nowhere), runs, plan)
+        entries = _write_runs(RowWriter(nowhere), runs, plan, runs.indices)
     for scenario in unknown:
-        listed = _listed_runs(folder, scenario, plan)
+        listed = folder.entries(scenario)
+        for entry in listed:  # older exports have an initial best at evaluation 1, and not at μ
+            entry["best"]["evals"] = max(entry["best"]["evals"], plan.parents)
         if listed == entries[: len(listed)]:
             return scenario, runs.indices[: len(listed)]
         if listed[:1] == entries[:1] or _is_among(listed, entries) or _is_among(entries, listed):
@@ -180,13 +161,16 @@ def _is_among(some: list[Any], others: list[Any]) -> bool:
     return all(item in remaining for item in some)
 
 
-def _write_runs(writer: RowWriter, runs: Runs, plan: SearchPlan) -> list[dict[str, Any]]:
-    """Write a row for each improvement and for each run's end. Returns the runs' index entries."""
-    if not len(runs.indices):
-        return []
+def _write_runs(
+    writer: RowWriter, runs: Runs, plan: SearchPlan, indices: Ints
+) -> list[dict[str, Any]]:
+    """Replay the runs with these `indices`, into a row for each improvement and for each end.
+
+    Returns:
+        The runs' entries in the index.
+    """
     entries = []
-    final_accuracies = iter(runs.records["accuracy"].tolist())
-    for chunk in replay(runs, plan):
+    for chunk in replay(runs, plan, indices=indices):
         spent = runs.setting.cost(chunk.at).tolist()
         # Each distinct accuracy is formatted once, which is most of the work otherwise.
         distinct, which = np.unique(chunk.accuracies, return_inverse=True)
@@ -194,15 +178,18 @@ def _write_runs(writer: RowWriter, runs: Runs, plan: SearchPlan) -> list[dict[st
         ends = chunk.improvements.cumsum().tolist()
         totals = runs.setting.cost(chunk.generations).tolist()
         first = 0
-        for end, total, counts in zip(ends, totals, chunk.outcomes.tolist(), strict=True):
+        outcomes = chunk.outcomes.tolist()
+        finals = chunk.final_accuracies.tolist()
+        for end, total, counts, final in zip(ends, totals, outcomes, finals, strict=True):
             last = end - 1
             rows = list(zip(spent[first:end], texts[first:end], strict=True))
             if spent[last] < total:
                 rows.append((total, texts[last]))
             writer.write_run(rows)
-            best_accuracy = float(chunk.accuracies[last])
-            ended_on_best = next(final_accuracies) == best_accuracy  # a noisy search may not
-            best = {"evals": spent[last], "y": best_accuracy, "x": counts if ended_on_best else []}
+            # Under noise, or where blocks have a cost, a run may end below its best.
+            peak = first + int(chunk.accuracies[first:end].argmax())
+            accuracy = float(chunk.accuracies[peak])
+            best = {"evals": spent[peak], "y": accuracy, "x": counts if final == accuracy else []}
             entries.append({"instance": 1, "evals": total, "best": best})
             first = end
     return entries

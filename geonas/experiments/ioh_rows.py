@@ -5,11 +5,8 @@ same value as the row before, even if that one ends another run. So a run may op
 *placeholder* at 1 evaluation, whose value is below any that the run has.
 """
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TextIO, TypeAlias
-
-from geonas.base.errors import InputError
 
 Row: TypeAlias = tuple[int, str]
 """The evaluations so far, and the best accuracy as text."""
@@ -48,22 +45,3 @@ def _placeholder(accuracy: float) -> float:
     while value >= accuracy and value > 0:
         value *= value
     return value
-
-
-def read_runs(path: Path, count: int, parents: int) -> Iterator[list[Row]]:
-    """The first `count` runs of a data file, as `write_run` takes them.
-
-    The initial population's best is put at `parents` evaluations. geonas 1.2 had it at 1.
-    """
-    runs = path.read_text(encoding="ascii", errors="ignore").split(_HEADER)[1:]
-    if len(runs) < count:
-        raise InputError(f"cannot add to {path}: it has lost runs. Export to another folder")
-    for text in runs[:count]:
-        try:
-            rows = [(int(float(spent)), y) for spent, y in map(str.split, text.splitlines())]
-            *_, initial_accuracy = (y for spent, y in rows if spent <= parents)
-        except ValueError:
-            raise InputError(
-                f"cannot add to {path}: it is damaged. Export to another folder"
-            ) from None
-        yield [(parents, initial_accuracy), *(row for row in rows if row[0] > parents)]

@@ -32,6 +32,7 @@ class Replayed(NamedTuple):
 
     Attributes:
         generations: each run's length.
+        final_accuracies: each run's, as in its record.
         improvements: how many each run has.
         at: each improvement's generation.
         accuracies: each improvement's.
@@ -41,6 +42,7 @@ class Replayed(NamedTuple):
     """
 
     generations: Ints
+    final_accuracies: Floats
     improvements: Ints
     at: Ints
     accuracies: Floats
@@ -60,53 +62,62 @@ def plan_or_note(setting: Setting, at_hand: Iterable[Algorithm]) -> SearchPlan |
     return plan
 
 
-def replay(runs: Runs, plan: SearchPlan, marks: Sequence[int] = ()) -> Iterator[Replayed]:
-    """The runs in order, in chunks, with the blocks at each generation in `marks`.
+def replay(
+    runs: Runs, plan: SearchPlan, marks: Sequence[int] = (), indices: Ints | None = None
+) -> Iterator[Replayed]:
+    """Runs in order, in chunks. One that does not end as its record says is refused.
 
-    A run that does not end as its record says is refused.
+    Args:
+        runs: the stored ones.
+        plan: the search that made them.
+        marks: the generations at which the blocks are counted.
+        indices: those of the runs to make, stored or not; by default those of `runs`.
     """
+    indices = runs.indices if indices is None else indices
     with collected_notes():  # the sweep gave them
         compiled = compiled_runs(plan, runs.seed)
-    chunks = _compiled(compiled, runs, marks) if compiled else _plain(plan, runs, marks)
+    if compiled:
+        chunks = _compiled(compiled, indices, marks)
+    else:
+        chunks = _plain(plan, runs.seed, indices, marks)
     done = 0
     for chunk in chunks:
-        rows = slice(done, done + len(chunk.generations))
-        _check(runs._replace(indices=runs.indices[rows], records=runs.records[rows]), chunk, plan)
+        _check(runs, indices[done : done + len(chunk.generations)], chunk)
         if plan.only_improves:
             # As in a result's history, a run's improvements lead up to its final accuracy.
-            final = runs.records["accuracy"][rows]
+            final = chunk.final_accuracies
             np.minimum(chunk.accuracies, final.repeat(chunk.improvements), out=chunk.accuracies)
             chunk.accuracies[chunk.improvements.cumsum() - 1] = final
-        done = rows.stop
+        done += len(chunk.generations)
         yield chunk
 
 
-def _check(stored: Runs, chunk: Replayed, plan: SearchPlan) -> None:
-    """Hold each replayed run's length against its record, and if it has no noise, its accuracy."""
-    generations = stored.records["generations"]
-    accuracies = chunk.accuracies[chunk.improvements.cumsum() - 1]
-    differs = generations != chunk.generations
-    if plan.resample is None:
-        differs |= np.abs(accuracies - stored.records["accuracy"]) > TOLERANCE
+def _check(stored: Runs, indices: Ints, chunk: Replayed) -> None:
+    """Hold the length and the accuracy of each replayed run against its record, if it has one."""
+    places = np.searchsorted(stored.indices, indices).clip(max=len(stored.indices) - 1)
+    records = stored.records[places]
+    differs = records["generations"] != chunk.generations
+    differs |= np.abs(records["accuracy"] - chunk.final_accuracies) > TOLERANCE
+    differs &= stored.indices[places] == indices
     if differs.any():
         k = int(differs.argmax())
         raise InputError(
-            f"run {stored.indices[k]} of {stored.setting.label} on {plan.problem} replays to "
-            f"{chunk.generations[k]} generations and the accuracy {accuracies[k]:.12f}, but the "
-            f"file has {generations[k]} and {stored.records['accuracy'][k]:.12f}. Sweep it again "
-            "into a new file"
+            f"run {indices[k]} of {stored.setting.label} on {stored.setting.problem} replays to "
+            f"{chunk.generations[k]} generations and the accuracy "
+            f"{chunk.final_accuracies[k]:.12f}, but the file has {records['generations'][k]} and "
+            f"{records['accuracy'][k]:.12f}. Sweep it again into a new file"
         )
 
 
-def _compiled(compiled: "CompiledRuns", runs: Runs, marks: Sequence[int]) -> Iterator[Replayed]:
+def _compiled(compiled: "CompiledRuns", indices: Ints, marks: Sequence[int]) -> Iterator[Replayed]:
     plan = compiled.plan
     workers = count_workers(None)
     numbers_per_run = plan.check_history() + 1 + len(marks)
-    even_share = math.ceil(len(runs.indices) / workers)
+    even_share = math.ceil(len(indices) / workers)
     size = max(1, min(_NUMBERS_PER_CHUNK // numbers_per_run, even_share))
     parts = [
         stretch[k : k + size]
-        for stretch in stretches(runs.indices)
+        for stretch in stretches(indices)
         for k in range(0, len(stretch), size)
     ]
 
@@ -114,8 +125,8 @@ def _compiled(compiled: "CompiledRuns", runs: Runs, marks: Sequence[int]) -> Ite
 
         def work(part: Ints) -> tuple[int, Replayed]:
             first_run = int(part[0])
-            indices = range(first_run, first_run + len(part))
-            batch = finish(compiled.begin(indices, history=True, marks=marks), stop)
+            consecutive = range(first_run, first_run + len(part))
+            batch = finish(compiled.begin(consecutive, history=True, marks=marks), stop)
             return first_run, _replayed(plan, batch)
 
         # A part for each worker at a time, so that memory does not grow with the runs.
@@ -124,9 +135,9 @@ def _compiled(compiled: "CompiledRuns", runs: Runs, marks: Sequence[int]) -> Ite
             yield from (by_first_run[run] for run in sorted(by_first_run))
 
 
-def _plain(plan: SearchPlan, runs: Runs, marks: Sequence[int]) -> Iterator[Replayed]:
-    fresh_searches = searches(plan, runs.seed, runs.indices.tolist())
-    for _ in runs.indices:
+def _plain(plan: SearchPlan, seed: int, indices: Ints, marks: Sequence[int]) -> Iterator[Replayed]:
+    fresh_searches = searches(plan, seed, indices.tolist())
+    for _ in indices:
         with collected_notes():  # the sweep gave them
             search = next(fresh_searches)
             search.batch.marks = list(marks)
@@ -146,6 +157,7 @@ def _replayed(plan: SearchPlan, batch: Batch) -> Replayed:
         packed = np.asarray(scores)
     return Replayed(
         generations=np.asarray(columns.generations),
+        final_accuracies=accuracies_of(batch, columns.score),
         improvements=np.asarray(columns.improvements),
         at=np.asarray(recorder.history_generations[: recorder.entries]),
         accuracies=accuracies_of(batch, scores),

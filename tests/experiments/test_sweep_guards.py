@@ -62,12 +62,13 @@ def test_a_worker_with_another_geonas_makes_no_runs():
         tasks.perform(task)
 
 
-def test_an_export_that_has_lost_rows_is_not_added_to(tmp_path):
+def test_an_export_that_has_lost_rows_gets_them_back(tmp_path):
     sweep(PROBLEM, FORMULA, runs=5, seed=1).write_ioh(tmp_path)
     (data,) = tmp_path.rglob("*.dat")
-    data.write_text(data.read_text().rpartition("evaluations")[0])
-    with pytest.raises(InputError, match="it has lost runs"):
-        sweep(PROBLEM, FORMULA, runs=2, seed=1).write_ioh(tmp_path)
+    whole = data.read_text()
+    data.write_text(whole.rpartition("evaluations")[0])
+    sweep(PROBLEM, FORMULA, runs=2, seed=1).write_ioh(tmp_path)
+    assert data.read_text() == whole
 
 
 def test_a_problem_whose_accuracy_hides_a_segment_is_not_exported(tmp_path):
