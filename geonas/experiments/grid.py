@@ -38,7 +38,7 @@ from geonas.search.parts import REGISTRIES, SELECTIONS
 from geonas.search.plan import SearchPlan
 
 FORMAT = 3
-"""That of the sweep file. Formats 1 and 2 are the same, with fewer keys."""
+"""That of the sweep file. Formats 1 and 2 have fewer keys, and two other defaults."""
 
 _DEFAULT = "default"  # in a list: an algorithm that leaves the option out
 _WITHOUT = (_DEFAULT, "none", "exact")  # the same, where that means to do without
@@ -100,37 +100,13 @@ def _parts(name: str, value: object, unset: tuple[str, ...] = ()) -> list[str | 
     if isinstance(value, str):
         for part, following in pairwise(items):
             if ":" in part and ":" not in following and is_number(following.rpartition("=")[2]):
-                raise InputError(_comma_advice(name, part, following))
+                raise InputError(
+                    f"{name}: in a sweep a comma separates settings, so "
+                    f"{quote(f'{part},{following}')} is not one. Write two settings as in "
+                    "aging:3,aging:5, a fraction as in bit-wise:1.5, and : between parameters"
+                )
     registry = REGISTRIES[name]
     return [None if _is_among(item, unset) else registry.parse(item).spelled for item in items]
-
-
-def _comma_advice(name: str, part: str, following: str) -> str:
-    """How to write a part whose parameters a comma has cut in two, in each way that is valid."""
-    variant = part.partition(":")[0]
-    readings = {
-        "two parameters": [f"{part}:{following}"],
-        "two settings": [part, f"{variant}:{following}"],
-        "a decimal fraction": [f"{part}.{following}"],
-    }
-    spellings = [
-        f"{','.join(texts)} for {meaning}"
-        for meaning, texts in readings.items()
-        if all(_is_part(name, text) for text in texts)
-    ]
-    advice = ", or ".join(spellings) or f"one of {REGISTRIES[name].usage}"
-    return (
-        f"{name}: in a sweep a comma separates settings, so {quote(f'{part},{following}')} is not "
-        f"one. Write {advice}"
-    )
-
-
-def _is_part(name: str, text: str) -> bool:
-    try:
-        REGISTRIES[name].parse(text)
-    except InputError:
-        return False
-    return True
 
 
 def _fractions(name: str, value: object) -> list[float | None]:
@@ -232,7 +208,10 @@ def _standard_options(data: dict[str, Any]) -> dict[str, Any]:
         if name in options:
             raise InputError(f"{name} is given twice. Keep one")
         options[name] = value
-    options.pop("format", None)
+    if whole("format", options.pop("format", FORMAT), 1) < 3:
+        options.setdefault("inner", "local")
+        if options.get("fit") is True:
+            options.setdefault("planar", True)
     return options
 
 
@@ -339,6 +318,8 @@ def _meaningful(chosen: dict[str, Any], axes: dict[str, list[Any]]) -> dict[str,
     """One point of the grid, less the options that mean something only at other points."""
     needs: list[tuple[str, str, Callable[[Any], bool]]] = [
         ("resample", "validation", lambda points: points is not None),
+        ("block_cost", "validation", lambda points: points is not None),
+        ("block_cost", "placement", lambda placement: PLACEMENTS.parse(placement).inherits),
         ("size", "selection", lambda selection: SELECTIONS.parse(selection).archives),
         ("train_steps", "placement", lambda placement: PLACEMENTS.parse(placement).inherits),
     ]

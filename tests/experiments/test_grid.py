@@ -38,6 +38,16 @@ def test_training_goes_only_with_the_placements_that_inherit():
     ]
 
 
+def test_a_block_cost_goes_only_where_weights_are_learnt_from_points():
+    options = {"placement": "paper,free", "validation": "exact,10", "block_cost": "2"}
+    assert grid("placement", "validation", "block_cost", **options) == [
+        ("paper", None, None),
+        ("paper", 10, None),
+        ("free", None, None),
+        ("free", 10, 2),
+    ]
+
+
 def test_a_target_and_a_cap_take_lists():
     assert grid("target", "max_blocks", target="0.9, 1e0", max_blocks="none,20:30:10") == [
         (target, cap) for target in (0.9, 1) for cap in (None, 20, 30)
@@ -49,9 +59,8 @@ def test_a_target_and_a_cap_take_lists():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"outer": "bit-wise:1,5"}, "bit-wise:1,bit-wise:5 for two settings, or bit-wise:1.5"),
-        ({"selection": "best,aging:3,5"}, "Write aging:3,aging:5 for two settings$"),
-        ({"selection": "unheard:3,5"}, "Write one of best, strict"),
+        ({"outer": "bit-wise:1,5"}, "a fraction as in bit-wise:1.5"),
+        ({"selection": "best,aging:3,5"}, "two settings as in aging:3,aging:5"),
         ({"target": "0,99"}, r"Write 0\.99"),
         ({"target": "0.9,99"}, "at most 1"),
         ({"train_steps": "0,4"}, "placement paper"),
@@ -77,7 +86,7 @@ def test_two_parameters_of_one_part_are_separated_by_a_colon(monkeypatch):
     monkeypatch.setattr(SELECTIONS, "_by_spelling", {})
     assert grid("selection", selection="best,cooling:3:20") == [("best",), ("cooling:3:20",)]
     for text in ("cooling:3,20", "cooling:T=3,N=20"):
-        with pytest.raises(InputError, match=f"{text.replace(',', ':')} for two parameters"):
+        with pytest.raises(InputError, match=": between parameters"):
             grid(selection=text)
 
 
@@ -123,3 +132,9 @@ def test_an_example_is_found_by_its_name_unless_a_file_has_that(tmp_path):
     (tmp_path / "star").write_text("POLYGON ((0 0, 0.5 0, 0 0.5, 0 0))")
     house, own = problems(read_sweep_file(tmp_path / "s.toml"))
     assert house == example_problem("house") and str(own) == "star (M = 2, 3 vertices)"
+
+
+@pytest.mark.parametrize(("format", "implied"), [(2, {"inner": "local", "planar": True}), (3, {})])
+def test_a_sweep_file_keeps_the_defaults_of_its_format(tmp_path, format, implied):
+    (tmp_path / "s.toml").write_text(f"format = {format}\nfit = true")
+    assert read_sweep_file(tmp_path / "s.toml") == {"fit": True, **implied}
