@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import lru_cache
 from typing import Any
 
 from geonas.base.errors import InputError
@@ -134,8 +135,8 @@ class Setting:
             words["inner"] = Word()
         if self._selection.implied:
             words["selection"] = Word(self.selection, usual=True)
-        if "init_max" in unlabelled and axis != "init_max":
-            words["init_max"] = Word("default s", usual=True)
+        for name in unlabelled & ({"init_max", "block_cost"} - {axis}):  # they follow the problem
+            words[name] = Word(f"default {WORDINGS[name].symbol}", usual=True)
         return words
 
     def _population_words(self, axis: str) -> Words:
@@ -154,6 +155,8 @@ class Setting:
         """The fields whose values go without saying in the label."""
         defaults = {name: wording.default for name, wording in WORDINGS.items()} | self._defaults
         names = {name for name, default in defaults.items() if getattr(self, name) == default}
+        if self.block_cost is None:  # it does without, which is no default
+            names.discard("block_cost")
         if self.validation is None:  # the name of a user's evaluator says how it resamples
             names.add("resample")
         if self._has_usual_budget:
@@ -188,6 +191,7 @@ class Setting:
         return {
             "init_max": placement.default_init_max or self.r,
             "train_steps": placement.default_train_steps,
+            "block_cost": None if self.size else _default_block_cost(self.problem),
             "target": placement.target_for(self.problem),
             "max_generations": placement.default_budget(self.problem),
         }
@@ -243,6 +247,12 @@ class Setting:
             inherits=self.inherits,
             on_points=self.labels is not None and not self.labels.has_areas,
         )
+
+
+@lru_cache(maxsize=32)
+def _default_block_cost(problem: Problem) -> float | None:
+    """That of a search with one objective, on labelled points. Other problems have none."""
+    return None if problem.has_areas else SearchPlan(problem, Algorithm()).block_cost
 
 
 def describe(plan: SearchPlan) -> Setting:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,17 +31,7 @@ from geonas.files.text import PathLike, located
 
 _SECONDS_BETWEEN_COMMITS = 0.25
 _MOST_PENDING_BYTES = 2**26
-
-
-class _BatchRow(NamedTuple):
-    """A row of the table `batches`, by its columns."""
-
-    setting: int
-    first_run: int
-    runs: int
-    geonas: str
-    crc32: int
-    records: bytes
+_BATCH_COLUMNS = "setting, first_run, runs, geonas, crc32, records"
 
 
 class Writer(Store):
@@ -49,7 +39,7 @@ class Writer(Store):
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         super().__init__(connection)
-        self._pending_batches: list[_BatchRow] = []
+        self._pending_batches: list[tuple[Any, ...]] = []  # rows, by `_BATCH_COLUMNS`
         self._pending_remarks: set[int] = set()  # the ids of the settings whose remarks changed
         self._pending_bytes = 0
         self._next_commit = 0.0
@@ -148,6 +138,8 @@ class Writer(Store):
                 self.remark(setting, name=former.name)
             if former.imperfect_optimum:
                 self.remark(setting, imperfect_optimum=True)
+            if former.unrepeatable:
+                self.remark(setting, unrepeatable=True)
 
     def replaced_by(self, setting: Setting) -> list[Setting]:
         """The stored settings with smaller budgets, whose place this one is to take."""
@@ -199,15 +191,8 @@ class Writer(Store):
         """Take a batch of consecutive runs, for the next commit."""
         data = records.tobytes()
         number = self.settings[setting]
-        row = _BatchRow(
-            setting=number,
-            first_run=first_run,
-            runs=len(records),
-            geonas=__version__,
-            crc32=self._checksum(number, first_run, len(records), data),
-            records=data,
-        )
-        self._pending_batches.append(row)
+        crc = self._checksum(number, first_run, len(records), data)
+        self._pending_batches.append((number, first_run, len(records), __version__, crc, data))
         self._pending_bytes += len(data)
         self.commit(wait=self._pending_bytes > _MOST_PENDING_BYTES)
 
@@ -244,8 +229,7 @@ class Writer(Store):
         return True
 
     def _write_pending(self) -> None:
-        columns = ", ".join(_BatchRow._fields)
-        insert = f"INSERT OR IGNORE INTO batches ({columns}) VALUES (?, ?, ?, ?, ?, ?)"
+        insert = f"INSERT OR IGNORE INTO batches ({_BATCH_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)"
         self._db.executemany(insert, self._pending_batches)
         update = "UPDATE settings SET remarks = ?, remarks_crc32 = ? WHERE id = ?"
         for number in self._pending_remarks:

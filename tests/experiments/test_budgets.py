@@ -9,6 +9,7 @@ import pytest
 import geonas
 from geonas import Algorithm, InputError, Mcc, Note, report, sweep
 from geonas.experiments import raising, tasks
+from geonas.experiments.writer import writing
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*the budget is raised")
 
@@ -145,6 +146,15 @@ def test_each_stored_setting_keeps_its_own_budget(tmp_path):
         result = run(tmp_path / "r", asked)
     assert {each.max_generations for each in result.settings} == {40, 7, None}
     assert len(report(tmp_path / "r").settings) == 4
+
+
+def test_runs_that_do_not_replay_stay_marked_under_a_larger_budget(tmp_path):
+    (runs,) = run(tmp_path / "r", budget(20)).runs
+    with writing(tmp_path / "r", 1) as results:
+        results.remark(runs.setting, unrepeatable=True)
+        results.commit(wait=True)
+    with pytest.warns(Note, match="do not replay"):
+        assert run(tmp_path / "r", budget(40)).settings[0].unrepeatable
 
 
 def test_the_default_budget_can_be_kept_beside_another(tmp_path):
