@@ -7,13 +7,13 @@ that is left out is the file's own.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
 from geonas.base.errors import InputError
 from geonas.base.notes import collected_notes, note
+from geonas.experiments.grouping import grouped
 from geonas.experiments.recheck import OtherRuns, recheck
 from geonas.experiments.setting import Setting
 from geonas.experiments.writer import Writer
@@ -66,10 +66,7 @@ def _with_stored_budgets(results: Writer, wanted: Grid) -> Grid:
     named = {s for s, plan in wanted.items() if plan.algorithm.max_generations is not None}
     also_named = set(map(_without_budget, named))
     filled = results.filled_settings()
-    unnamed_versions = defaultdict(list)
-    for stored in filled:
-        if stored not in named:
-            unnamed_versions[_without_budget(stored)].append(stored)
+    unnamed_versions = grouped((s for s in filled if s not in named), _without_budget)
     chosen = {stored.chosen_budget for stored in filled}
     common = chosen.pop() if len(chosen) == 1 else None
 
@@ -109,9 +106,7 @@ def _with_stored_digests(results: Writer, wanted: Grid, sweep_id: str) -> Grid:
 
     That is another if an older format stored them, or if the code was numbered otherwise then.
     """
-    stored_versions: dict[Setting, list[Setting]] = defaultdict(list)
-    for stored in results.filled_settings():
-        stored_versions[_without_code(stored)].append(stored)
+    stored_versions = grouped(results.filled_settings(), _without_code)
 
     def replays(stored: Setting, plan: SearchPlan) -> bool:
         try:
@@ -143,10 +138,7 @@ def _replaced_settings(results: Writer, wanted: list[Setting]) -> dict[Setting, 
     There are several if the budget is raised again before an earlier raise was finished.
     """
     spoken_for = set(wanted)
-    unasked = defaultdict(list)
-    for stored in results.filled_settings():
-        if stored not in spoken_for:
-            unasked[_grid_point(stored)].append(stored)
+    unasked = grouped((s for s in results.filled_settings() if s not in spoken_for), _grid_point)
     replaced = {}
     for setting in sorted(wanted, key=_budget):
         if setting in results.settings:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import TypeVar
 
+from geonas.experiments.grouping import grouped
 from geonas.experiments.setting import Setting
 from geonas.experiments.words import differing, parameter_word
 from geonas.problem.disk import Problem
@@ -15,9 +16,7 @@ Kind = TypeVar("Kind", bound=Setting)
 
 def rivals(settings: Iterable[Kind]) -> list[list[Kind]]:
     """The settings that have one goal: the same problem, target and, for GSEMO, measure of size."""
-    by_goal = defaultdict(list)
-    for setting in settings:
-        by_goal[setting.problem, setting.target, setting.size].append(setting)
+    by_goal = grouped(settings, lambda setting: (setting.problem, setting.target, setting.size))
     return list(by_goal.values())
 
 

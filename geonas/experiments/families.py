@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from geonas.experiments.grouping import grouped
 from geonas.problem.disk import Problem
 
 PROBLEM_SYMBOLS = {"classes": "M", "r": "r", "n": "n", "number": "number"}
@@ -43,9 +44,7 @@ def largest(problems: Iterable[Problem]) -> Problem:
 
 def lines_along(problems: Iterable[Problem], coordinate: str) -> list[Line]:
     """Sort problems into the lines of their families. A problem without kin is a line by itself."""
-    families: dict[str | Problem, list[Problem]] = {}
-    for problem in dict.fromkeys(problems):
-        families.setdefault(_family_of(problem), []).append(problem)
+    families = grouped(dict.fromkeys(problems), _family_of)
     return [line for family in families.values() for line in _split(family, coordinate)]
 
 
@@ -74,9 +73,7 @@ def _is_curve(problems: list[Problem], coordinate: str) -> bool:
 
 
 def _holding(family: list[Problem], held: str | None) -> list[Line]:
-    by_value: dict[float | None, list[Problem]] = {}
-    for problem in family:
-        by_value.setdefault(coordinates(problem).get(held or ""), []).append(problem)
+    by_value = grouped(family, lambda problem: coordinates(problem).get(held or ""))
     lines = []
     for value, problems in by_value.items():
         if len(problems) == 1 and not problems[0].has_formula:

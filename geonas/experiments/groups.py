@@ -1,6 +1,6 @@
 """Stored runs by setting and seed. Past a few million, they stay in their file until needed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -174,14 +174,6 @@ def _joined(one: Group, other: Group) -> Group:
     joined = Group(one.setting, one.seed, one.path, held=[Chunk(distinct, kept)])
     joined.tally.add(kept)
     return joined
-
-
-def by_setting(groups: Iterable[Group]) -> dict[Setting, list[Group]]:
-    """Each setting's groups, one for each seed."""
-    found: dict[Setting, list[Group]] = {}
-    for group in groups:
-        found.setdefault(group.setting, []).append(group)
-    return found
 
 
 def stretches(indices: Ints) -> list[Ints]:

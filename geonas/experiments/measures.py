@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from geonas.base.checks import choice
 from geonas.experiments.arrangement import rivals
+from geonas.experiments.grouping import grouped
 from geonas.experiments.samples import UNITS
 from geonas.experiments.statistics import Summary
 
@@ -33,10 +34,7 @@ def with_measure(summaries: Sequence[Summary], measure: str | None) -> list[Summ
 
 def by_measure(summaries: Iterable[Summary]) -> list[list[Summary]]:
     """The settings that can share a table. Errors on held-out points stand apart from others."""
-    groups: dict[tuple[str, bool], list[Summary]] = {}
-    for summary in summaries:
-        is_held_out = summary.measure == "error" and summary.held_out
-        groups.setdefault((summary.measure, is_held_out), []).append(summary)
+    groups = grouped(summaries, lambda s: (s.measure, s.measure == "error" and s.held_out))
     return list(groups.values())
 
 

@@ -5,16 +5,16 @@ parameter along which a curve runs.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
+from geonas.experiments.grouping import grouped
 from geonas.experiments.parameters import Parameter
 from geonas.experiments.setting import HELD, Setting
 from geonas.experiments.words import CUSTOM, WORDINGS, Word, Words, differing, parameter_word
 
 Kind = TypeVar("Kind", bound=Setting)
-Item = TypeVar("Item")
 
 _NO_AXIS = Parameter("", "")
 
@@ -128,9 +128,9 @@ def _contrasts(settings: Sequence[Setting], along: Parameter) -> dict[int, Words
     """
     has_other_placements = len({setting.placement for setting in settings}) > 1
     contrasts = {}
-    for namesakes in _split(settings, _own_parts):
+    for namesakes in grouped(settings, _own_parts).values():
         telling = differing(map(_held_words, namesakes))
-        for alike in _split(namesakes, lambda setting: _key(_held_words(setting))):
+        for alike in grouped(namesakes, lambda setting: _key(_held_words(setting))).values():
             codes = list(dict.fromkeys(setting.code for setting in alike))
             for setting in alike:
                 word = _held_word(setting, telling, along)
@@ -169,10 +169,10 @@ def _held_word(setting: Setting, telling: Collection[str], along: Parameter) -> 
 def _without_names_of_points(points: list[_Point[Kind]]) -> list[_Point[Kind]]:
     """Drop names such as "T = 0.5", which would cut a curve along T into points."""
     dropped = set()
-    for alike in _split(points, lambda point: _key(point.words)):
+    for alike in grouped(points, lambda point: _key(point.words)).values():
         if len({point.place for point in alike}) > 1:
             dropped |= {point.name for point in alike}
-    for namesakes in _split(points, lambda point: point.name):
+    for namesakes in grouped(points, lambda point: point.name).values():
         if len({point.place for point in namesakes}) > 1:
             dropped.discard(namesakes[0].name)
     return [point._replace(name="") if point.name in dropped else point for point in points]
@@ -181,13 +181,13 @@ def _without_names_of_points(points: list[_Point[Kind]]) -> list[_Point[Kind]]:
 def _algorithms(points: list[_Point[Kind]]) -> list[list[_Point[Kind]]]:
     """The points of each algorithm. Budgets split one only where two points would coincide."""
     algorithms = []
-    for namesakes in _split(points, lambda point: point.name):
+    for namesakes in grouped(points, lambda point: point.name).values():
         # A name holds an algorithm together, even if its options follow the problem's size.
         each_once = list({id(point.setting): point for point in namesakes}.values())
         if namesakes[0].name and not _coincide(each_once):
             algorithms.append(each_once)
             continue
-        for alike in _split(namesakes, lambda point: _key(point.words)):
+        for alike in grouped(namesakes, lambda point: _key(point.words)).values():
             algorithms += _by_budget(alike) if _coincide(alike) else [alike]
     order = {id(point.setting): index for index, point in enumerate(points)}
     return sorted(algorithms, key=lambda algorithm: order[id(algorithm[0].setting)])
@@ -203,7 +203,7 @@ def _by_budget(points: list[_Point[Kind]]) -> list[list[_Point[Kind]]]:
     for point in points:
         budget = Word(point.setting.words()["max_generations"].text)
         marked.append(point._replace(words=point.words | {"max_generations": budget}))
-    return _split(marked, lambda point: point.setting.max_generations)
+    return list(grouped(marked, lambda point: point.setting.max_generations).values())
 
 
 def _names(firsts: list[_Point[Kind]], common: Collection[str]) -> list[str]:
@@ -238,11 +238,3 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _key(words: Words) -> Hashable:
     return frozenset(words.items())
-
-
-def _split(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
-    """The items in groups with one key each, in the order in which the keys first occur."""
-    groups: dict[Hashable, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return list(groups.values())

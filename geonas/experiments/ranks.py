@@ -1,9 +1,8 @@
 """Rank tests between the algorithms on each problem, with effect sizes and Holm's correction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -52,53 +51,48 @@ class RankTest:
     pair: tuple[Summary, ...] = field(default=(), repr=False, compare=False)
 
 
-class _Outcome(NamedTuple):
-    faster: float | None = None
-    p: float | None = None
-    untested: str | None = None
-
-
 def rank_tests(summaries: Sequence[Summary], unit: str) -> list[RankTest]:
     """Test every pair of settings that have one goal. The earlier of the two is the baseline."""
     tests = []
     for group in contests(summaries):
         quantity = quantity_of(group[0].measure, unit)
-        pairs = list(combinations(group, 2))
-        outcomes = [_mann_whitney(a.sample(quantity), b.sample(quantity)) for a, b in pairs]
-        adjusted = iter(holm([each.p for each in outcomes if each.p is not None]).tolist())
-        for (baseline, other), outcome in zip(pairs, outcomes, strict=True):
-            test = RankTest(
-                classes=baseline.classes,
-                r=baseline.r,
-                labelling=baseline.labelling,
-                algorithm=other.label,
-                baseline=baseline.label,
-                measure=baseline.measure,
-                unit=quantity,
-                faster=outcome.faster,
-                p=outcome.p,
-                holm=None if outcome.p is None else next(adjusted),
-                untested=outcome.untested,
-                pair=(other, baseline),
-            )
-            tests.append(test)
+        family = [_mann_whitney(*pair, quantity) for pair in combinations(group, 2)]
+        adjusted = iter(holm([test.p for test in family if test.p is not None]).tolist())
+        tests += [test if test.p is None else replace(test, holm=next(adjusted)) for test in family]
     return tests
 
 
-def _mann_whitney(baseline: Sample, other: Sample) -> _Outcome:
-    """The chance that a run of `other` has the lower value, and the two-sided p-value."""
+def _mann_whitney(baseline: Summary, other: Summary, quantity: str) -> RankTest:
+    """The test of one pair, before Holm's correction."""
     from scipy.stats import mannwhitneyu
 
-    budget = min(side.cut_off.values.min(initial=np.inf) for side in (baseline, other))
-    first = _values_within(baseline, budget)
-    second = _values_within(other, budget)
+    samples = [baseline.sample(quantity), other.sample(quantity)]
+    budget = min(sample.cut_off.values.min(initial=np.inf) for sample in samples)
+    first, second = (_values_within(sample, budget) for sample in samples)
     least = min(first.min(), second.min())
+    faster = p = untested = None
     if least == np.inf:
-        return _Outcome(untested="no run succeeded within both budgets")
-    if least == max(first.max(), second.max()):
-        return _Outcome(untested="all runs are equal")
-    result = mannwhitneyu(first, second)
-    return _Outcome(float(result.statistic) / len(first) / len(second), float(result.pvalue))
+        untested = "no run succeeded within both budgets"
+    elif least == max(first.max(), second.max()):
+        untested = "all runs are equal"
+    else:
+        result = mannwhitneyu(first, second)
+        faster = float(result.statistic) / len(first) / len(second)
+        p = float(result.pvalue)
+    return RankTest(
+        classes=baseline.classes,
+        r=baseline.r,
+        labelling=baseline.labelling,
+        algorithm=other.label,
+        baseline=baseline.label,
+        measure=baseline.measure,
+        unit=quantity,
+        faster=faster,
+        p=p,
+        holm=None,
+        untested=untested,
+        pair=(other, baseline),
+    )
 
 
 def _values_within(sample: Sample, budget: float) -> Floats:

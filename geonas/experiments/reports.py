@@ -11,7 +11,8 @@ from geonas.base.errors import InputError
 from geonas.base.workers import Progress
 from geonas.experiments import ioh_export, latex, overview, ranks, store
 from geonas.experiments.arrangement import arranged
-from geonas.experiments.groups import Collector, Group, Runs, by_setting
+from geonas.experiments.grouping import grouped
+from geonas.experiments.groups import Collector, Group, Runs
 from geonas.experiments.measures import checked_measure, contests, with_measure
 from geonas.experiments.names import Naming
 from geonas.experiments.replays import plan_or_note
@@ -120,7 +121,8 @@ class Report:
         most = whole("runs", runs, 1)
         at_hand = [*self._at_hand, *algorithms]
         found = Trajectories()
-        for done, (setting, groups) in enumerate(by_setting(self._groups).items(), 1):
+        by_setting = grouped(self._groups, lambda group: group.setting)
+        for done, (setting, groups) in enumerate(by_setting.items(), 1):
             if plan := plan_or_note(setting, at_hand):
                 found.append(trace([group.load(most) for group in groups], plan, tables))
             if progress is not None:
@@ -184,15 +186,12 @@ def build_report(
     found: Collector, at_hand: Iterable[Algorithm] = (), measure: str | None = None
 ) -> Report:
     """The report on the runs that were `found`. `at_hand` are the algorithms with a user's code."""
-    groups_of = by_setting(found.groups.values())
-    groups = [
-        replace(group, setting=setting)
-        for setting in arranged(groups_of)
-        for group in sorted(groups_of[setting], key=lambda group: group.seed)
-    ]
-    summaries = [
-        summarise(setting, Tally.of(group.tally for group in seeds))
-        for setting, seeds in by_setting(groups).items()
-    ]
+    groups_of = grouped(found.groups.values(), lambda group: group.setting)
+    groups = []
+    summaries = []
+    for setting in arranged(groups_of):
+        by_seed = sorted(groups_of[setting], key=lambda group: group.seed)
+        groups += [replace(group, setting=setting) for group in by_seed]
+        summaries.append(summarise(setting, Tally.of(group.tally for group in by_seed)))
     seeds = sorted({group.seed for group in groups})
     return Report(summaries, [], seeds, groups, list(at_hand)).compared_by(measure)

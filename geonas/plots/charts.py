@@ -1,7 +1,6 @@
 """The look of a chart's series, parity with the formula, and hitting times."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from geonas.experiments.grouping import grouped
 from geonas.hitting.times import HittingTime
 from geonas.plots.legends import axes_legend
 from geonas.plots.style import (
@@ -109,9 +109,7 @@ def plot_hitting_times(results: Sequence[HittingTime], ax: Axes | None = None) -
     def x_of(result: HittingTime) -> int:
         return result.bits + result.genes if over_n else result.population
 
-    curves = defaultdict(list)
-    for result in results:
-        curves[_hitting_label(result, names_encoding)].append(result)
+    curves = grouped(results, lambda result: _hitting_label(result, names_encoding))
     for index, (label, curve) in enumerate(curves.items()):
         curve.sort(key=x_of)
         colour = series_style(index)["color"]
