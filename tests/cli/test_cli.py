@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
@@ -197,6 +196,10 @@ def test_the_docs_state_every_limit(root):
             assert re.search(rf"\| {re.escape(limit.what)} \| {limit.most:,} \|", page)
 
 
+def processor_seconds(process):
+    return sum(each.cpu_times().user for each in [process, *process.children(recursive=True)])
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -210,11 +213,10 @@ def test_the_docs_state_every_limit(root):
 def test_ctrl_c_stops_work_that_would_take_hours(tmp_path, line):
     with start(*GEONAS, *line.split(), cwd=tmp_path) as process:
         watched = psutil.Process(process.pid)
-        wait_until(lambda: watched.num_threads() > 1)
-        time.sleep(1)
-        children = watched.children(recursive=True)
-        process.send_signal(signal.SIGINT)
         try:
+            wait_until(lambda: processor_seconds(watched) > 5)  # it is well past its imports
+            children = watched.children(recursive=True)
+            process.send_signal(signal.SIGINT)
             assert process.wait(30) == 130
         finally:
             process.kill()
