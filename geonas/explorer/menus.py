@@ -53,6 +53,7 @@ def _placement(part: type[Placement]) -> dict[str, Any]:
         "onBisectors": part.on_bisectors,
         "takesShapes": not part.needs_faces,
         "defaults": {
+            "inner": part.default_inner,
             "train_steps": part.default_train_steps,
             "target": part.default_target,
             "init_max": part.default_init_max,
@@ -70,7 +71,7 @@ def _settings() -> list[dict[str, Any]]:
     return [
         _number("seed", "Seed", 0, requests.MOST_SEED, usual=1),
         _menu(parts.OUTERS, "Outer mutation"),
-        _menu(parts.INNERS, "Inner mutation"),
+        _optional(_menu(parts.INNERS, "Inner mutation"), "as usual"),
         _menu(parts.CROSSOVERS, "Crossover"),
         _menu(parts.SELECTIONS, "Selection"),
         _choice("size", "Size in", SIZES) | {"needs": "archives"},

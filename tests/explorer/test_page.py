@@ -200,7 +200,9 @@ def test_a_search_uses_the_placement_and_says_why_it_cannot_run(app):
 
 def test_the_menus_hold_the_registered_parts_and_run_them_on_a_validation_set(app):
     for name in ("outer", "inner", "crossover", "selection"):
-        expect(app[name].locator("option")).to_have_text([part.name for part in REGISTRIES[name]])
+        usual = ["as usual: local"] if name == "inner" else []
+        names = [part.name for part in REGISTRIES[name]]
+        expect(app[name].locator("option")).to_have_text(usual + names)
     chosen = {"outer": "bit-wise", "selection": "comma", "resample": "evaluation"}
     chosen["parent_selection"] = "tournament"
     numbers = {"population": 4, "parents": 2, "validation": 50, "init_max": 1}

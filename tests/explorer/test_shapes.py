@@ -254,7 +254,10 @@ def test_wkt_and_geojson_open_and_far_shapes_can_be_fitted(app):
     app["remedy"].click()
     expect(app["class-names"]).to_contain_text("class 1, <b>lake</b>")
     app.reopen()
-    app.shows(1 - 2 / np.pi)
+    problem = geonas.load_problem(app.download("problem"))
+    width, height = np.ptp(shapely.get_coordinates(problem.regions[0]), axis=0)
+    assert width / height == pytest.approx(np.cos(np.radians(51)), rel=1e-3)  # it is projected
+    app.shows(1 - width * height / np.pi)
     app.open(f"#shapes={shapely.box(100, 50, 102, 52).wkt}")
     expect(app["error"]).to_contain_text("not to the scale")
 

@@ -278,7 +278,7 @@ def test_a_drift_fails_the_audit(monkeypatch):
 
 @pytest.mark.slow
 def test_a_run_for_a_perfect_triangle_has_a_true_history_and_no_false_success():
-    algorithm = Algorithm(target=1)
+    algorithm = Algorithm(inner="local", target=1)
     result = evolve(TRIANGLE, algorithm, seed=1)
     assert result.stop_reason == "budget"
     assert 1 - measure_polygons(result.network).accuracy > 1e-11

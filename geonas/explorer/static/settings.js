@@ -97,6 +97,10 @@ function partFields(setting, place) {
     },
     () => [chosenIn(intent)],
   );
+  watch(
+    (usual) => usual && (options[0].textContent = `${setting.empty}: ${usual}`),
+    () => [searchPlacementOf(intent).defaults[setting.name]],
+  );
   return [select, parameter];
 }
 
