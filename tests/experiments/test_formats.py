@@ -105,7 +105,7 @@ def check_replays(result):
 
 
 @pytest.mark.filterwarnings("ignore:.*mixes nothing")
-@pytest.mark.parametrize(("number", "settings"), [(1, 32), (2, 22), (3, 13)])
+@pytest.mark.parametrize(("number", "settings"), [(1, 32), (2, 22), (3, 13), (4, 5)])
 def test_each_format_opens_and_replays(data, number, settings):
     result = report(data / f"results-{number}.sqlite")
     assert (len(result.settings), result.seeds) == (settings, [2026])
