@@ -13,6 +13,7 @@ from pathlib import Path
 import cap_study
 import control_study
 import gallery
+import generalisation_study
 import gsemo_study
 import labelling_study
 import lemma_study
@@ -60,6 +61,7 @@ def studies(macro: Path | None = None) -> dict[str, Callable[[Path, Path], None]
         "oracle-last-cell": oracle_study.training_with_last_cell,
         "oracle-stuck": oracle_study.stuck,
         "shapes": shapes_study.shapes,
+        "generalisation": generalisation_study.generalisation,
         "growing": shapes_study.growing,
         "gsemo": gsemo_study.gsemo,
         "reach": gsemo_study.reach,

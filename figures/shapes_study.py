@@ -1,100 +1,131 @@
 """How search and training share the work on shapes, and what a cap costs (docs/findings.md)."""
 
-import math
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from studies import SEED, curve, save, ticks, write_table
+from matplotlib.axes import Axes
+from studies import SEED, curve, median, save, ticks, write_table
 
 import geonas
-from geonas import Algorithm, Problem, SearchResult, example_problem, plots
-from geonas.base.intervals import Estimate, mean_estimate
+from geonas import Algorithm, example_problem, plots
+from geonas.base.intervals import Estimate
 from geonas.plots.charts import series_style
 from geonas.plots.style import chart, new_figure
 
 PROBLEMS = ("star", "frame", "house")
-RUNS = 12
+RUNS = 21
 EVALUATIONS = 30_000
-TRAIN_STEPS = (0, 1, 3, 8, 32, 128, 1024)
+TRAIN_STEPS = (0, 1, 3, 8, 32, 128)
 DEFAULT_STEPS = 8
-CAPS = (3, 6, 9, 12, 24)
+CAPS = (3, 4, 6, 9, 12)
 PATIENCE = 4  # times the budget, for the control that asks whether a cap only slows a run down
+PATIENT_CAPS = (3, 6)
+GUESS = 10  # blocks of type C in each cell: a good guess of the counts
 
 
-def runs_of(problem: Problem, steps: int, evaluations: int, **options: Any) -> list[SearchResult]:
-    """Runs that stop at no target, and spend no more than so many evaluations."""
-    starts = options.pop("starts", [None] * RUNS)
-    generations = (evaluations - 1) // (1 + steps)
-    algorithm = Algorithm(train_steps=steps, max_generations=generations, target=1, **options)
-    return [
-        geonas.evolve(problem, algorithm, seed=SEED, run=run, start=start, loop="compiled")
-        for run, start in enumerate(starts)
-    ]
+class Study:
+    """Runs settings, and keeps a row of shapes.csv for each."""
+
+    HEADER = "problem inner train_steps cap guessed runs evaluations error low high blocks"
+
+    def __init__(self) -> None:
+        self.rows: list[list[object]] = []
+
+    def error(
+        self,
+        name: str,
+        *,
+        inner: str = "carving",
+        steps: int = DEFAULT_STEPS,
+        cap: int | None = None,
+        guessed: bool = False,
+        evaluations: int = EVALUATIONS,
+    ) -> Estimate:
+        """The median error of runs that have no target, and start from the guess if `guessed`."""
+        problem = example_problem(name)
+        start = [(0, 0, GUESS)] * cells_of(name) if guessed else None
+        algorithm = Algorithm(
+            inner=inner,
+            train_steps=steps,
+            max_blocks=cap,
+            max_generations=(evaluations - 1) // (1 + steps),
+            target=1,
+        )
+        results = [
+            geonas.evolve(problem, algorithm, seed=SEED, run=run, start=start, loop="compiled")
+            for run in range(RUNS)
+        ]
+        error = median([1 - result.accuracy for result in results])
+        blocks = median([result.architecture.blocks for result in results])
+        setting = [name, inner, steps, cap, guessed, RUNS, evaluations]
+        self.rows.append([*setting, *error, blocks.value])
+        return error
 
 
-def error(results: list[SearchResult]) -> Estimate:
-    """The geometric mean of 1 − accuracy, since the runs' errors differ by factors."""
-    digits, fewest, most = mean_estimate([-math.log10(1 - result.accuracy) for result in results])
-    return Estimate(10**-digits, 10**-most, 10**-fewest)
+def cells_of(name: str) -> int:
+    return example_problem(name).classes - 1
 
 
 def shapes(out: Path, scratch: Path) -> None:
-    figure = new_figure(12, 3.9)
-    by_steps, alone, by_cap = figure.subplots(1, 3, sharey=True, gridspec_kw={"wspace": 0.04})
-    rows = []
-
-    def noted(name: str, setting: str, results: list[SearchResult]) -> Estimate:
-        blocks = float(np.mean([result.architecture.blocks for result in results]))
-        rows.append([name, setting, RUNS, results[0].evaluations, *error(results), blocks])
-        return error(results)
-
+    figure = new_figure(11, 7.4)
+    grid = figure.subplots(2, 2, sharey=True, gridspec_kw={"wspace": 0.04, "hspace": 0.06})
+    by_steps, by_cap, carving, local = grid.flat
+    study = Study()
     for index, name in enumerate(PROBLEMS):
-        problem = example_problem(name)
-        trained = {steps: runs_of(problem, steps, EVALUATIONS) for steps in TRAIN_STEPS}
-        errors = {steps: noted(name, f"T={steps}", trained[steps]) for steps in TRAIN_STEPS}
+        errors = {steps: study.error(name, steps=steps) for steps in TRAIN_STEPS}
         curve(by_steps, index, [(1 + steps, errors[steps]) for steps in TRAIN_STEPS], name)
+        default = errors[DEFAULT_STEPS]
+        draw_caps(by_cap, index, study, name, default)
+        draw_guess(carving, index, study, name, "carving", default)
+        draw_guess(local, index, study, name, "local", study.error(name, inner="local"))
 
-        # One generation is one mutation, and then nothing but training.
-        cells = problem.classes - 1
-        starts = {
-            "1 of each\ntype": [None] * RUNS,
-            "10 of each\ntype": [[(10, 10, 10)] * cells] * RUNS,
-            "10 of\ntype C": [[(0, 0, 10)] * cells] * RUNS,
-            "the counts\nsearch found": [result.architecture for result in trained[DEFAULT_STEPS]],
-        }
-        points = []
-        for place, (label, start) in enumerate(starts.items()):
-            results = runs_of(problem, EVALUATIONS - 2, EVALUATIONS, starts=start)
-            setting = f"training alone: {' '.join(label.split())}"
-            points.append((place + 0.12 * (index - 1), noted(name, setting, results)))
-        curve(alone, index, points, name, linestyle="none")
-
-        for budget, dashes in ((EVALUATIONS, "-"), (PATIENCE * EVALUATIONS, ":")):
-            points = []
-            for cap in CAPS if budget == EVALUATIONS else CAPS[:3]:
-                if cap >= 3 * cells:  # the start must fit
-                    results = runs_of(problem, DEFAULT_STEPS, budget, max_blocks=cap)
-                    points.append((cap, noted(name, f"max_blocks={cap}", results)))
-            curve(by_cap, index, points, name, linestyle=dashes)
-        for ax in (alone, by_cap):
-            colour = series_style(index)["color"]
-            ax.axhline(errors[DEFAULT_STEPS].value, color=colour, linestyle="--", linewidth=1)
-
-    wrong = f"error after {EVALUATIONS:,} evaluations"
+    wrong = f"median error after {EVALUATIONS:,} evaluations"
     chart(by_steps, "training steps T", wrong, "Search and training together")
     by_steps.set(xscale="log", yscale="log")
     ticks(by_steps.xaxis, [1 + steps for steps in TRAIN_STEPS])
     by_steps.set_xticklabels(map(str, TRAIN_STEPS))
     by_steps.legend(frameon=False, fontsize=9)
-    chart(alone, "blocks in each cell", "", "Training alone (dashed: T = 8)")
-    alone.set_xticks(range(len(starts)), list(starts))
-    alone.set_xlim(-0.5, len(starts) - 0.5)
-    chart(by_cap, "--max-blocks", "", f"Under a cap (dotted: {PATIENCE} times as long)")
+    title = f"Under a cap. Dashed: none. Dotted: {PATIENCE} times as long"
+    chart(by_cap, "--max-blocks", "", title)
     by_cap.set_xscale("log")
     ticks(by_cap.xaxis, CAPS)
+    chart(carving, "", wrong, f"Carving, and a guess of {GUESS} Cs in each cell")
+    chart(local, "", "", "The same with --inner local")
     save(figure, out / "shapes.png")
-    write_table(out / "shapes.csv", "problem setting runs evaluations error low high blocks", rows)
+    write_table(out / "shapes.csv", Study.HEADER, study.rows)
+
+
+def draw_caps(ax: Axes, index: int, study: Study, name: str, uncapped: Estimate) -> None:
+    """The error under each cap that holds the start, which has three blocks in each cell."""
+    lines = ((CAPS, EVALUATIONS, "-"), (PATIENT_CAPS, PATIENCE * EVALUATIONS, ":"))
+    for caps, budget, dashes in lines:
+        possible = [cap for cap in caps if cap >= 3 * cells_of(name)]
+        points = [(cap, study.error(name, cap=cap, evaluations=budget)) for cap in possible]
+        if points:
+            curve(ax, index, points, name, linestyle=dashes)
+    ax.axhline(uncapped.value, color=series_style(index)["color"], linestyle="--", linewidth=1)
+
+
+def draw_guess(
+    ax: Axes, index: int, study: Study, name: str, inner: str, default: Estimate
+) -> None:
+    """The controls that tell what a guess of the counts gives from what its few blocks give."""
+    cap = GUESS * cells_of(name)
+    controls: dict[str, dict[str, Any]] = {
+        "search from\nthe guess": {"guessed": True},
+        "search, capped\nat its size": {"cap": cap},
+        "from the guess,\nand capped": {"guessed": True, "cap": cap},
+        # One generation is one mutation, and then nothing but training.
+        "training\nthe guess": {"guessed": True, "steps": EVALUATIONS - 2},
+    }
+    errors = {"search": default}
+    for label, options in controls.items():
+        errors[label] = study.error(name, inner=inner, **options)
+    shift = 0.12 * (index - 1)
+    points = [(place + shift, error) for place, error in enumerate(errors.values())]
+    curve(ax, index, points, name, linestyle="none")
+    ax.set_xticks(range(len(errors)), list(errors), fontsize=9)
+    ax.set_xlim(-0.5, len(errors) - 0.5)
 
 
 def growing(out: Path, scratch: Path) -> None:
