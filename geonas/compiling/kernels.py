@@ -113,6 +113,11 @@ def plain(kernel: Kernel) -> Kernel:
     return convert(kernel, _plain_vector)
 
 
+def listed(vector: Vector) -> list[Any]:
+    """A vector's numbers as Python's own, whichever loop holds it."""
+    return vector if isinstance(vector, list) else vector.tolist()
+
+
 def _plain_vector(vector: NDArray[Any]) -> Vector:
     """A list, or for floats an `array`, which turns an integer into a float as NumPy's does."""
     if vector.ndim > 1:

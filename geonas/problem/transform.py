@@ -64,8 +64,7 @@ class Transform:
                     f"a point has the latitude {latitude.flat[np.abs(latitude).argmax()]:g}. On a "
                     "map, give each point's longitude and then its latitude, in degrees"
                 )
-            east = longitude - self.meridian
-            places = equal_area(east - 360 * np.rint(east / 360), latitude)
+            places = equal_area(_wrapped(longitude - self.meridian), latitude)
         return np.asarray((places - self.centre) / self.scale)
 
     def from_disk(self, points: ArrayLike) -> Floats:
@@ -82,7 +81,7 @@ class Transform:
             return np.asarray(places)
         longitude = np.degrees(places[..., 0]) + self.meridian
         latitude = np.degrees(np.arcsin(places[..., 1].clip(-1, 1)))
-        return np.stack([longitude - 360 * np.rint(longitude / 360), latitude], axis=-1)
+        return np.stack([_wrapped(longitude), latitude], axis=-1)
 
     def data(self) -> dict[str, Any]:
         """The JSON object by which files hold it."""
@@ -103,3 +102,8 @@ IDENTITY = Transform()
 def equal_area(longitude: Floats, latitude: Floats) -> Floats:
     """Lambert's cylindrical projection of degrees, which keeps the areas of the unit sphere."""
     return np.stack([np.radians(longitude), np.sin(np.radians(latitude))], axis=-1)
+
+
+def _wrapped(longitude: Floats) -> Floats:
+    """The same longitude, from −180 to 180."""
+    return np.asarray(longitude - 360 * np.rint(longitude / 360))

@@ -16,6 +16,7 @@ from geonas.runtime.cell import cell_chain, check_outer, mcc_size
 from geonas.runtime.theorems import Bounds as Bounds
 from geonas.runtime.theorems import theorem_bounds as theorem_bounds
 from geonas.search.algorithm import Algorithm
+from geonas.search.parts import INNERS
 
 if TYPE_CHECKING:
     from geonas.runtime.distribution import Distribution
@@ -201,7 +202,7 @@ def has_exact_runtime(problem: Problem, algorithm: Algorithm) -> bool:
     if not (isinstance(algorithm.evaluator, str) and isinstance(selection, str)):
         return False
     try:
-        cell_chain(problem.r, algorithm.inner or "local", selection, algorithm.init_max)
+        cell_chain(problem.r, algorithm.inner or INNERS.default, selection, algorithm.init_max)
         check_outer(algorithm.outer, problem.classes - 1)
     except InputError:
         return False

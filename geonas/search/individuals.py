@@ -15,6 +15,7 @@ from geonas.compiling.kernels import (
     Vector,
     compilable,
     copy,
+    listed,
     make_room,
     subroutine,
     zeros,
@@ -82,8 +83,7 @@ class Individuals(NamedTuple):
 
     def architecture(self, row: int) -> Architecture:
         """The counts in a row."""
-        genes = self.genes[row]
-        return from_genes(genes if isinstance(genes, list) else genes.tolist())
+        return from_genes(listed(self.genes[row]))
 
     def read(self, row: int, weights_per_block: int) -> Individual:
         """The individual in a row, without its blocks' memory."""

@@ -109,34 +109,36 @@ class ByTournament(_WithTournament, ParentSelection):
         return _contest(context, int(self.size))
 
 
+@dataclass(frozen=True)
+class _Plus(Selection):
+    """A selection in which the parents compete with their offspring."""
+
+    is_elitist = True
+
+    def kernel(self, context: Context) -> Truncation:
+        return Truncation(keeps_parents=True, offspring_first=self.accepts_ties)
+
+
 @SELECTIONS.register
 @dataclass(frozen=True)
-class Best(Selection):
+class Best(_Plus):
     """The best μ of parents and offspring survive; among equals offspring first."""
 
     name = "best"
     aliases = ("plus",)
     order = 0
-    is_elitist = True
     accepts_ties = True
     implied = True
-
-    def kernel(self, context: Context) -> Truncation:
-        return Truncation(keeps_parents=True, offspring_first=self.accepts_ties)
 
 
 @SELECTIONS.register
 @dataclass(frozen=True)
-class Strict(Selection):
+class Strict(_Plus):
     """The best μ of parents and offspring survive; among equals parents first."""
 
     name = "strict"
     order = 1
-    is_elitist = True
     accepts_ties = False
-
-    def kernel(self, context: Context) -> Truncation:
-        return Truncation(keeps_parents=True, offspring_first=self.accepts_ties)
 
 
 @SELECTIONS.register

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonas.base.arrays import Floats
+from geonas.compiling.kernels import listed
 from geonas.search.engine.batch import Batch
 from geonas.search.engine.run import Run
 from geonas.search.individuals import from_genes
@@ -61,7 +62,7 @@ def result_of(plan: SearchPlan, seed: int, batch: Batch) -> SearchResult:
         "stop_reason": reason,
         "seed": seed,
         "run": batch.first_run,
-        "start": from_genes(list(map(int, recorder.start))),
+        "start": from_genes(listed(recorder.start)),
         "history": _history(plan, run, end),
     }
     if plan.size is not None:
@@ -89,8 +90,8 @@ def _history(plan: SearchPlan, run: Run, end: Evolved) -> tuple[Improvement, ...
     Under free weights, ties after the last improvements may have given back a few 1e-13.
     """
     recorder = run.recorder
-    generations = _listed(recorder.history_generations[: recorder.entries])
-    scores = _listed(recorder.history_scores[: recorder.entries])
+    generations = listed(recorder.history_generations[: recorder.entries])
+    scores = listed(recorder.history_scores[: recorder.entries])
     fitnesses = list(map(recorder.scale.fitness, scores))
     if plan.only_improves:
         while len(fitnesses) > 1 and fitnesses[-2] >= end.fitness:
@@ -100,10 +101,6 @@ def _history(plan: SearchPlan, run: Run, end: Evolved) -> tuple[Improvement, ...
         Improvement(generation, accuracy_of(end.problem, fitness), exact_pair(fitness))
         for generation, fitness in zip(generations, fitnesses, strict=False)
     )
-
-
-def _listed(vector: Any) -> list[Any]:
-    return vector if isinstance(vector, list) else vector.tolist()
 
 
 def accuracies_of(batch: Batch, scores: Sequence[Any]) -> Floats:
