@@ -197,9 +197,10 @@ def _standard_options(data: dict[str, Any]) -> dict[str, Any]:
     entries: list[tuple[str, Any]] = []
     for key, value in data.items():
         entries += value.items() if isinstance(value, dict) else [(key, value)]
-    for key, value in entries:
-        if squeeze(key) == "format" and whole("format", value, 1) > FORMAT:
-            raise InputError("its format is newer than this geonas. Upgrade it")
+    stated = [whole("format", value, 1) for key, value in entries if squeeze(key) == "format"]
+    version = max(stated, default=FORMAT)
+    if version > FORMAT:
+        raise InputError("its format is newer than this geonas. Upgrade it")
     options: dict[str, Any] = {}
     for key, value in entries:
         name = _KEY_BY_SPELLING.get(squeeze(key))
@@ -208,7 +209,8 @@ def _standard_options(data: dict[str, Any]) -> dict[str, Any]:
         if name in options:
             raise InputError(f"{name} is given twice. Keep one")
         options[name] = value
-    if whole("format", options.pop("format", FORMAT), 1) < 3:
+    options.pop("format", None)
+    if version < 3:
         options.setdefault("inner", "local")
         if options.get("fit") is True:
             options.setdefault("planar", True)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from functools import lru_cache
 from typing import Any
 
 from geonas.base.errors import InputError
@@ -17,7 +16,7 @@ from geonas.search.algorithm import Algorithm
 from geonas.search.custom.identity import Value, arguments, digest, held_values, name_of
 from geonas.search.evaluators.network import NetworkEvaluator
 from geonas.search.parts import REGISTRIES, Selection
-from geonas.search.plan import DEFAULT_BUDGET, FRONT_BUDGET, SearchPlan
+from geonas.search.plan import DEFAULT_BUDGET, FRONT_BUDGET, SearchPlan, default_block_cost
 from geonas.search.records import Cost, run_record
 from geonas.search.selection import Best
 
@@ -191,7 +190,7 @@ class Setting:
         return {
             "init_max": placement.default_init_max or self.r,
             "train_steps": placement.default_train_steps,
-            "block_cost": None if self.size else _default_block_cost(self.problem),
+            "block_cost": None if self.size else default_block_cost(self.problem),
             "target": placement.target_for(self.problem),
             "max_generations": placement.default_budget(self.problem),
         }
@@ -247,12 +246,6 @@ class Setting:
             inherits=self.inherits,
             on_points=self.labels is not None and not self.labels.has_areas,
         )
-
-
-@lru_cache(maxsize=32)
-def _default_block_cost(problem: Problem) -> float | None:
-    """That of a search with one objective, on labelled points. Other problems have none."""
-    return None if problem.has_areas else SearchPlan(problem, Algorithm()).block_cost
 
 
 def describe(plan: SearchPlan) -> Setting:

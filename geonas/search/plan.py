@@ -120,8 +120,8 @@ class SearchPlan:
                     "validation under the placements inherited and free"
                 )
             return None
-        if given is None and isinstance(self.problem, Points) and self.size is None:
-            return round(math.log(len(self.problem.train_labels)) / 4, 3)
+        if given is None and self.size is None:
+            given = default_block_cost(self.problem)
         return given or 0.0
 
     @property
@@ -396,6 +396,13 @@ class SearchPlan:
         """Raise `CheckFailed` if the evaluator claims a fitness that the real network lacks."""
         evaluator = self.parts.evaluator
         evaluator.audit(self.problem, self.placement, evolved.individual, evolved.fitness)
+
+
+def default_block_cost(problem: Problem) -> float | None:
+    """ln(N)/4 for N labelled points, in a search with one objective. Other problems have none."""
+    if not isinstance(problem, Points):
+        return None
+    return round(math.log(len(problem.train_labels)) / 4, 3)
 
 
 def _placement_for(problem: Problem, algorithm: Algorithm, start_network: Any) -> Placement:
