@@ -207,7 +207,8 @@ def compare(summary: Summary, baseline: Summary, measure: str = "time") -> Ratio
         above, below = summary.sample(quantity).mean(), baseline.sample(quantity).mean()
         if above is None or below is None:
             return Statistic()
-        return Statistic(*above.over(below) or ())
+        estimate = above.over(below)
+        return Statistic() if estimate is None else Statistic(*estimate)
 
     ratio = quotient("generations" if measure == "time" else measure)
     if ratio.value is None:

@@ -46,9 +46,8 @@ from geonas.problem.points import Points
 _POINTERS = 360  # places around the rim; segments in the same one share a mark
 _NOTE_HEIGHT = 0.13
 _LONGEST_NAME = 14
-_HAIRLINE = (
-    0.004  # about a pixel, and the width of the errors that a well-learnt shape is left with
-)
+# About a pixel, and the width of the errors that a well-learnt shape is left with.
+_HAIRLINE = 0.004
 
 Fill: TypeAlias = Literal["labels", "decisions"] | None
 Area = TypeVar("Area")

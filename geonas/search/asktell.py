@@ -226,7 +226,10 @@ class Search:
         if self.plan.placement.inherits:
             self._accept_edits()
             self._begin_change()
-            (run.step if self._has_parents else run.begin)()
+            if self._has_parents:
+                run.step()
+            else:
+                run.begin()
             self._end_generation()
             return
         evaluate = self.scoring()
@@ -244,7 +247,10 @@ class Search:
         for member, pair, asked, now in zip(members, scores, self._asked, present, strict=True):
             if now == asked:  # else a parent has been replaced since, and keeps its given fitness
                 run.give_scores(member, pair)
-        (run.select if self._has_parents else run.select_initial)()
+        if self._has_parents:
+            run.select()
+        else:
+            run.select_initial()
         self._end_generation()
 
     def _begin_change(self) -> None:

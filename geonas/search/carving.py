@@ -53,16 +53,16 @@ class Carver(NamedTuple):
 
     def mutate_cell(self, x: Candidate, cell: int, bits: int, rng: Rng) -> None:
         move = pick_move(bits)
-        kind, operation = divmod(move, 6)
-        if operation < 2:  # see `operation.MOVES`
-            self._add_somehow(x, cell, kind + 1, rng)
+        kind, operation = divmod(move, 6)  # `operation.MOVES` has six for each type of block
+        if operation < 2:  # the first two of them add one
+            self._add_carve_or_paint(x, cell, kind + 1, rng)
         else:
             a, b, c = counts_of(x.genes, cell)
             a, b, c = apply_move(move, a, b, c)
             x.write(cell, a, b, c)
 
     @subroutine
-    def _add_somehow(self, x: Candidate, cell: int, neurons: int, rng: Rng) -> None:
+    def _add_carve_or_paint(self, x: Candidate, cell: int, neurons: int, rng: Rng) -> None:
         """Add a block, or carve it out of the cell, or paint: add it and carve it out of others."""
         blocks = count_blocks(x.genes)
         x.settle(cell)
@@ -71,13 +71,14 @@ class Carver(NamedTuple):
             neurons = 3
         way = rng.random()
         carves = _ADD <= way < _ADD + _CARVE
+        paints = way >= _ADD + _CARVE
         point = self._wrong_point(x, cell, carves, rng)
         self._shape_hole(neurons, point, extent, rng)
-        if way >= _ADD:
-            for other in range(x.cells):
-                if (other == cell) == carves and _fires(x, other, point):
-                    x.settle(other)
-                    self._carve(other, neurons)
+        for other in range(x.cells):
+            loses_hole = carves if other == cell else paints
+            if loses_hole and _fires(x, other, point):
+                x.settle(other)
+                self._carve(other, neurons)
         if not carves:
             self._add(cell, self.subtraction.hole, neurons)
 
@@ -93,7 +94,8 @@ class Carver(NamedTuple):
             else:
                 point_x, point_y, label = self.examples.example_of(cell + 1, rng)
             point = point_x, point_y
-            if (label != cell + 1) == fires and _fires(x, cell, point) == fires:
+            should_fire = label == cell + 1
+            if should_fire != fires and _fires(x, cell, point) == fires:
                 break
         return point
 

@@ -70,9 +70,8 @@ class Archive:
         best = 0.0
         for place in range(population.parents):
             row = population.rows[population.offspring + place]
-            best = max(
-                best, scale.accuracy(scale.reported(population.individuals.true_scores[row]))
-            )
+            true_score = scale.reported(population.individuals.true_scores[row])
+            best = max(best, scale.accuracy(true_score))
             is_last = place + 1 == population.parents
             end = self.reference if is_last else min(self.sizes[place + 1], self.reference)
             area += max(0, end - self.sizes[place]) * best

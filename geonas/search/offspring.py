@@ -167,7 +167,7 @@ class Offspring:
 
     def must_gain(self, share: float = 0.0) -> None:
         """Undo the offspring before training, unless it is fitter by this `share` of the error."""
-        self._settled(0)
+        self._settled(0)  # this refuses a placement without weights
         self._x.must_gain = True
         self._x.least_share = share
 

@@ -425,9 +425,8 @@ def _train_steps_for(placement: Placement, algorithm: Algorithm) -> int:
             f"{option} trains inherited weights, which the placement {placement.name} does not "
             f"have. Use the placement {inheriting}"
         )
-    steps = (
-        placement.default_train_steps if algorithm.train_steps is None else algorithm.train_steps
-    )
-    if algorithm.training and algorithm.train_steps is None and steps == 0:
+    if algorithm.train_steps is not None:
+        return algorithm.train_steps
+    if algorithm.training and placement.default_train_steps == 0:
         raise InputError(f"{algorithm.training!r} would never be called. Set train_steps")
-    return steps
+    return placement.default_train_steps

@@ -77,7 +77,7 @@ def test_each_way_to_add_a_block_changes_its_cells_by_just_that_block():
         run.x.become(run.recorder.best_row)
         before = cell_regions(carver.offspring)
         cell = trial % 3
-        carver._add_somehow(run.x, cell, 3, run.rng)
+        carver._add_carve_or_paint(run.x, cell, 3, run.rng)
         hole = region(np.reshape(carver.subtraction.hole, (3, 3)))
         for other, (old, new) in enumerate(
             zip(before, cell_regions(carver.offspring), strict=True)

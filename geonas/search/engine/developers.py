@@ -184,6 +184,7 @@ def _gains(scale: Any, before: Any, after: Any, share: float) -> bool:
 
 @subroutine
 def _fall_back(x: Candidate, scorer: BlockScorer) -> None:
+    """As `Inheritance.undo`, but compiled once, and not into each loop."""
     _take_back(x.network, scorer, 0)
     x.revert()
 

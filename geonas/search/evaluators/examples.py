@@ -49,11 +49,9 @@ class Tiles(NamedTuple):
     def extent(self, label: int) -> float:
         """The side of a square that is as large as a class."""
         stop = self.class_start[label]
-        return (
-            math.sqrt(self.summed_areas[stop - 1] / 2)
-            if stop > self.class_start[label - 1]
-            else 1.0
-        )
+        if stop == self.class_start[label - 1]:  # the class has no area
+            return 1.0
+        return math.sqrt(self.summed_areas[stop - 1] / 2)
 
     @subroutine
     def example_of(self, label: int, rng: Rng) -> tuple[float, float, int]:
