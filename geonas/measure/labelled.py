@@ -51,10 +51,11 @@ def measure_points(network: Network) -> PointAccuracy:
     if not isinstance(problem, Points):
         raise InputError(f"measure_points needs labelled points, not {problem}. Use evaluate")
     accuracy, by_class = _measured(network, problem.train_xy, problem.train_labels)
+    commonest = max(reversed(by_class), key=lambda one: one.share)
     if not len(problem.test_labels):
-        return PointAccuracy(accuracy, None, by_class[-1].share, None, by_class, None)
+        return PointAccuracy(accuracy, None, commonest.share, None, by_class, None)
     test_accuracy, test_by_class = _measured(network, problem.test_xy, problem.test_labels)
-    baselines = by_class[-1].share, test_by_class[-1].share  # class M is the commonest
+    baselines = commonest.share, test_by_class[commonest.label - 1].share
     return PointAccuracy(accuracy, test_accuracy, *baselines, by_class, test_by_class)
 
 

@@ -114,9 +114,13 @@ def from_json(data: dict[str, Any], name: str) -> Points:
         held_out = _stored_points(fields["test"], class_names)
     transform = Transform.from_data(fields["transform"])
     name = fields.get("name") or name
-    problem = Points(*training, name=name, columns=fields["columns"], transform=transform)
-    if list(problem.class_names) != class_names:  # a network's cells go by this order
-        raise InputError(f"class_names must be {quote(list(problem.class_names))} for these points")
+    problem = Points(
+        *training,
+        name=name,
+        columns=fields["columns"],
+        transform=transform,
+        class_names=class_names,
+    )
     return problem.with_test(*held_out)
 
 

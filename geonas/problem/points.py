@@ -47,6 +47,7 @@ class Points(FacelessProblem):
         name: what reports and pictures call the problem.
         columns: what pictures call x, y and the label, and how other tables head them.
         transform: in place of the scaling above, as a file holds it.
+        class_names: in place of the order above, each class's label. A class may have no point.
 
     Attributes:
         classes: M.
@@ -83,13 +84,16 @@ class Points(FacelessProblem):
         name: str = "",
         columns: Sequence[str] = ("x", "y", "label"),
         transform: Transform | None = None,
+        class_names: Sequence[str] | None = None,
     ) -> None:
         expect("name", name, str, '"iris"')
         if not isinstance(columns, list | tuple) or list(map(type, columns)) != [str] * 3:
             raise InputError(f"columns must be three names, not {quote(columns)}")
         places, names = _checked(xy, labels)
         limits.POINTS.check(len(places), "Take a sample of them")
-        class_names = _class_names(names)
+        if not len(places):
+            raise InputError("a problem needs training points, but there is none")
+        class_names = _class_names(names) if class_names is None else _checked_names(class_names)
         transform = _scaling(places) if transform is None else transform
         expect("transform", transform, Transform, "problem.transform")
         vars(self).update(
@@ -120,7 +124,7 @@ class Points(FacelessProblem):
 
         Args:
             xy: in the same units, [T, 2].
-            labels: one for each. Some training point must have it too.
+            labels: one for each, among the `class_names`.
 
         Returns:
             Another problem.
@@ -218,6 +222,14 @@ def _checked(xy: ArrayLike, labels: Iterable[Any]) -> tuple[Floats, list[str]]:
     if "" in names:
         raise InputError(f"point {names.index('') + 1:,} has no label")
     return places, names
+
+
+def _checked_names(class_names: Sequence[str]) -> tuple[str, ...]:
+    names = label_names(class_names) if isinstance(class_names, list | tuple) else []
+    if "" in names or not 2 <= len(names) == len(set(names)):
+        raise InputError(f"class_names must be two or more labels, not {quote(class_names)}")
+    limits.FACELESS_CLASSES.check(len(names))
+    return tuple(names)
 
 
 def _class_names(names: list[str]) -> tuple[str, ...]:

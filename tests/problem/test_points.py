@@ -83,7 +83,9 @@ def test_a_share_is_drawn_by_class_and_steers_nothing(rows, share, seed):
     [
         (lambda: Points(XY, LABELS[1:]), "5 points but 4 labels"),
         (lambda: Points(XY, ["oak"] * 5), "needs two classes"),
-        (lambda: Points([], []), "needs two classes"),
+        (lambda: Points([], []), "needs training points"),
+        (lambda: Points(XY, LABELS, class_names=["oak", "oak"]), "class_names must be"),
+        (lambda: Points(XY, LABELS, class_names=["oak", "ash"]), "labels must name the classes"),
         (lambda: Points(XY, [1, 2, math.nan, 1, 1]), "point 3 has no label"),
         (lambda: Points(XY, np.eye(5)), "a name or a number"),
         (lambda: Points([(0, 0, 0)], [1]), r"\[N, 2\]"),
@@ -160,7 +162,6 @@ def test_rows_with_a_gap_are_counted():
         (table("a,b,c", "{x},{y},{c}"), {"columns": "a,b"}, "X,Y,LABEL"),
         (table("a,b,c", "{x},{y},{c}"), {"fit": True}, "--fit goes with shapes"),
         ("POLYGON ((0 0, 1 0, 0 1, 0 0))", {"test_share": 0.3}, "--test-share goes with a table"),
-        (problem_text(TREES).replace("[2, 2, 2, 1, 1]", "[1, 1, 1, 2, 2]"), {}, "class_names"),
         (problem_text(TREES).replace("[2, 2, 2, 1, 1]", "[0, 2, 2, 1, 1]"), {}, "classes from 1"),
         (problem_text(TREES).replace('"format": 3', '"format": 4'), {}, "newer"),
     ],
@@ -215,3 +216,11 @@ def test_the_picture_rings_the_wrong_points_in_the_users_units():
     left, right = alone.get_xlim()
     border = left + (right - left) * np.mean((row == row[0]).all(1))
     assert border == pytest.approx(5.1, abs=0.02)
+
+
+def test_a_given_order_of_the_classes_is_kept_and_the_baseline_is_still_the_commonest():
+    problem = Points(XY, list("aaabb"), class_names=["a", "c", "b"]).with_test(XY[:4], list("abbb"))
+    assert parse_problem(problem_text(problem)) == problem
+    assert problem.train_labels.tolist() == [1, 1, 1, 3, 3]
+    result = geonas.measure_points(geonas.Network([[], []], problem))
+    assert (result.accuracy, result.baseline, result.test_baseline) == (0.4, 0.6, 0.25)
