@@ -12,9 +12,10 @@ from shapely import MultiPolygon
 
 from geonas.base.arrays import Floats
 from geonas.base.errors import InputError
-from geonas.explorer.problems import problem_fields, read_shapes
+from geonas.explorer.problems import problem_fields, read_problem
 from geonas.explorer.requests import CornerMove, Stroke
 from geonas.problem.area import disk_area
+from geonas.problem.disk import Problem
 from geonas.problem.regions import polygon_parts
 from geonas.problem.shapes import Shapes
 
@@ -32,7 +33,7 @@ def draw(stroke: Stroke) -> dict[str, Any]:
         raise InputError("the outline crosses itself or encloses nothing. Drag a corner, or undo")
     if disk_area(polygon) < _ROUNDING:
         raise InputError("the polygon lies outside the disk. Drag a corner, or discard it")
-    before = None if stroke.shapes is None else read_shapes(stroke.shapes)
+    before = None if stroke.shapes is None else read_problem("shapes", stroke.shapes)
     regions = list(before.regions[:-1]) if before else []
     names = list(before.class_names) if before else [""]
     label = stroke.label
@@ -49,7 +50,7 @@ def draw(stroke: Stroke) -> dict[str, Any]:
             f"the polygon changes nothing, as all of it belongs to {owner} already. "
             "Choose another class, or discard it"
         )
-    return _reply(after, before.name if before else "", names)
+    return _reply(after, names, before)
 
 
 def move_corner(move: CornerMove) -> dict[str, Any]:
@@ -57,7 +58,7 @@ def move_corner(move: CornerMove) -> dict[str, Any]:
 
     Those regions cover what they reach, and a border that they share stays shared.
     """
-    before = read_shapes(move.shapes)
+    before = read_problem("shapes", move.shapes)
     corners = shapely.multipoints(shapely.get_coordinates(before.regions[:-1]))
     # Where a corner lies on a neighbour's edge, the neighbour gets that corner too.
     joined = shapely.snap(before.regions[:-1], corners, _ROUNDING)
@@ -71,7 +72,7 @@ def move_corner(move: CornerMove) -> dict[str, Any]:
     changed = np.flatnonzero(~shapely.equals_exact(joined, moved))
     for index in reversed(changed.tolist()):  # where two of them overlap, the higher class wins
         regions = _covered(regions, regions[index], index + 1)
-    return _reply(regions, before.name, before.class_names)
+    return _reply(regions, before.class_names, before)
 
 
 def _covered(
@@ -84,9 +85,13 @@ def _covered(
     ]
 
 
-def _reply(regions: Sequence[MultiPolygon], name: str, names: Sequence[str]) -> dict[str, Any]:
+def _reply(
+    regions: Sequence[MultiPolygon], names: Sequence[str], before: Problem | None
+) -> dict[str, Any]:
+    """New shapes. They keep the name of those `before`, and a map keeps its units."""
     in_disk = [region if disk_area(region) > _ROUNDING else MultiPolygon() for region in regions]
     if all(region.is_empty for region in in_disk):
         raise InputError("that would leave only the background, and a problem needs a shape")
-    problem = Shapes(in_disk, name=name, class_names=names, classes=len(names))
+    name, transform = (before.name, before.transform) if before else ("", None)
+    problem = Shapes(in_disk, name=name, class_names=names, classes=len(names), transform=transform)
     return {**problem_fields(problem), "classes": problem.classes}

@@ -4,7 +4,7 @@ from typing import Any
 
 from geonas.explorer.problems import problem_fields
 from geonas.explorer.requests import BY_HAND
-from geonas.problem.examples import EXAMPLES, example_problem
+from geonas.problem.examples import EXAMPLES, POINT_EXAMPLES, example_problem
 from geonas.problem.mcc import Mcc
 
 _FIGURE_2B_WEDGES = (1, 4, 7, 7, 2, 5, 11)
@@ -37,7 +37,7 @@ _NETWORKS: dict[str, dict[str, Any]] = {
     },
 }
 
-_SHAPE_SENTENCES = {
+_PROBLEM_SENTENCES = {
     "triangle": "Press Play. One C block could be this triangle: see whether the search finds "
     "that, or patches it together from several.",
     "xor": "Press Play. No straight line parts the classes. Two B blocks would do: see how many "
@@ -49,20 +49,22 @@ _SHAPE_SENTENCES = {
     "needs blocks in many places.",
     "spirals": "Press Play. The arms are made of many thin pieces: set Most blocks, and see what "
     "a smaller network gives up.",
+    "moons": "Press Play. Then slide the cost of a block to 0: the training points gain, and the "
+    "held-out ones lose.",
 }
 
 
 def examples() -> dict[str, Any]:
-    """The `presets` as states by name, the `shapeExamples`, and the `sentences` of both by name."""
+    """The `presets` as states by name, the `problemExamples`, and the `sentences` of both."""
     presets = {name: {"r": 2, "angles": None, **fields} for name, fields in _NETWORKS.items()}
     sentences = {name: preset.pop("sentence") for name, preset in presets.items()}
     return {
         "presets": presets,
-        "shapeExamples": list(map(_shape_example, EXAMPLES)),
-        "sentences": sentences | _SHAPE_SENTENCES,
+        "problemExamples": list(map(_problem_example, EXAMPLES + POINT_EXAMPLES)),
+        "sentences": sentences | _PROBLEM_SENTENCES,
     }
 
 
-def _shape_example(name: str) -> dict[str, Any]:
+def _problem_example(name: str) -> dict[str, Any]:
     problem = example_problem(name)
-    return {"name": name, "classes": problem.classes, "shapes": problem_fields(problem)["shapes"]}
+    return {"name": name, "classes": problem.classes, **problem_fields(problem)}

@@ -10,6 +10,7 @@ from geonas.explorer.examples import examples
 from geonas.placements.base import PLACEMENTS, Placement
 from geonas.plots.style import class_colour
 from geonas.problem.disk import FEWEST_WEDGES
+from geonas.problem.points import RADIUS
 from geonas.problem.size import SIZES
 from geonas.registry import Part, Registry
 from geonas.search import parts
@@ -31,6 +32,8 @@ def setup() -> dict[str, Any]:
             "wedges": requests.MOST_WEDGES,
             "fewestWedges": FEWEST_WEDGES,
             "corners": requests.MOST_CORNERS,
+            "points": requests.MOST_POINTS,
+            "pointRadius": RADIUS,
             "number": requests.MOST_NUMBER,
             "name": requests.MOST_NAME,
             "file": requests.MOST_FILE_BYTES,
@@ -49,13 +52,11 @@ def _placement(part: type[Placement]) -> dict[str, Any]:
         **_variant(part),
         "fitted": part.fitted,
         "inherits": part.inherits,
-        "onlyCounts": not part.inherits,
         "onBisectors": part.on_bisectors,
         "takesShapes": not part.needs_faces,
         "defaults": {
             "inner": part.default_inner,
             "train_steps": part.default_train_steps,
-            "target": part.default_target,
             "init_max": part.default_init_max,
         },
     }
@@ -64,8 +65,7 @@ def _placement(part: type[Placement]) -> dict[str, Any]:
 def _settings() -> list[dict[str, Any]]:
     """The fields of a search.
 
-    One that `needs` something counts only if a setting of that name is filled in, or if the
-    placement or a chosen part has a property of that name.
+    One that `needs` something counts only where that holds. `factsOf` in intent.js has the names.
     """
     most = requests.MOST_POPULATION
     return [
@@ -82,11 +82,13 @@ def _settings() -> list[dict[str, Any]]:
         | {"needs": "inherits"},
         _number("max_blocks", "Most blocks", 0, requests.MOST_BLOCKS, empty="no cap"),
         _number("init_max", "Start counts up to", 1, requests.MOST_COUNT, empty="r"),
-        _number("target", "Target accuracy", 0, 1, empty="perfect") | {"whole": False},
+        _number("target", "Target accuracy", 0, 1, empty="none") | {"whole": False},
+        _number("block_cost", "Cost of a block", 0, requests.MOST_POINTS, empty="0")
+        | {"whole": False, "needs": "learnsPoints"},
         _number("max_generations", "Generations", 0, limits.GENERATIONS.most, empty="to the end"),
         _number("validation", "Validation points", 1, limits.VALIDATION.most, empty="exact areas")
-        | {"needs": "onlyCounts"},
-        _choice("resample", "Resample", RESAMPLES) | {"needs": "validation"},
+        | {"needs": "hasAreas"},
+        _choice("resample", "Resample", RESAMPLES) | {"needs": "validatesCounts"},
     ]
 
 

@@ -9,59 +9,68 @@ from geonas.explorer.requests import (
     MOST_CLASSES,
     MOST_FILE_BYTES,
     MOST_NAME,
+    MOST_POINTS,
     MOST_R,
     MOST_WEDGES,
     Labelling,
-    Run,
-    State,
+    OnProblem,
 )
 from geonas.problem.disk import Problem
 from geonas.problem.file import parse_problem, problem_data
 from geonas.problem.mcc import Mcc, check_problem
+from geonas.problem.points import Points
 
 
-def problem_asked(classes: int, request: State | Run) -> Problem:
-    """The problem that a request names: by `r`, by its labels or by its shapes."""
-    labels = request.problem
-    if [request.r, labels, request.shapes].count(None) != 2:
-        raise InputError("r: give either r or a problem or shapes")
+def problem_asked(classes: int, request: OnProblem) -> Problem:
+    """The problem that a request names, which must have so many classes."""
+    given = [name for name in OnProblem.model_fields if getattr(request, name) is not None]
+    if len(given) != 1:
+        raise InputError("r: give either r or a problem or shapes or points")
     if request.r is not None:
         return Mcc(classes, request.r)
-    if labels is not None:
+    if (labels := request.problem) is not None:
         return check_problem(Problem(labels.triangles, labels.segments, classes, name=labels.name))
-    shapes = read_shapes(request.shapes)
-    if shapes.classes != classes:
-        raise InputError(f"shapes: they have {shapes.classes} classes, not {classes}")
-    return shapes
+    [field] = given
+    problem = read_problem(field, getattr(request, field))
+    if problem.classes != classes:
+        raise InputError(f"{field}: they have {problem.classes} classes, not {classes}")
+    return problem
 
 
 @lru_cache(maxsize=8)
-def read_shapes(text: str) -> Problem:
-    """The problem in a request's `shapes`."""
+def read_problem(field: str, text: str) -> Problem:
+    """The problem in a request's `shapes` or `points`."""
     problem = parse_problem(text)
-    if problem.has_faces:
-        raise InputError("shapes must be GeoJSON or WKT, but this labels wedges")
+    if _field_of(problem) != field:
+        raise InputError(f"{field}: this text holds another kind of problem, {problem}")
     return _check_size(problem)
 
 
+def _field_of(problem: Problem) -> str:
+    if problem.has_faces:
+        return "problem"
+    return "shapes" if problem.has_areas else "points"
+
+
 def _check_size(problem: Problem) -> Problem:
-    if not problem.has_areas:
-        raise InputError("the explorer takes no labelled points. Use geonas search --problem FILE")
+    points = len(problem.xy) + len(problem.held_out) if isinstance(problem, Points) else 0
     if problem.classes > MOST_CLASSES:
         excess = f"{MOST_CLASSES} classes, not {problem.classes}"
     elif problem.has_faces and problem.n > MOST_WEDGES:
         excess = f"{MOST_WEDGES} wedges, not {problem.n}"
+    elif points > MOST_POINTS:
+        excess = f"{MOST_POINTS:,} points, not {points:,}"
     else:
         return problem
     raise InputError(f"the explorer takes up to {excess}. Use geonas plot for more")
 
 
 def problem_fields(problem: Problem) -> dict[str, Any]:
-    """A problem as the `r`, the `problem` and the `shapes` of a request."""
+    """A problem as the fields of a request that is `OnProblem`."""
     _check_size(problem)
-    unset = {"r": None, "problem": None, "shapes": None}
+    unset = dict.fromkeys(OnProblem.model_fields)
     if not problem.has_faces:
-        return unset | {"shapes": _shapes_text(problem)}
+        return unset | {_field_of(problem): _text(problem)}
     if problem.has_formula and problem.r <= MOST_R:
         return unset | {"r": problem.r}
     triangles, segments = map(tuple, problem.face_labels.reshape(2, -1).tolist())
@@ -69,11 +78,11 @@ def problem_fields(problem: Problem) -> dict[str, Any]:
     return unset | {"problem": labels}
 
 
-def _shapes_text(problem: Problem) -> str:
+def _text(problem: Problem) -> str:
     text = json.dumps(problem_data(problem), separators=(",", ":"))
     if len(text) > MOST_FILE_BYTES:
         raise InputError(
-            f"these shapes take {len(text):,} bytes as GeoJSON, and the explorer holds up to "
+            f"this problem takes {len(text):,} bytes as JSON, and the explorer holds up to "
             f"{MOST_FILE_BYTES:,}. Use geonas plot for more"
         )
     return text

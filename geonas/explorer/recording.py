@@ -39,6 +39,7 @@ WATCHED_ON_ARCHIVES = 20_000
 WATCHED_ON_BISECTORS = 20_000
 WATCHED_ON_FREE_WEIGHTS = 2_000
 _FEW_CLASSES = 4  # beyond that the last three cost more, about as M grows, and fewer are watched
+_FEW_POINTS = 100  # the same of training points
 
 
 @dataclass
@@ -136,6 +137,8 @@ def _watched_evaluations(plan: SearchPlan) -> float:
         watched = WATCHED_ON_BISECTORS
     else:
         return WATCHED_ON_COUNTS
+    if plan.learns_points:
+        watched = watched * _FEW_POINTS // max(plan.training_points, _FEW_POINTS)
     return watched * _FEW_CLASSES // max(plan.problem.classes, _FEW_CLASSES)
 
 

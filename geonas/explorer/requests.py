@@ -14,6 +14,7 @@ MOST_POPULATION = 100
 MOST_TRAIN_STEPS = 1000
 MOST_WEDGES = 2 * MOST_R * MOST_CLASSES
 MOST_CORNERS = 500  # of a polygon that is drawn by clicking
+MOST_POINTS = 20_000
 MOST_NAME = 100
 MOST_NUMBER = 1e6  # in size: of a coordinate, an angle or a bias
 MOST_SEED = 2**53 - 1  # the page counts in float64
@@ -51,22 +52,32 @@ class Labelling(Request):
     name: Name = ""
 
 
-class State(Request):
+class OnProblem(Request):
+    """A request that names a problem, by exactly one of these fields.
+
+    Attributes:
+        r: that of Mcc.
+        problem: a labelling of wedges.
+        shapes: the text of a GeoJSON or WKT file.
+        points: the text of a problem file of labelled points.
+    """
+
+    r: R | None = None
+    problem: Labelling | None = None
+    shapes: str | None = None
+    points: str | None = None
+
+
+class State(OnProblem):
     """One network on one problem. Blocks go cell by cell, with A first.
 
     Attributes:
-        r: that of Mcc. Give exactly one of `r`, `problem` and `shapes`.
-        problem: a labelling of wedges.
-        shapes: the text of a GeoJSON or WKT file.
         architecture: the counts of blocks.
         placement: what places the blocks, if neither `angles` nor `weights` does.
         angles: each block's μ. One that is None takes a free seat of the paper placement.
         weights: in place of `angles`, the angle and then the bias of each neuron of each block.
     """
 
-    r: R | None = None
-    problem: Labelling | None = None
-    shapes: str | None = None
     architecture: Annotated[str, Field(max_length=2000)]
     placement: Annotated[Name, AfterValidator(_known_placement)] = PLACEMENTS.default
     angles: Angles | None = None
@@ -81,13 +92,10 @@ class Point(Request):
     y: Number
 
 
-class Run(Request):
+class Run(OnProblem):
     """Run a search. What is not about the problem or the seed is a field of `Algorithm`."""
 
     classes: Classes
-    r: R | None = None
-    problem: Labelling | None = None
-    shapes: str | None = None
     seed: Annotated[int, Field(ge=0, le=MOST_SEED)]
     placement: Name | None = None
     outer: Name | None = None
@@ -103,6 +111,7 @@ class Run(Request):
     train_steps: Annotated[int, Field(le=MOST_TRAIN_STEPS)] | None = None
     target: Number | None = None
     max_blocks: int | None = None
+    block_cost: Number | None = None
     init_max: Annotated[int, Field(le=MOST_COUNT)] | None = None
     max_generations: int | None = None
 
@@ -132,7 +141,16 @@ class CornerMove(Request):
 
 
 class Upload(Request):
-    """The bytes of a network, a problem or an architecture. `name` is only ever shown."""
+    """A network, a problem or an architecture.
+
+    Attributes:
+        name: the file's, which is only ever shown.
+        data: its bytes.
+        columns: those of x, y and the label in a table, from 1.
+        mend: whether to mend shapes however much that changes them.
+    """
 
     name: Annotated[str, Field(max_length=255)] = ""
     data: Base64Bytes
+    columns: tuple[int, int, int] | None = None
+    mend: bool = False

@@ -1,6 +1,7 @@
 """What the page shows of a network: its pieces, its wrong faces, its scores and a traced point."""
 
 import math
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,18 @@ import shapely
 from geonas.base.arrays import Floats
 from geonas.explorer.networks import network_of, pinned
 from geonas.explorer.requests import Point, State
+from geonas.measure.labelled import measure_points
 from geonas.measure.overlays import common, without
-from geonas.measure.polygons import Polygons
+from geonas.measure.polygons import Polygons, measure_polygons
 from geonas.measure.subdivision import Pieces
 from geonas.network.classifier import Network
 from geonas.network.placement import KINDS, neuron_layout
+from geonas.placements.free import Free
 from geonas.plots.paths import polar
 from geonas.problem.architecture import Architecture, abbreviate
+from geonas.problem.disk import Problem
+from geonas.problem.points import Points
+from geonas.search.plan import default_block_cost
 from geonas.validation.evaluation import Evaluation, evaluate
 
 _SAMPLES = 4000
@@ -29,21 +35,54 @@ _AROUND = 1e-12 * np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])
 def scene(state: State) -> dict[str, Any]:
     """One network, measured. The page projects the geometry itself, at any magnification."""
     network = network_of(state)
+    problem = network.problem
+    measured = _on_points(network, problem) if isinstance(problem, Points) else _on_areas(network)
+    return {
+        "state": pinned(state, network).model_dump(exclude={"shapes", "points"}),
+        "classes": problem.classes,
+        **measured,
+        "angles": None if network.is_free else _angles_by_group(network),
+        "notes": _notes_on_missing_blocks(Architecture(state.architecture), network),
+        "freeDefaults": {
+            "target": Free().target_for(problem),
+            "block_cost": default_block_cost(problem),
+        },
+    }
+
+
+def _on_areas(network: Network) -> dict[str, Any]:
     result = evaluate(network, samples=_SAMPLES, seed=0)  # the same samples at every redraw
     formula = result.formula
     geometry = _on_wedges if network.problem.has_faces else _on_shapes
     return {
-        "state": pinned(state, network).model_dump(exclude={"shapes"}),
-        "classes": network.problem.classes,
         **geometry(result.polygons),
-        "angles": None if network.is_free else _angles_by_group(network),
         "accuracy": result.polygons.accuracy,
+        "byClass": [(one.share, one.accuracy) for one in result.polygons.by_class],
         "score": result.polygons.score if result.network else None,
         "scores": _scores(result),
         "terms": formula and list(zip(formula.I, formula.J, strict=True)),
         "epsilon": formula and formula.epsilon,
         "verdict": _verdict(result),
-        "notes": _notes_on_missing_blocks(Architecture(state.architecture), network),
+    }
+
+
+def _on_points(network: Network, problem: Points) -> dict[str, Any]:
+    """The regions, the `mistakes` as places in the disk, and both accuracies."""
+    result = measure_points(network)
+    places = np.concatenate([problem.train_xy, problem.test_xy])
+    labels = np.concatenate([problem.train_labels, problem.test_labels])
+    is_wrong = network.predict(places).numpy(force=True) != labels
+    held_out = [one.accuracy for one in result.test_by_class or ()]
+    predicted = measure_polygons(network).regions
+    return {
+        "n": 0,
+        "wrong": [],
+        "regions": [_rings(region) for region in predicted.values()],
+        "mistakes": places[is_wrong].round(4).tolist(),
+        "accuracy": result.accuracy,
+        "heldOut": result.test_accuracy,
+        "baselines": (result.baseline, result.test_baseline),
+        "byClass": list(zip_longest([one.accuracy for one in result.by_class], held_out)),
     }
 
 
@@ -177,21 +216,30 @@ def point(request: Point) -> dict[str, Any]:
     problem = network.problem
     place = np.array([request.x, request.y])
     trace = network.trace(place)
-    nearby = (problem.faces_at if problem.has_faces else problem.labels_at)(place + _AROUND)
     layers = {"neurons": trace.neurons, "blocks": trace.blocks}
     return {
         "x": request.x,
         "y": request.y,
-        "label": int(problem.labels_at(place)) or None,
+        **_whereabouts(problem, place),
         "cells": trace.cells[0].long().tolist(),
         "hidden": trace.hidden[0].tolist(),
         "probabilities": trace.probabilities[0].tolist(),
         "predicted": int(trace.predicted[0]),
-        "n": problem.n if problem.has_faces else 0,
-        "face": int(nearby[0]) if problem.has_faces else None,
-        "onEdge": bool((nearby != nearby[0]).any()),
         **{
             name: [[cell[kind][0].long().tolist() for kind in KINDS] for cell in cells]
             for name, cells in layers.items()
         },
+    }
+
+
+def _whereabouts(problem: Problem, place: Floats) -> dict[str, Any]:
+    """A point's true class and its face; or among labelled points, its place in their units."""
+    if not problem.has_areas:
+        return {"label": None, "inUnits": problem.transform.from_disk(place).tolist()}
+    nearby = (problem.faces_at if problem.has_faces else problem.labels_at)(place + _AROUND)
+    return {
+        "label": int(problem.labels_at(place)) or None,
+        "n": problem.n if problem.has_faces else 0,
+        "face": int(nearby[0]) if problem.has_faces else None,
+        "onEdge": bool((nearby != nearby[0]).any()),
     }

@@ -7,12 +7,14 @@ from geonas.base.notes import collected_notes
 from geonas.explorer.networks import network_fields
 from geonas.explorer.problems import problem_asked
 from geonas.explorer.recording import Recording, record_beginning, record_whole
-from geonas.explorer.requests import Run
+from geonas.explorer.requests import OnProblem, Run
 from geonas.search.algorithm import Algorithm
 from geonas.search.frames import Frame
+from geonas.search.individuals import Individual
 from geonas.search.plan import SearchPlan
+from geonas.search.result import Evolved
 
-_NOT_OF_THE_ALGORITHM = {"classes", "r", "problem", "shapes", "seed"}
+_NOT_OF_THE_ALGORITHM = {"classes", "seed", *OnProblem.model_fields}
 
 
 class _Begun(NamedTuple):
@@ -21,6 +23,23 @@ class _Begun(NamedTuple):
     plan: SearchPlan
     recording: Recording
     notes: list[str]
+
+
+class _Networks:
+    """The networks of a reply as the fields of states, each `listed` once for all its frames."""
+
+    def __init__(self) -> None:
+        self.listed: list[dict[str, Any]] = []
+        self._indices: dict[Individual, int] = {}
+
+    def index(self, evolved: Evolved) -> int:
+        """Where an individual's network is listed."""
+        architecture, blocks = individual = evolved.individual
+        if individual not in self._indices:
+            self._indices[individual] = len(self.listed)
+            counts = {"architecture": str(architecture)}
+            self.listed.append(counts if blocks is None else network_fields(evolved.network()))
+        return self._indices[individual]
 
 
 @lru_cache(maxsize=16)
@@ -54,8 +73,10 @@ def _reply(plan: SearchPlan, recording: Recording, notes: list[str]) -> dict[str
     validated_at = None
     if recording.validated is not None:
         validated_at = dict(zip(("generation", "accuracy"), recording.validated, strict=True))
+    networks = _Networks()
     return {
-        "frames": [_frame(plan, frame) for frame in recording.frames],
+        "frames": [_frame(plan, frame, networks) for frame in recording.frames],
+        "networks": networks.listed,
         "generations": recording.frames[-1].generation,
         "stop": recording.stop,
         "notes": list(dict.fromkeys(notes)),
@@ -66,15 +87,17 @@ def _reply(plan: SearchPlan, recording: Recording, notes: list[str]) -> dict[str
     }
 
 
-def _frame(plan: SearchPlan, frame: Frame) -> dict[str, Any]:
+def _frame(plan: SearchPlan, frame: Frame, networks: _Networks) -> dict[str, Any]:
+    """A frame. Its `network`, and the last of each archive member's three numbers, is an index."""
+    archive = [(one.size, one.accuracy, networks.index(one.evolved)) for one in frame.archive]
     return {
         "generation": frame.generation,
         "accuracy": frame.accuracy,
+        "heldOut": frame.evolved.test_accuracy(),
         "validated": max(frame.seen) if plan.resample else None,
-        "architecture": str(frame.architecture),
-        **(network_fields(frame.network()) if plan.placement.inherits else {}),
+        "network": networks.index(frame.evolved),
         "population": frame.seen if plan.parents > 1 else None,
-        "archive": [(member.size, member.accuracy) for member in frame.archive] or None,
+        "archive": archive or None,
     }
 
 

@@ -1,27 +1,33 @@
 """Reading what the user opens or pastes: a network, a problem or an architecture."""
 
 import re
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import PurePath
 from typing import Any
 
 from geonas.base.errors import InputError
-from geonas.base.notes import collected_notes
+from geonas.base.notes import collected_notes, note
 from geonas.explorer.networks import check_architecture, network_fields
 from geonas.explorer.problems import problem_fields
 from geonas.explorer.requests import Upload
+from geonas.files.header import COLUMNS_OPTION, any_table
 from geonas.files.text import decode_text, json_fields, located, parse_json, tidy
 from geonas.network.file import parse_network
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem
 from geonas.problem.file import parse_problem
+from geonas.problem.points import Points
 
+_HELD_OUT = 0.3  # of a table's points
 _JSON_KEY = re.compile(r'"[^"\n]*"\s*:')
 _TELLING_WORDS = re.compile(r"wedge|triangle|segment|sector|block|cell|polygon|linestring")
 
 
 def read(upload: Upload) -> dict[str, Any]:
-    """The parts of a state that an upload gives, with its `kind` and the reader's `notes`."""
+    """The parts of a state that an upload gives, with its `kind` and the reader's `notes`.
+
+    A table whose columns the user must choose is of the kind "table", and gives its `headings`.
+    """
     with collected_notes() as notes, located(upload.name) if upload.name else nullcontext():
         text = decode_text(upload.data)
         found = _from_json(text, upload) if _JSON_KEY.search(text) else _from_text(text, upload)
@@ -33,11 +39,11 @@ def _from_json(text: str, upload: Upload) -> dict[str, Any]:
     keys = set(json_fields(data)) if isinstance(data, dict) else set()
     if "cells" in keys:
         return _network(text)
-    if keys & {"triangles", "segments", "type"}:
+    if keys & {"triangles", "segments", "type", "train"}:
         return _problem(text, upload)
     raise InputError(
         'this JSON is no network (with "cells"), no labelling of wedges (with "triangles" and '
-        '"segments") and no GeoJSON (with "type")'
+        '"segments"), no GeoJSON (with "type") and no labelled points (with "train")'
     )
 
 
@@ -49,11 +55,17 @@ def _from_text(text: str, upload: Upload) -> dict[str, Any]:
     try:
         return _architecture(text)
     except InputError as error:
-        with suppress(InputError):
-            return _problem(text, upload)
+        no_architecture = error
+    try:
+        return _problem(text, upload)
+    except InputError as no_problem:
         if not upload.name:  # it was pasted as an architecture
+            raise no_architecture from None
+        if upload.columns:
             raise
-        raise InputError(f"it is no network or problem. As an architecture: {error}") from error
+        raise InputError(
+            f"it is no network. As a table: {no_problem}. As an architecture: {no_architecture}"
+        ) from None
 
 
 def _network(text: str) -> dict[str, Any]:
@@ -63,14 +75,28 @@ def _network(text: str) -> dict[str, Any]:
 
 
 def _problem(text: str, upload: Upload) -> dict[str, Any]:
-    """Shapes that can only be read once they are moved and scaled into the disk are `fitted`."""
+    """Shapes that can only be read once they are moved and scaled into the disk are `fitted`.
+
+    A problem file says which points are held out. Of a table's, some are drawn.
+    """
     name = PurePath(upload.name).stem
+    fitted = False
     try:
-        problem = parse_problem(text, name)
-        fitted = False
-    except InputError:
-        problem = parse_problem(text, name, fit=True)
+        problem = parse_problem(text, name, columns=upload.columns, mend=upload.mend)
+    except InputError as error:
+        if COLUMNS_OPTION in str(error) and upload.name and not upload.columns:
+            table = any_table(text)
+            if len(table.headings) > 3 and len(text.splitlines()) > 1:
+                headings = list(map(table.name, range(len(table.headings))))
+                return {"kind": "table", "headings": headings}
+        problem = parse_problem(text, name, columns=upload.columns, mend=upload.mend, fit=True)
         fitted = True
+    if problem.transform.meridian is not None:
+        note("longitude and latitude are projected by equal area")
+    if isinstance(problem, Points) and not _JSON_KEY.search(text):
+        problem = problem.split(_HELD_OUT, seed=1)
+        held_out = len(problem.held_out)
+        note(f"{held_out:,} points are held out, as by --test-share {_HELD_OUT} --seed 1")
     return {"kind": "problem", **_described(problem), "fitted": fitted}
 
 

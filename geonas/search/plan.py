@@ -158,8 +158,8 @@ class SearchPlan:
         if self.learns_points and not self.parts.evaluator.takes_points:
             raise no_areas(self.problem, "this evaluator", "Use the evaluator network or forward")
         if self.learns_points:
-            limits.POINTS.check(self._training_points)
-            limits.POINT_CLASSES.check(self._training_points * self.problem.classes)
+            limits.POINTS.check(self.training_points)
+            limits.POINT_CLASSES.check(self.training_points * self.problem.classes)
         if self.cost.rescores and self.size:
             raise InputError(
                 "selection gsemo keeps what nothing dominates, which new scores would undo. Leave "
@@ -226,7 +226,8 @@ class SearchPlan:
         return self.genes * self.init_max if self.start is None else self.start.architecture.blocks
 
     @property
-    def _training_points(self) -> int:
+    def training_points(self) -> int:
+        """How many labelled points a search sees: the problem's, or a validation set."""
         if isinstance(self.problem, Points):
             return len(self.problem.train_labels)
         return self.algorithm.validation or 0
@@ -382,7 +383,7 @@ class SearchPlan:
         slots = room_for(self, growth).slots
         if self.block_cost is None:
             return evaluator.block_scorer(problem, placement, slots)
-        points = point_set(problem, self._training_points, with_neighbours=self.block_cost > 0)
+        points = point_set(problem, self.training_points, with_neighbours=self.block_cost > 0)
         selects = evaluator.point_scorer(problem, placement, points, self.block_cost)
         if not problem.has_areas:
             return selects

@@ -80,7 +80,7 @@ def test_every_example_has_a_sentence(app):
     for name in app["preset"].locator("option:enabled").all_text_contents():
         app["preset"].select_option(name)
         sentences.add(app["sentence"].text_content())
-    assert len(sentences) == 11 and "" not in sentences
+    assert len(sentences) == 12 and "" not in sentences
 
 
 def test_messages_leave_the_disk_of_a_small_phone_clear(phone):
@@ -125,11 +125,11 @@ def test_the_end_of_an_unfinished_run_is_the_last_frame_known(app, line):
     asked.fulfill(json=whole | {"frames": whole["frames"][:7], "stop": "unfinished"})
     expect(app["progress"]).to_have_text(f"Generation {last['generation']}. Searching…")
     expect(app["keys"]).to_contain_text(f"the archive of {len(last['archive'])};")
-    assert str(app.network().architecture) == last["architecture"]
+    assert str(app.network().architecture) == whole["networks"][last["network"]]["architecture"]
     app["step-back"].click()
     expect(app["progress"]).to_have_text(f"Generation {before_last['generation']}")
     app.count("A", 1).fill("9")
-    expect(app["keys"]).not_to_contain_text("the disk shows")
+    expect(app["keys"]).not_to_contain_text("the archive of")
 
 
 def test_a_sentence_goes_with_its_example_and_moves_nothing(phone):

@@ -21,9 +21,19 @@ def search(classes, r, seed=1, **settings):
     reply = searches.whole(request)
     assert reply["frames"][: len(beginning["frames"])] == beginning["frames"]
     assert (beginning["stop"] == "unfinished") == (beginning != reply)
-    return reply, lambda **more: geonas.evolve(
+    return spelled_out(reply), lambda **more: geonas.evolve(
         geonas.Mcc(classes, r), geonas.Algorithm(**settings | more), seed=seed
     )
+
+
+def spelled_out(reply):
+    """With each frame's network in the frame, and each member as its size and its accuracy."""
+
+    def frame_of(frame):
+        archive = frame["archive"] and [member[:2] for member in frame["archive"]]
+        return frame | reply["networks"][frame["network"]] | {"archive": archive}
+
+    return reply | {"frames": list(map(frame_of, reply["frames"]))}
 
 
 def assert_ends_as(reply, result):

@@ -338,3 +338,53 @@ def test_a_finger_draws_on_a_small_phone(phone):
     for name in ("disk", "play", "new-class"):
         expect(app[name]).to_be_in_viewport(ratio=0.99)
     assert app.page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_each_class_has_its_share_and_its_accuracy(app):
+    app.open(f"#example=house&max_generations={SHORT}&step=999")
+    network = app.network()
+    points = np.random.default_rng(1).uniform(-1, 1, (200_000, 2))
+    points = points[np.hypot(*points.T) < 1]
+    labels = network.problem.labels_at(points)
+    is_right = network.predict(points).numpy() == labels
+    for label, name in enumerate(network.problem.class_names, 1):
+        cells = app["by-class"].locator("tr", has_text=name).locator("td").all_inner_texts()
+        expected = [100 * np.mean(labels == label), 100 * is_right[labels == label].mean()]
+        assert [float(cell.strip(">%")) for cell in cells] == pytest.approx(expected, abs=1)
+
+
+def test_choosing_a_member_of_the_front_shows_its_network(app):
+    archive = evolved(geonas.example_problem("house"), selection="gsemo").archive
+    app.open(f"#example=house&selection=gsemo&max_generations={SHORT}&step=999")
+    app.shows(archive[-1].accuracy)
+    app["members"].locator("circle").nth(1).click()
+    app.shows(archive[1].accuracy)
+    app.reopen()
+    assert app.network().free_blocks == archive[1].network.free_blocks
+    app["member"].select_option(str(archive[2].size))
+    app.shows(archive[2].accuracy)
+    app["member"].select_option("")
+    app.shows(archive[-1].accuracy)
+
+
+def geojson(*boxes):
+    features = [
+        {"type": "Feature", "properties": {"class": k}, "geometry": box.__geo_interface__}
+        for k, box in enumerate(boxes, 1)
+    ]
+    return json.dumps({"type": "FeatureCollection", "features": features})
+
+
+def test_a_map_says_that_it_was_mended_and_projected_and_keeps_its_units_when_drawn_on(app):
+    app.drop({"map.geojson": geojson(shapely.box(5, 47, 10, 52), shapely.box(9, 47, 15, 52))})
+    app.page.get_by_role("button", name="Mend").click()
+    app.page.get_by_role("button", name="Fit into the disk").click()
+    expect(app["note"]).to_contain_text("overlap")
+    expect(app["note"]).to_contain_text("projected by equal area")
+    transform = geonas.load_problem(app.download("problem")).transform
+    assert transform.from_disk([0, 0]) == pytest.approx([10, 49.5], abs=0.1)
+    app["draw"].click()
+    draw(app, ASIDE)
+    app.reopen()
+    expect(app["wedge-count"]).to_have_text("a map, projected by equal area")
+    assert geonas.load_problem(app.download("problem")).transform == transform

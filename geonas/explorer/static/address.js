@@ -1,6 +1,6 @@
 // An intent as the part of an address after #, and back.
 
-import { limits, placements, settings, shapeExamples } from "./api.js";
+import { limits, placements, problemExamples, settings } from "./api.js";
 import { listed, range, same, sum } from "./dom.js";
 import { wholeNumber } from "./fields.js";
 import { readArchitecture, readText } from "./files.js";
@@ -14,6 +14,7 @@ import {
   padded,
   placementOf,
   plainCells,
+  problemFields,
   stateOf,
 } from "./intent.js";
 import { SPEEDS } from "./player.js";
@@ -21,6 +22,7 @@ import { parseSetting } from "./settings.js";
 import { TOOLS } from "./tools.js";
 
 const MOST_CHARACTERS = 1_000_000; // Firefox takes no longer address
+const SPELLINGS = { shapes: "GeoJSON or WKT", points: "a table or a problem file" };
 
 const numbers = (text) => text.split(",").map((item) => (item.trim() ? Number(item) : null));
 const usable = (value) => value !== null && Math.abs(value) <= limits.number;
@@ -55,6 +57,7 @@ const VIEW = {
   handles: oneOf("It", [...range(limits.classes), HIDDEN]),
   speed: oneOf("It", Object.keys(SPEEDS)),
   step: wholeNumber("It", 0, Number.MAX_SAFE_INTEGER),
+  member: wholeNumber("It", 0, Number.MAX_SAFE_INTEGER),
   tool: oneOf("It", Object.keys(TOOLS)),
   brush: wholeNumber("It", 0, limits.classes),
   corners: parseCorners,
@@ -67,6 +70,7 @@ const NETWORK = [
   "name",
   "example",
   "shapes",
+  "points",
   "architecture",
   "spare",
   "placement",
@@ -75,9 +79,10 @@ const NETWORK = [
 ];
 const KNOWN = [...NETWORK, ...settings.map(({ name }) => name), ...Object.keys(VIEW)];
 
-function shapesFields({ shapes }) {
-  const example = shapeExamples.find((known) => known.shapes === shapes);
-  return example ? { example: example.name } : { shapes };
+// Shapes or points go by their text, and an example by its name.
+function textFields({ shapes, points }) {
+  const example = problemExamples.find((known) => known.shapes === shapes && known.points === points);
+  return example ? { example: example.name } : { shapes, points };
 }
 
 function spareCells(intent) {
@@ -95,7 +100,7 @@ export function addressOf(intent) {
   for (const name in VIEW) {
     if (!same(intent[name], OPENING[name])) fields[name] = intent[name];
   }
-  Object.assign(fields, intent.problem, shapesFields(intent), { angles, weights }); // the long ones go last
+  Object.assign(fields, intent.problem, textFields(intent), { angles, weights }); // the long ones go last
   const given = Object.entries(fields).filter(([, value]) => String(value ?? "") !== "");
   const address = `#${new URLSearchParams(given)}`.replace(/%2C|%3B|%3A|%5B|%5D/g, decodeURIComponent);
   return address.length <= MOST_CHARACTERS ? address : null;
@@ -113,31 +118,30 @@ function labellingIn(fields, classes) {
   return { triangles, segments, name: (fields.get("name") ?? "").slice(0, limits.name) };
 }
 
-// The link's `shapes` and their `classes`, or null if it has none.
-async function shapesIn(fields) {
+// The link's `shapes` or `points` and their `classes`, or null if its problem has wedges.
+async function textIn(fields) {
   if (fields.has("example")) {
-    const name = oneOf(
-      "The example",
-      shapeExamples.map((example) => example.name),
-    )(fields.get("example"));
-    return shapeExamples.find((example) => example.name === name);
+    const names = problemExamples.map((example) => example.name);
+    const name = oneOf("The example", names)(fields.get("example"));
+    return problemExamples[names.indexOf(name)];
   }
-  if (!fields.has("shapes")) return null;
-  const found = await readText(fields.get("shapes"));
-  if (found.kind !== "problem" || !found.shapes) throw new Error("The shapes must be GeoJSON or WKT.");
+  const kind = ["shapes", "points"].find((name) => fields.has(name));
+  if (!kind) return null;
+  const found = await readText(fields.get(kind));
+  if (found.kind !== "problem" || !found[kind]) throw new Error(`The ${kind} must be ${SPELLINGS[kind]}.`);
   if (found.fitted) throw new Error("The shapes are not to the scale of the unit disk.");
   return found;
 }
 
-async function cellsIn(fields, shapes) {
-  if (!fields.has("architecture")) {
-    return shapes ? Array(shapes.classes - 1).fill([0, 0, 0]) : cellsOf(OPENING);
-  }
+async function cellsIn(fields, own) {
+  if (!fields.has("architecture")) return own ? Array(own.classes - 1).fill([0, 0, 0]) : cellsOf(OPENING);
   const text = fields.get("architecture");
   const isPlaced = fields.has("angles") || fields.has("weights");
   const cells = (isPlaced && plainCells(text)) || (await readArchitecture(text));
-  if (shapes && cells.length !== shapes.classes - 1)
-    throw new Error(`Its shapes take ${shapes.classes - 1} cells, not ${cells.length}.`);
+  if (own && cells.length !== own.classes - 1)
+    throw new Error(
+      `Its ${own.shapes ? "shapes" : "points"} take ${own.classes - 1} cells, not ${cells.length}.`,
+    );
   return cells;
 }
 
@@ -159,16 +163,16 @@ function anglesIn(fields, cells) {
 }
 
 async function networkIn(fields) {
-  const shapes = await shapesIn(fields);
-  const cells = await cellsIn(fields, shapes);
+  const own = await textIn(fields);
+  const cells = await cellsIn(fields, own);
   const names = [...placements.map(({ name }) => name), BY_HAND];
   const placement = oneOf("The placement", names)(fields.get("placement") ?? names[0]);
   const state = { architecture: cells.join(";"), placement };
-  if (shapes) state.shapes = shapes.shapes;
+  if (own) Object.assign(state, problemFields(own));
   else if (fields.has("triangles")) state.problem = labellingIn(fields, cells.length + 1);
   state.r = wholeNumber("r", 2, limits.r)(fields.get("r") ?? String(OPENING.r));
-  if (shapes && !placementOf(state)?.takesShapes) state.placement = BY_HAND;
-  if (shapes || fields.has("weights")) state.weights = weightsIn(fields, cells);
+  if (own && !placementOf(state)?.takesShapes) state.placement = BY_HAND;
+  if (own || fields.has("weights")) state.weights = weightsIn(fields, cells);
   else if (fields.get("angles") || placement === BY_HAND) state.angles = anglesIn(fields, cells);
   const spare = plainCells(fields.get("spare") ?? "") ?? [];
   return { ...fromState(state), cells: padded([...cells, ...spare]) };

@@ -141,5 +141,5 @@ export class Follower {
   }
 }
 
-export const { limits, colours, background, presets, shapeExamples, sentences, placements, settings } =
+export const { limits, colours, background, presets, problemExamples, sentences, placements, settings } =
   await ask("setup");

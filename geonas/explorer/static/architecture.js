@@ -7,7 +7,7 @@ import { bindText, groundsOfFaults, setFault, wholeNumber } from "./fields.js";
 import { readArchitecture } from "./files.js";
 import { BY_HAND, KINDS, cellsOf, hasWedges, placementOf, stateOf } from "./intent.js";
 import { scene } from "./replies.js";
-import { classColour } from "./shapes.js";
+import { classColour } from "./classes.js";
 import { edit, intent, watch } from "./store.js";
 
 // The rules of a field for one kind of block in one cell.
@@ -58,7 +58,7 @@ function bindCounts() {
   every.className = "every";
   $("cells").append(every, ...rows);
   watch(
-    (classes, reply, shapes) => {
+    (classes, reply) => {
       const known = reply?.classes === classes ? reply : null;
       rows.forEach((row, k) => {
         row.toggleAttribute("hidden", k >= classes - 1);
@@ -69,7 +69,7 @@ function bindCounts() {
         ? ` I, J and ε\u00a0=\u00a0${known.epsilon} are the terms of Lemma 3.2.`
         : "";
       $("last-class").replaceChildren(
-        swatch(classColour(shapes, classes)),
+        swatch(classColour(intent, classes)),
         `Class ${classes} wins where no cell fires.${lemma}`,
       );
     },

@@ -1,8 +1,8 @@
 // The charts of a search: accuracy over the generations, and beside it the population or GSEMO's archive.
 
-import { $, counted, grouped, html, percent, svg } from "./dom.js";
-import { isUnfinished, runOf, shownStepOf } from "./replies.js";
-import { intent, watch } from "./store.js";
+import { $, counted, grouped, html, offer, on, percent, svg } from "./dom.js";
+import { isUnfinished, memberOf, runOf, shownStepOf } from "./replies.js";
+import { adjust, intent, watch } from "./store.js";
 
 const MARGIN = { left: 42, right: 8, top: 7, bottom: 19 }; // pixels
 const CHARACTER = 6; // pixels that a label's characters take, at most
@@ -46,7 +46,12 @@ function drawCurve(reply, step) {
   const validated = frames.filter((frame) => frame.validated !== null);
   if (validatedAt) validated.push({ generation: validatedAt.generation, validated: 1 }); // it need not have a frame
   validated.sort((one, other) => one.generation - other.generation);
-  const accuracies = [...frames.map((frame) => frame.accuracy), ...validated.map((frame) => frame.validated)];
+  const tested = frames.filter((frame) => frame.heldOut !== null);
+  const accuracies = [
+    ...frames.map((frame) => frame.accuracy),
+    ...validated.map((frame) => frame.validated),
+    ...tested.map((frame) => frame.heldOut),
+  ];
   const isLong = generations > LONG_RUN;
   const soFar = isUnfinished(reply) ? " so far" : "";
   const length = counted(generations, "generation") + soFar + (isLong ? ", log scale" : "");
@@ -57,14 +62,18 @@ function drawCurve(reply, step) {
 
   const marks = [stairs(points, "whole")];
   const keys = [];
-  if (validated.length) {
-    marks.push(
-      stairs(
-        validated.map((frame) => [xOf(frame.generation), y(frame.validated)]),
-        "validated",
-      ),
+  const secondCurve = (some, field) =>
+    stairs(
+      some.map((frame) => [xOf(frame.generation), y(frame[field])]),
+      "validated",
     );
+  if (validated.length) {
+    marks.push(secondCurve(validated, "validated"));
     keys.push(key("done", "true accuracy"), key("validated", "on the validation points"));
+  }
+  if (tested.length) {
+    marks.push(secondCurve(tested, "heldOut"));
+    keys.push(key("done", "training points"), key("validated", "held-out points"));
   }
   if (validatedAt) {
     marks.push(
@@ -88,8 +97,8 @@ function drawCurve(reply, step) {
   return keys;
 }
 
-// GSEMO's members and the exact front are lists of pairs: a size, and an accuracy.
-function drawArchive({ frames, front, size }, archive) {
+// GSEMO's members and the exact front are lists that begin with a size and an accuracy.
+function drawArchive({ frames, front, size }, archive, chosen) {
   const all = [
     ...(front ?? []),
     ...frames.flatMap((frame) => (frame.archive ? [frame.archive[0], frame.archive.at(-1)] : [])),
@@ -102,11 +111,15 @@ function drawArchive({ frames, front, size }, archive) {
     `${largest} ${size}`,
   );
   const place = ([memberSize, accuracy]) => [x(memberSize / largest), y(accuracy)];
-  const dots = archive
-    .map(place)
-    .map(([cx, cy]) => svg("circle", { cx, cy, r: archive.length > 60 ? 1.2 : 2.4 }));
+  const dots = archive.map((member) => {
+    const [cx, cy] = place(member);
+    const look = member === chosen ? { r: 4.5, class: "present" } : { r: archive.length > 60 ? 1.2 : 2.4 };
+    return svg("circle", { cx, cy, "data-size": member[0], ...look });
+  });
   $("members").replaceChildren(...(front ? [stairs(front.map(place), "front")] : []), ...dots, ...labels);
-  const keys = [key("member", `the archive of ${grouped(archive.length)}; the disk shows its most accurate`)];
+  const entries = archive.map(([own, accuracy]) => [own, `${own} ${size}: ${percent(accuracy)}`]);
+  offer($("member"), [["", "the most accurate"], ...entries], intent.member === null ? "" : chosen?.[0]);
+  const keys = [key("member", `the archive of ${grouped(archive.length)}; click a member to see it`)];
   return front ? [...keys, key("front", "the exact front")] : keys;
 }
 
@@ -128,6 +141,7 @@ function drawPopulation({ frames, parents }, population) {
 function drawCharts(reply, step) {
   const hasMembers = step !== null && Boolean(reply.size || reply.parents > 1);
   $("members").toggleAttribute("hidden", !hasMembers);
+  $("member-choice").hidden = !hasMembers || !reply.size;
   $("curve").classList.toggle("empty", !reply);
   if (!reply) {
     $("keys").replaceChildren();
@@ -137,14 +151,31 @@ function drawCharts(reply, step) {
   }
   const keys = drawCurve(reply, step);
   if (hasMembers) {
-    const { archive, population } = reply.frames[step];
-    keys.push(...(reply.size ? drawArchive(reply, archive ?? []) : drawPopulation(reply, population ?? [])));
+    const frame = reply.frames[step];
+    const archive = frame.archive ?? [];
+    const chosen = memberOf(frame, intent) ?? archive.at(-1);
+    keys.push(
+      ...(reply.size ? drawArchive(reply, archive, chosen) : drawPopulation(reply, frame.population ?? [])),
+    );
   }
   $("keys").replaceChildren(...keys);
 }
 
+// The members stand in the order of their sizes, so a click need only be above or below one.
+function chooseNearestMember({ clientX }) {
+  const distance = (dot) => {
+    const { left, right } = dot.getBoundingClientRect();
+    return Math.abs((left + right) / 2 - clientX);
+  };
+  const dots = [...$("members").querySelectorAll("[data-size]")];
+  const [nearest] = dots.sort((one, other) => distance(one) - distance(other));
+  if (nearest) adjust({ member: Number(nearest.dataset.size) });
+}
+
 export function drawSearch() {
-  const inputs = () => [runOf(intent), shownStepOf(intent)];
+  const inputs = () => [runOf(intent), shownStepOf(intent), intent.member];
+  on("members", "click", chooseNearestMember);
+  on("member", "change", () => adjust({ member: $("member").value ? Number($("member").value) : null }));
   watch(drawCharts, inputs);
   window.addEventListener("resize", () => drawCharts(...inputs()));
 }

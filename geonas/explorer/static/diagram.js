@@ -6,7 +6,7 @@ import { colours } from "./api.js";
 import { $, clamp, on, placeIn, range, same, set, svg, write } from "./dom.js";
 import { KINDS } from "./intent.js";
 import { trace } from "./replies.js";
-import { classColour } from "./shapes.js";
+import { classColour } from "./classes.js";
 import { hand, hold, watch } from "./store.js";
 
 const X = { blocks: 22, gate: 208, hidden: 254, bar: 274, end: 340 };
@@ -175,7 +175,7 @@ function light(point, layout, { cells, outputs }) {
   });
   const most = Math.max(...point.probabilities);
   outputs.forEach(({ node, hidden, bar, chance }, c) => {
-    set(node, { color: classColour(trace.asked.state.shapes, c + 1) });
+    set(node, { color: classColour(trace.asked.state, c + 1) });
     node.classList.toggle("won", c + 1 === point.predicted);
     write(hidden, point.hidden[c].toFixed(1));
     write(chance, point.probabilities[c].toFixed(2));

@@ -1,13 +1,15 @@
 // Drawing the disk: its regions, its mistakes, the traced point and the block that is lit.
 
 import { background, colours } from "./api.js";
-import { $, placed, range, set, svg } from "./dom.js";
+import { classColour } from "./classes.js";
+import { $, placed, range, set, svg, write } from "./dom.js";
 import { bindView } from "./fields.js";
 import { KINDS, angleOf, labelsOf, plainCells, wedgesOf, zoomOf } from "./intent.js";
 import { firingPieces, freeBlocks } from "./neurons.js";
+import { readPoints } from "./points.js";
 import { bisector, facePiece, projection, ringsPath } from "./projection.js";
 import { scene } from "./replies.js";
-import { classColour, readShapes } from "./shapes.js";
+import { readShapes } from "./shapes.js";
 import { hand, intent, watch } from "./store.js";
 
 const WEDGES_IN_A_PATH = 60; // so that a small change repaints a small part of the disk
@@ -26,7 +28,7 @@ const AROUND_THE_DISK = [
 export let view = null; // the projection that is on the screen
 
 const stripesId = (colour) => `stripes-${colour.slice(1)}`;
-const solid = (label) => classColour(scene.asked.shapes, label);
+const solid = (label) => classColour(scene.asked, label);
 const striped = (label) => `url(#${stripesId(solid(label))})`;
 
 // Makes a group hold these paths, each { key, label, d }, and leaves alone those that it has already.
@@ -75,7 +77,7 @@ function drawFrame(shapes) {
       : view.path(faces.map((face) => facePiece(face, n))),
   });
   set($("band"), { r: view.band, visibility: narrow && intent.rim ? "visible" : "hidden" });
-  if (shapes) set($("areas"), { "clip-path": "url(#circle)" });
+  if (n === 0) set($("areas"), { "clip-path": "url(#circle)" });
   else $("areas").removeAttribute("clip-path");
   const number = (wedge) =>
     placed(
@@ -178,9 +180,17 @@ function drawShapes({ regions, missed }, asLabels) {
   drawCaptions([], []);
 }
 
+function drawBehindPoints({ regions }, asLabels) {
+  fillGroup($("regions"), pathsOfRings(asLabels ? [] : regions), solid);
+  fillGroup($("errors"), [], striped);
+  drawMarks([]);
+  drawCaptions([], []);
+}
+
 function drawRegions(reply, asLabels) {
   if (!reply) return;
-  if (!reply.n) drawShapes(reply, asLabels);
+  if (scene.asked.points) drawBehindPoints(reply, asLabels);
+  else if (!reply.n) drawShapes(reply, asLabels);
   else if (asLabels) drawWedgeLabels(reply);
   else drawWedgeDecisions(reply);
 }
@@ -230,6 +240,10 @@ function stripes(fill) {
 }
 
 function scaleNote() {
+  if (scene.asked?.points) {
+    const [x, y] = readPoints(scene.asked.points).columns;
+    return `→ ${x}\n↑ ${y}`;
+  }
   if (view.n && intent.rim) return "Rim magnified: not to scale";
   return view.zoom ? "Wedges widened: not to scale" : "To scale";
 }
@@ -241,17 +255,17 @@ export function drawDisk() {
   watch(
     (n, rim, zoom, shapes) => {
       view = projection(n, rim, zoom <= n ? zoom : 0);
-      $("scale").textContent = scaleNote();
       drawFrame(shapes);
     },
     () => [scene.reply?.n ?? wedgesOf(intent), intent.rim, zoomOf(intent), scene.asked?.shapes],
   );
+  watch(() => write($("scale"), scaleNote()));
   watch(
     (hasHandles) => {
       const half = hasHandles ? HALF_SIDE.withHandles : HALF_SIDE.bare;
       set($("disk"), { viewBox: [-half, -half, 2 * half, 2 * half].join(" ") });
     },
-    () => [view.n > 0 && intent.tool !== "draw"],
+    () => [view.n > 0 && [null, "paint"].includes(intent.tool)],
   );
   watch(drawRegions, () => [
     scene.reply,

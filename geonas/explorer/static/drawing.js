@@ -113,8 +113,6 @@ function drawDraft(isDrawing, shapes, corners, brush, zoom) {
   const closed = isDrawing ? movableCorners(shapes).map(toScale) : [];
   const open = zoom ? [] : corners.map(toScale);
   $("draft").replaceChildren(
-    // The first polygon begins a new problem, so the wedges are hidden behind an empty disk.
-    ...(isDrawing && !shapes ? [svg("circle", { r: RADIUS, fill: background })] : []),
     ...closed.map((place) => dot(place, 1.3, "vertex")),
     svg("polygon", { points: open.join(" "), fill: brush === BACKGROUND ? background : colours[brush - 1] }),
     ...open.map((place, k) => dot(place, k ? 1.6 : 2.8, "corner")),

@@ -20,7 +20,7 @@ import {
 } from "./intent.js";
 
 // Whatever changes the network or the search's settings ends the search that is being shown.
-const NO_SEARCH = { step: null, playing: false };
+const NO_SEARCH = { step: null, member: null, playing: false };
 
 // A tool shows the labels in place of the decisions, so it goes when there is another network to see.
 export const NO_TOOL = { tool: null, corners: [] };
@@ -63,7 +63,9 @@ export function setCount(intent, kind, count, only) {
 
 export function setArchitecture(intent, cells) {
   if (!hasWedges(intent))
-    throw new Error("On shapes, blocks get their weights from a search. Press Play, or open a network file.");
+    throw new Error(
+      "Without wedges, blocks get their weights from a search. Press Play, or open a network file.",
+    );
   if (intent.problem && cells.length !== intent.classes - 1) {
     throw new Error(
       `Your problem has M = ${intent.classes}, so it takes ${intent.classes - 1} cells, not ${cells.length}.`,
@@ -106,8 +108,8 @@ export function paintFaces(intent, scene, faces, label) {
   return setProblem(intent, { problem });
 }
 
-// Takes the network from a frame of the search.
-export function takeFrame(intent, { architecture, angles, weights }) {
+// Takes one of a search's networks.
+export function takeNetwork(intent, { architecture, angles, weights }) {
   const cells = plainCells(architecture);
   return {
     cells: padded(cells, intent.cells),

@@ -1,12 +1,13 @@
 // The menu of examples, and the sentence on what to look at in each.
 
-import { presets, sentences, shapeExamples } from "./api.js";
+import { presets, problemExamples, sentences } from "./api.js";
 import { $, html, on, same, write } from "./dom.js";
 import { NO_TOOL, setNetwork, startProblem } from "./edits.js";
 import { fromState, stateOf } from "./intent.js";
 import { edit, intent, replacements, watch } from "./store.js";
 
 const ON_OWN_SHAPES = "Press Play to evolve a network for these shapes, or draw more of them.";
+const ON_OWN_POINTS = "Press Play to learn these points, or add more of them.";
 
 const networks = Object.entries(presets).map(([name, preset]) => ({
   name,
@@ -14,20 +15,29 @@ const networks = Object.entries(presets).map(([name, preset]) => ({
   isShown: (state) => same(state, stateOf(fromState(preset))),
 }));
 
-const shapes = shapeExamples.map((example) => ({
-  name: example.name,
-  fieldsFor: () => startProblem(example),
-  isShown: (state) => state.shapes === example.shapes,
-}));
+const problemsOf = (kind) =>
+  problemExamples
+    .filter((example) => example[kind])
+    .map((example) => ({
+      name: example.name,
+      fieldsFor: () => startProblem(example),
+      isShown: (state) => state[kind] === example[kind],
+    }));
 
-const examples = [...networks, ...shapes];
+const shapes = problemsOf("shapes");
+const points = problemsOf("points");
+const examples = [...networks, ...shapes, ...points];
 
 function shownExample() {
   const state = stateOf(intent);
   return examples.find(({ isShown }) => isShown(state))?.name ?? "";
 }
 
-const sentenceNow = () => sentences[shownExample()] ?? (intent.shapes ? ON_OWN_SHAPES : "");
+function sentenceNow() {
+  if (shownExample()) return sentences[shownExample()];
+  if (intent.points) return ON_OWN_POINTS;
+  return intent.shapes ? ON_OWN_SHAPES : "";
+}
 
 let sizedAt = null; // the count of replacements at which the sentence last took its own height
 
@@ -47,6 +57,7 @@ export function bindExamples() {
     html("option", { value: "", disabled: "" }, "Your own network"),
     optionsFor("Networks on Mcc", networks),
     optionsFor("Shapes to learn", shapes),
+    optionsFor("Points to learn", points),
   );
   on("preset", "change", () => {
     const { fieldsFor } = examples.find(({ name }) => name === $("preset").value);

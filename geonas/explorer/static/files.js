@@ -1,6 +1,7 @@
 // Opening and pasting, downloading and sharing.
 
 import { ask, limits } from "./api.js";
+import { askForColumns } from "./columns.js";
 import { $, grouped, html, listed, on, same } from "./dom.js";
 import { whenClosed } from "./drawing.js";
 import { NO_TOOL, setArchitecture, setNetwork, setProblem } from "./edits.js";
@@ -22,14 +23,15 @@ function base64Of(blob) {
 }
 
 // What a file or a text holds: its `kind`, the parts of a state that it gives, and the reader's `notes`.
-async function read(blob) {
+// `options` are those of an upload: `columns` and `mend`.
+async function read(blob, options = {}) {
   const name = blob.name ?? "";
   if (blob.size > limits.file) {
     throw new Error(
       `${name || "That"} has ${grouped(blob.size)} bytes, and the explorer reads up to ${grouped(limits.file)}.`,
     );
   }
-  return { name, ...(await ask("open", { name, data: await base64Of(blob) })) };
+  return { name, ...(await ask("open", { name, data: await base64Of(blob), ...options })) };
 }
 
 export const readText = (text) => read(new Blob([text]));
@@ -90,14 +92,29 @@ function withFiles(now, found) {
   return { ...next, ...setArchitecture(next, cells) };
 }
 
-// Opens files as one edit. With `mayFit`, shapes that lie outside the disk are moved and scaled into it.
-function open(files, mayFit = false) {
+// As `read`, but a table with more than three columns is read again by those that the user chooses.
+async function readFile(file, mend) {
+  const found = await read(file, { mend });
+  if (found.kind !== "table") return found;
+  const columns = await askForColumns(found);
+  return columns && read(file, { columns });
+}
+
+// Opens files as one edit. With `fit`, shapes that lie outside the disk are moved and scaled into it.
+// With `mend`, shapes are mended however much that changes them.
+function open(files, { fit = false, mend = false } = {}) {
   if (!files.length) return;
+  function failed({ message }) {
+    const remedy = { label: "Mend", run: () => open(files, { fit, mend: true }) };
+    warn(message, !mend && message.includes("--mend") ? remedy : null);
+  }
   async function fieldsFor(now) {
-    const found = await Promise.all(files.map(read));
+    const found = [];
+    for (const file of files) found.push(await readFile(file, mend));
+    if (found.includes(null)) return {};
     const misfit = found.find(({ fitted }) => fitted);
-    if (misfit && !mayFit) {
-      const remedy = { label: "Fit into the disk", run: () => open(files, true) };
+    if (misfit && !fit) {
+      const remedy = { label: "Fit into the disk", run: () => open(files, { fit: true, mend }) };
       warn(`The shapes in ${misfit.name} are not to the scale of the unit disk.`, remedy);
       return {};
     }
@@ -106,7 +123,7 @@ function open(files, mayFit = false) {
     if (notes.length) mention(notes.join(". "));
     return { ...next, ...NO_TOOL };
   }
-  edit(fieldsFor, { replaces: true });
+  edit(fieldsFor, { replaces: true, failed });
 }
 
 // `contentOf(intent)` is a promise of the file's content.

@@ -33,7 +33,7 @@ export function byGroup(cells, values) {
 }
 
 // The problem is Mcc, unless one of these fields holds the user's own. The server has the same names for them.
-const OWN_PROBLEMS = ["problem", "shapes"];
+const OWN_PROBLEMS = ["problem", "shapes", "points"];
 
 // Those fields as `source` has them, with null for the others.
 export const problemFields = (source) =>
@@ -44,7 +44,7 @@ const ownFieldOf = (intent) => OWN_PROBLEMS.find((name) => intent[name]);
 export const ownProblemOf = (intent) => intent[ownFieldOf(intent)] ?? null;
 
 // Without wedges, every block has free weights, which only a search or a file can give it.
-export const hasWedges = ({ shapes }) => !shapes;
+export const hasWedges = ({ shapes, points }) => !shapes && !points;
 
 // The fields of an intent that stand for a state of the server's.
 export function fromState(state) {
@@ -68,7 +68,7 @@ export function fromState(state) {
 // What edits change, and so what Undo restores.
 const OPENING_DOCUMENT = {
   // classes: M.
-  // r, problem, shapes: Mcc's r, unless there is a labelling of wedges or a text of GeoJSON.
+  // r, problem, shapes, points: Mcc's r, unless there is a labelling of wedges, or the text of a problem file.
   // cells: the counts, also of the cells beyond M, which come back when M rises.
   // placement: its name, or BY_HAND.
   // angles: each group's directions, if they were set by hand or inherited. A group may have too many or too few.
@@ -78,6 +78,7 @@ const OPENING_DOCUMENT = {
   search: Object.fromEntries(settings.map(({ name, usual }) => [name, usual])),
   corners: [], // of the polygon that is being drawn
   step: null, // the frame of the search that the network comes from
+  member: null, // under GSEMO, the most that it may have of the size; null for any
 };
 
 // How the document is shown. Undo leaves this alone.
@@ -104,10 +105,22 @@ export function wedgesOf(intent) {
   return intent.problem ? intent.problem.triangles.length : 2 * intent.r * intent.classes;
 }
 
-// The brush, among those that the tool now offers. To Draw, the class M is a new one.
-export function brushOf({ tool, brush, classes, shapes }) {
-  if (tool === "paint") return clamp(brush, 1, classes);
-  return shapes ? Math.min(brush, classes, limits.classes - 1) : 1;
+// The brush, among those that the tool now offers. One more than `classesFor` means a new class.
+export function brushOf(intent) {
+  const { tool, brush, shapes } = intent;
+  const lowest = tool === "draw" && shapes ? BACKGROUND : 1;
+  return clamp(brush, lowest, classesFor(intent) + Number(mayAddClass(intent)));
+}
+
+// How many numbered classes the tool offers. On another kind of problem than its own, it begins a new one.
+export function classesFor({ tool, classes, shapes, points }) {
+  if (tool === "paint") return classes;
+  if (tool === "spray") return points ? classes : 2;
+  return shapes ? classes - 1 : 1;
+}
+
+export function mayAddClass({ tool, classes, shapes, points }) {
+  return tool !== "paint" && Boolean(tool === "spray" ? points : shapes) && classes < limits.classes;
 }
 
 export const zoomOf = (intent) => (intent.wedge <= wedgesOf(intent) ? intent.wedge : 0);
@@ -167,17 +180,23 @@ export function stateOf(intent) {
 // The part that a menu's setting names: `bit-wise:2` names `bit-wise`.
 export const partOf = (setting, value) => setting.parts.find(({ name }) => name === value.split(":")[0]);
 
-// Whether a setting counts. One that `needs` something counts only if a setting of that name is
-// filled in, or the placement or a chosen part has that property.
-export function applies({ needs }, intent) {
-  if (!needs) return true;
-  const needed = settings.find(({ name }) => name === needs);
-  if (needed) return applies(needed, intent) && intent.search[needs] !== null;
-  const chosen = settings
-    .filter(({ parts }) => parts)
-    .map((setting) => partOf(setting, intent.search[setting.name]));
-  return [searchPlacementOf(intent), ...chosen].some((part) => part[needs]);
+// What a setting may need.
+export function factsOf(intent) {
+  const { inherits } = searchPlacementOf(intent);
+  const selection = settings.find(({ name }) => name === "selection");
+  const hasAreas = !intent.points;
+  const validates = hasAreas && intent.search.validation !== null;
+  return {
+    inherits,
+    hasAreas,
+    archives: partOf(selection, intent.search.selection).archives,
+    validatesCounts: validates && !inherits,
+    learnsPoints: inherits && (validates || !hasAreas),
+  };
 }
+
+// Whether a setting counts.
+export const applies = ({ needs }, intent) => !needs || factsOf(intent)[needs];
 
 // The request for the search.
 export function searchOf(intent) {

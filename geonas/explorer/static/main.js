@@ -3,8 +3,10 @@
 import { addressOf } from "./address.js";
 import { bindArchitecture } from "./architecture.js";
 import { drawSearch } from "./charts.js";
+import { bindCost } from "./cost.js";
 import { drawDiagram } from "./diagram.js";
 import { drawDisk } from "./disk.js";
+import { drawDots } from "./dots.js";
 import { bindDrawing } from "./drawing.js";
 import { bindExamples } from "./examples.js";
 import { bindFiles } from "./files.js";
@@ -37,9 +39,11 @@ bindProblem();
 bindArchitecture();
 bindSettings();
 bindPlayer();
+bindCost();
 drawSearch();
 
 drawDisk();
+drawDots();
 drawOutlines();
 bindHandles();
 bindPointer();

@@ -3,10 +3,10 @@
 import { unreachable } from "./api.js";
 import { $, clamp, grouped, on, percent, same, set } from "./dom.js";
 import { whenClosed } from "./drawing.js";
-import { takeFrame } from "./edits.js";
+import { takeNetwork } from "./edits.js";
 import { bindView, fieldsAreSound } from "./fields.js";
 import { BY_HAND, searchPlacementOf, stateOf } from "./intent.js";
-import { isUnfinished, run, runOf, scene, shownStepOf } from "./replies.js";
+import { isUnfinished, run, runOf, scene, shownNetworkOf, shownStepOf } from "./replies.js";
 import { adjust, edit, intent, say, watch } from "./store.js";
 
 export const SPEEDS = {
@@ -45,6 +45,8 @@ function go(target, playing = false) {
   });
 }
 
+export const jumpToEnd = () => go(() => END);
+
 // Takes the network from the frame asked for. It runs before any request is made for that network.
 export function followFrames() {
   watch(
@@ -53,11 +55,11 @@ export function followFrames() {
       if (intent.step === null || !reply) return;
       const last = lastStepOf(intent);
       const step = Math.min(intent.step, last);
-      const network = takeFrame(intent, reply.frames[shownStepOf(intent)]);
+      const network = takeNetwork(intent, shownNetworkOf(intent));
       if (!same(stateOf({ ...intent, ...network }), stateOf(intent))) adjust(network);
       adjust({ step, placement: network.placement, playing: intent.playing && step < last });
     },
-    () => [runOf(intent), run.refusal, intent.step, intent.playing, intent.cells],
+    () => [runOf(intent), run.refusal, intent.step, intent.member, intent.playing, intent.cells],
   );
 }
 
@@ -72,7 +74,7 @@ function bindButtons() {
   on("step", "click", stepBy(1));
   on("step-back", "click", stepBy(-1));
   on("restart", "click", () => go(() => 0));
-  on("end", "click", () => go(() => END));
+  on("end", "click", jumpToEnd);
   on("scrubber", "input", () => {
     const step = $("scrubber").valueAsNumber;
     go(() => step);

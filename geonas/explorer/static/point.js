@@ -1,16 +1,21 @@
 // The traced point: its fields, and its way through the network in words.
 
 import { limits } from "./api.js";
+import { className, contentOf } from "./classes.js";
 import { $, counted, listed, range } from "./dom.js";
 import { bindText } from "./fields.js";
 import { KINDS } from "./intent.js";
 import { trace, tracedPoint } from "./replies.js";
-import { className } from "./shapes.js";
 import { hand, hold, watch } from "./store.js";
 
-function whereItIs({ face, label, n }) {
+function whereItIs({ face, label, n, inUnits }) {
+  if (inUnits) {
+    const { columns } = contentOf(trace.asked.state);
+    const values = inUnits.map((value, axis) => `${columns[axis]} is ${Number(value.toPrecision(4))}`);
+    return `In the points' own units, ${listed(values)}.`;
+  }
   if (label === null) return "Outside the disk, so no class.";
-  if (!n) return `In ${className(trace.asked.state.shapes, label)}.`;
+  if (!n) return `In ${className(trace.asked.state, label)}.`;
   return `In the ${face < n ? "triangle" : "segment"} of wedge ${(face % n) + 1}, class ${label}.`;
 }
 

@@ -1,11 +1,11 @@
 // The controls for the problem: M, r, and the way back to Mcc.
 
 import { limits } from "./api.js";
-import { $, html, on, range, swatch } from "./dom.js";
+import { classColour, className, contentOf } from "./classes.js";
+import { $, grouped, html, on, range, swatch } from "./dom.js";
 import { backToMcc, setProblem } from "./edits.js";
 import { bindText, wholeNumber } from "./fields.js";
-import { wedgesOf } from "./intent.js";
-import { classColour, className, readShapes } from "./shapes.js";
+import { ownProblemOf, wedgesOf } from "./intent.js";
 import { edit, intent, watch } from "./store.js";
 
 function parseClasses(text) {
@@ -25,22 +25,30 @@ function bindSize(name, parse, get) {
   });
 }
 
-function showProblem(labelling, shapes, classes, wedges) {
-  document.body.classList.toggle("shapes", Boolean(shapes));
-  $("classes").disabled = Boolean(shapes);
-  $("r").disabled = Boolean(labelling || shapes);
-  $("own-problem").hidden = !labelling && !shapes;
-  $("problem-name").textContent = (shapes ? readShapes(shapes) : labelling)?.name || "Your own problem";
-  $("wedge-count").textContent = shapes ? "" : `${wedges} wedges`;
-  const named = range(shapes ? classes : 0).map((k) =>
-    html("span", {}, swatch(classColour(shapes, k + 1)), className(shapes, k + 1)),
+function extent(content, wedges) {
+  if (!content) return `${wedges} wedges`;
+  if (content.training)
+    return `${grouped(content.training.length)} to train on, ${grouped(content.heldOut.length)} held out`;
+  return content.isProjected ? "a map, projected by equal area" : "";
+}
+
+function showProblem(own, classes, wedges) {
+  const content = contentOf(intent);
+  for (const kind of ["shapes", "points"]) document.body.classList.toggle(kind, Boolean(intent[kind]));
+  $("classes").disabled = Boolean(content);
+  $("r").disabled = Boolean(own);
+  $("own-problem").hidden = !own;
+  $("problem-name").textContent = (content ?? own)?.name || "Your own problem";
+  $("wedge-count").textContent = extent(content, wedges);
+  const named = range(content ? classes : 0).map((k) =>
+    html("span", {}, swatch(classColour(intent, k + 1)), className(intent, k + 1)),
   );
   $("class-names").replaceChildren(...named);
 }
 
 export function bindProblem() {
   bindSize("classes", parseClasses, (now) => now.classes);
-  bindSize("r", wholeNumber("r", 2, limits.r), (now) => (now.problem || now.shapes ? null : now.r));
+  bindSize("r", wholeNumber("r", 2, limits.r), (now) => (ownProblemOf(now) ? null : now.r));
   on("to-mcc", "click", () => edit(backToMcc));
-  watch(showProblem, () => [intent.problem, intent.shapes, intent.classes, wedgesOf(intent)]);
+  watch(showProblem, () => [ownProblemOf(intent), intent.classes, wedgesOf(intent)]);
 }

@@ -42,6 +42,20 @@ export function shownStepOf(now) {
   return reply && now.step !== null ? Math.min(now.step, reply.frames.length - 1) : null;
 }
 
+// The member of a frame's archive that the disk shows: the most accurate that is small enough, or else the smallest.
+// A member is its size, its accuracy and the index of its network.
+export function memberOf({ archive }, { member }) {
+  if (!archive || member === null) return null;
+  return archive.findLast(([size]) => size <= member) ?? archive[0];
+}
+
+// The network that the disk shows of a search.
+export function shownNetworkOf(now) {
+  const { frames, networks } = runOf(now);
+  const frame = frames[shownStepOf(now)];
+  return networks[memberOf(frame, now)?.[2] ?? frame.network];
+}
+
 function askForSearch() {
   const search = intent.step === null ? null : searchOf(intent);
   beginning.want(search);

@@ -1,6 +1,7 @@
-// The accuracy by each route, and the list of wrong faces.
+// The accuracy by each route and of each class, and the list of wrong faces.
 
 import { colours } from "./api.js";
+import { classColour, className } from "./classes.js";
 import { $, counted, html, on, percent, swatch } from "./dom.js";
 import { scene } from "./replies.js";
 import { watch } from "./store.js";
@@ -8,7 +9,10 @@ import { zoomToWrongFace } from "./zoom.js";
 
 const FIRST_FACES = 40; // of a long list, until all are asked for
 
-function tally({ n, score, wrong }) {
+const shareOrDash = (share) => (share === null ? "–" : percent(share));
+
+function tally({ n, score, wrong, heldOut }) {
+  if (heldOut !== undefined) return `of the training points\n${shareOrDash(heldOut)} of those held out`;
   if (!n) return "of the disk's area";
   if (score) return `${score[0]} of ${n} triangles\n${score[1]} of ${n} segments`;
   return `${2 * n - wrong.length} of ${2 * n} faces\nwholly right`;
@@ -25,13 +29,31 @@ function scoreRow([name, accuracy, pair], n) {
   );
 }
 
+const sharesRow = (heading, shares) =>
+  html(
+    "tr",
+    {},
+    html("th", { scope: "row" }, ...heading),
+    ...shares.map((share) => html("td", {}, shareOrDash(share))),
+  );
+
+function scoreRows({ n, scores, accuracy, heldOut, baselines }) {
+  if (scores) return scores.map((row) => scoreRow(row, n));
+  return [sharesRow(["The network"], [accuracy, heldOut]), sharesRow(["The commonest class"], baselines)];
+}
+
 function drawScores(reply) {
-  const { n, accuracy, wrong, scores, verdict } = reply;
+  const { n, accuracy, wrong, verdict } = reply;
   const isPerfect = n > 0 && wrong.length === 0;
   $("accuracy").textContent = percent(isPerfect ? 1 : accuracy);
   $("score").textContent = tally(reply);
-  $("scores").tBodies[0].replaceChildren(...scores.map((row) => scoreRow(row, n)));
-  $("verdict").textContent = verdict;
+  $("scores").tBodies[0].replaceChildren(...scoreRows(reply));
+  $("verdict").textContent = verdict ?? "";
+}
+
+function drawByClass({ byClass }) {
+  const heading = (label) => [swatch(classColour(scene.asked, label)), className(scene.asked, label)];
+  $("by-class").tBodies[0].replaceChildren(...byClass.map((shares, k) => sharesRow(heading(k + 1), shares)));
 }
 
 // How much of a face is wrong, unless all of it is.
@@ -72,6 +94,7 @@ export function drawResults() {
     (reply) => {
       if (!reply) return;
       drawScores(reply);
+      drawByClass(reply);
       drawWrong(reply, showAll);
     },
     () => [scene.reply],

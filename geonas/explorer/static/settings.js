@@ -1,19 +1,19 @@
 // The settings of a search. The server lists them, so a newly registered operator appears by itself.
 
 import { settings } from "./api.js";
-import { $, html, listed, sentence } from "./dom.js";
+import { $, grouped, html, listed, sentence } from "./dom.js";
 import { setSetting } from "./edits.js";
 import { bindText, bringIntoView, wholeNumber } from "./fields.js";
-import { applies, partOf, searchPlacementOf } from "./intent.js";
-import { run } from "./replies.js";
+import { applies, factsOf, partOf, searchPlacementOf } from "./intent.js";
+import { run, scene } from "./replies.js";
 import { edit, intent, watch } from "./store.js";
 
 // An empty field means the usual value.
 function parseNumber({ label, least, most, usual, whole }, text) {
   if (text === "") return usual;
   if (whole) return wholeNumber(label, least, most)(text);
-  if (least < Number(text) && Number(text) <= most) return Number(text);
-  throw new Error(`${label} must be a number above ${least}, and at most ${most}.`);
+  if (least <= Number(text) && Number(text) <= most) return Number(text);
+  throw new Error(`${label} must be a number from ${least} to ${grouped(most)}.`);
 }
 
 function parseParameter(part, text) {
@@ -52,6 +52,14 @@ export function blamed(message) {
     .sort((one, other) => position(one) - position(other))[0];
 }
 
+// The value that the placement gives to an empty setting, if any. Under free weights, a search for one network
+// takes its target and the cost of a block from the problem.
+export function usualValue(name) {
+  const placement = searchPlacementOf(intent);
+  const byProblem = placement.takesShapes && !factsOf(intent).archives;
+  return (byProblem ? scene.reply?.freeDefaults[name] : null) ?? placement.defaults[name];
+}
+
 function numberField(setting, place) {
   const { name, least, most, whole, usual, empty } = setting;
   const input = html("input", { id: name, type: "number", min: least, max: most, step: whole ? 1 : "any" });
@@ -61,8 +69,8 @@ function numberField(setting, place) {
     set: (now, value) => setSetting(now, name, value),
   });
   watch(
-    (placement) => (input.placeholder = placement.defaults[name] ?? usual ?? empty),
-    () => [searchPlacementOf(intent)],
+    (value) => (input.placeholder = value ?? usual ?? empty),
+    () => [usualValue(name)],
   );
   return [input];
 }

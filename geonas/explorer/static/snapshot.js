@@ -2,7 +2,7 @@
 
 import { $, range, set, svg } from "./dom.js";
 import { scene } from "./replies.js";
-import { classColour, className } from "./shapes.js";
+import { classColour, className } from "./classes.js";
 import { intent, refresh, watch } from "./store.js";
 
 const STYLES = [
@@ -20,7 +20,7 @@ const STYLES = [
   "text-anchor",
   "dominant-baseline",
 ];
-const PASSING = "#lit, #hovered, #draft, #ghosts, [visibility=hidden]"; // what belongs to the moment
+const PASSING = "#lit, #hovered, #draft, #reach, #ghosts, [visibility=hidden]"; // what belongs to the moment
 const HALF_WIDTH = 170; // the zoom's handles reach further than the disk's
 const TOP = -148;
 const FIRST_LINE = 158;
@@ -50,15 +50,15 @@ function colourKey(label) {
   const x = -145 + (290 / KEYS_IN_A_LINE) * column;
   const y = FIRST_LINE + LINE * Math.ceil(label / KEYS_IN_A_LINE);
   return [
-    svg("circle", { cx: x + 3, cy: y - 2.4, r: 3, fill: classColour(intent.shapes, label) }),
-    svg("text", { x: x + 9, y, "font-size": 7 }, className(intent.shapes, label)),
+    svg("circle", { cx: x + 3, cy: y - 2.4, r: 3, fill: classColour(intent, label) }),
+    svg("text", { x: x + 9, y, "font-size": 7 }, className(intent, label)),
   ];
 }
 
 function picture() {
   const shown =
     intent.tool || intent.layer === "labels" ? "Labels" : `Decisions, accuracy ${$("accuracy").textContent}`;
-  const caption = `${shown}. ${$("scale").textContent}.`;
+  const caption = `${shown}. ${intent.points ? "● training, ◆ held out" : $("scale").textContent}.`;
   const keys = range(intent.classes).flatMap((k) => colourKey(k + 1));
   const height = FIRST_LINE + LINE * (1 + Math.ceil(intent.classes / KEYS_IN_A_LINE)) - TOP;
   const copy = set(styledCopy($("disk")), {

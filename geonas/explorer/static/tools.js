@@ -1,21 +1,22 @@
 // Choosing a tool that makes a problem, and the class that it gives.
 
-import { background, colours, limits } from "./api.js";
+import { background, colours } from "./api.js";
 import { $, html, on, set, swatch } from "./dom.js";
 import { drawing, whenClosed } from "./drawing.js";
-import { BACKGROUND, brushOf, hasWedges } from "./intent.js";
+import { BACKGROUND, brushOf, classesFor, hasWedges, mayAddClass } from "./intent.js";
 import { painting } from "./painting.js";
+import { spraying } from "./spraying.js";
 import { adjust, hold, inTurn, intent, watch } from "./store.js";
 
 // The tools, each under the id of its button. A tool may have `down`, `move` and `up`, which are given
 // the press of pointer.js. `holdsFingerAt(place)` says where a finger uses it, and does not scroll.
-export const TOOLS = { paint: painting, draw: drawing };
+export const TOOLS = { paint: painting, draw: drawing, spray: spraying };
 
 function toggle(tool) {
   function change() {
     adjust({ tool: intent.tool === tool ? null : tool, playing: false });
     if (!intent.corners.length) adjust({ brush: 1 });
-    if (intent.tool === "draw") adjust({ wedge: 0 });
+    if (intent.tool && intent.tool !== "paint") adjust({ wedge: 0 });
     hold({ point: null });
   }
   if (intent.tool === "draw") whenClosed(change);
@@ -34,7 +35,7 @@ function bindBrushes() {
     button.addEventListener("click", () => inTurn(() => adjust({ brush: brushFor(intent) })));
   }
   numbered.forEach((button, k) => chooseBy(button, () => k + 1));
-  chooseBy($("new-class"), (now) => now.classes);
+  chooseBy($("new-class"), (now) => classesFor(now) + 1);
   chooseBy($("background"), () => BACKGROUND);
 
   function offer(button, isOffered, isChosen) {
@@ -42,14 +43,17 @@ function bindBrushes() {
     set(button, { "aria-pressed": isChosen });
   }
   watch(
-    (isDrawing, brush, classes, onShapes) => {
-      const drawable = onShapes ? classes - 1 : 1;
-      const last = isDrawing ? drawable : classes;
-      numbered.forEach((button, k) => offer(button, k < last, brush === k + 1));
-      offer($("new-class"), onShapes && classes < limits.classes, brush === classes);
-      offer($("background"), onShapes, brush === BACKGROUND);
+    (brush, classes, mayAdd, hasBackground) => {
+      numbered.forEach((button, k) => offer(button, k < classes, brush === k + 1));
+      offer($("new-class"), mayAdd, brush > classes);
+      offer($("background"), hasBackground, brush === BACKGROUND);
     },
-    () => [intent.tool === "draw", brushOf(intent), intent.classes, Boolean(intent.shapes)],
+    () => [
+      brushOf(intent),
+      classesFor(intent),
+      mayAddClass(intent),
+      intent.tool === "draw" && !!intent.shapes,
+    ],
   );
 }
 
@@ -65,5 +69,10 @@ export function bindTools() {
       }
     },
     () => [intent.tool, hasWedges(intent)],
+  );
+  // The first stroke on another kind of problem begins a new one, so the old is hidden behind an empty disk.
+  watch(
+    (isBlank) => document.body.classList.toggle("blank", isBlank),
+    () => [(intent.tool === "draw" && !intent.shapes) || (intent.tool === "spray" && !intent.points)],
   );
 }
