@@ -1,13 +1,14 @@
 """Compiling with Numba. Its private names are used here alone.
 
 There are two ways in: `Compiled` for a kernel's method, and `kernel` for a function of arrays.
-Numba is taught three things, each in a section below:
+Numba is taught four things, each in a section below:
 
 1. A kernel (see `kernels`) is a pointer to its fields, which `layout` has put into memory. Its type
    is its `Form`. A `handle`, which compiled code makes for itself, is passed by value instead.
 2. A call of compilable code compiles that code for the types of the arguments. Most functions are
    then inlined into their caller. A `subroutine` is machine code of its own, called by its name.
 3. Machine code is kept on disk under a digest of geonas's sources, unless it has a user's code.
+4. Code is linked and optimised once, when it becomes machine code, and not at each level of calls.
 """
 
 import gc
@@ -27,7 +28,7 @@ import numba
 import numpy as np
 from llvmlite import binding, ir
 from numba import _helperlib, extending, types
-from numba.core import cgutils, compiler
+from numba.core import cgutils, codegen, compiler
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.errors import NumbaError, TypingError
 from numba.core.registry import cpu_target
@@ -371,7 +372,7 @@ def _call(function: Any, context: Any, builder: Any, argument_types: Any, values
     result = _compiled(function, argument_types)
     returned = result.signature.return_type
     if COMPILABLE.get(function) != "subroutine":
-        context.add_linking_libs([result.library])
+        context.add_linking_libs([result.library, *result.library._linking_libraries])
         return context.call_internal(builder, result.fndesc, result.signature, values)
     # A caller that is loaded from disk must first load what it calls.
     context.active_code_library._reload_init.add(partial(_compiled, function, argument_types))
@@ -418,13 +419,10 @@ def _compile(function: Any, argument_types: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
     cpu_target.options.parse_as_flags(flags, {"nopython": True, **_OPTIONS[kind]})
     flags.no_compile = flags.no_cpython_wrapper = True
-    # The code is optimised, and made machine code, only as a part of its caller.
-    library = cpu_target.target_context.codegen().create_library(function.__qualname__)
-    library._optimize_functions = lambda _: None
-    library._optimize_final_module = lambda: None
-    library._finalize_final_module = lambda: setattr(library, "_finalized", True)
     contexts = cpu_target.typing_context, cpu_target.target_context
-    return compiler.compile_extra(*contexts, function, argument_types, None, flags, {}, library)
+    return compiler.compile_extra(
+        *contexts, function, argument_types, None, flags, {}, pipeline_class=_Compiler
+    )
 
 
 def _machine_code(function: Any, kind: str, argument_types: tuple[Any, ...]) -> Any:
@@ -441,7 +439,7 @@ def _machine_code(function: Any, kind: str, argument_types: tuple[Any, ...]) -> 
 @cache
 def _dispatcher(function: Any, kind: str) -> Any:
     """Numba's own compiled function, which becomes machine code for each set of types."""
-    dispatcher = numba.njit(**_OPTIONS[kind])(function)
+    dispatcher = numba.njit(pipeline_class=_Compiler, **_OPTIONS[kind])(function)
     dispatcher._cache = _DiskCache(function)
     return dispatcher
 
@@ -573,3 +571,48 @@ def _say_compiling() -> None:
     """Explain the wait on a terminal, once."""
     if sys.stderr is not None and sys.stderr.isatty():
         print("Compiling. What is built in is kept for the next time.", file=sys.stderr, flush=True)
+
+
+# 4. Compiling sooner. Numba's own way takes a quarter longer, for code that is no faster.
+
+# Numba's passes for what a user's code may have, but geonas's has not.
+_USERS_PASSES = {"inline_closure_likes", "inline_overloads", "nopython_rewrites"}
+
+
+class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
+    """Takes one function from its bytecode to a *library*, as Numba calls its LLVM code."""
+
+    def define_pipelines(self) -> list[Any]:
+        state = self.state
+        library = _InlinedCode if state.flags.no_compile else _MachineCode
+        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
+        if _is_our_code(state.func_id.func):
+            pipeline.passes = [one for one in pipeline.passes if one[0].name() not in _USERS_PASSES]
+            pipeline.finalize()
+        return [pipeline]
+
+
+class _InlinedCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A library that stays as it was written. It only lists the libraries that it calls."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class _MachineCode(_InlinedCode):
+    """A library that links in all that it calls, and optimises the whole in one go."""
+
+    def finalize(self) -> None:
+        # The linker drops what nothing calls yet, so each library comes after its last caller.
+        latest_first = dict.fromkeys(reversed(self._linking_libraries))
+        self._linking_libraries = list(reversed(latest_first))
+        codegen.JITCodeLibrary.finalize(self)
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
