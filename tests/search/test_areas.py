@@ -16,7 +16,6 @@ from geonas.network.layers import HiddenLayer, decide, tie_slack
 from geonas.placements.base import WeightedBlock
 from geonas.placements.free import Free
 from geonas.search.evaluators.areas import convex, labels
-from geonas.search.evaluators.areas.boxes import box_index
 from geonas.search.evaluators.areas.decision import decision_of, predicted_class
 from geonas.search.evaluators.areas.labels import area_difference
 from geonas.search.evaluators.areas.partition import partition
@@ -214,7 +213,7 @@ def test_the_tree_gives_each_class_its_area_in_a_polygon(problem):
 
 
 def test_the_tree_is_shallow():
-    assert len(label_tree([WAVY], 2).waiting_node) < 25
+    assert len(label_tree([WAVY], 2).waiting) < 25
 
 
 def test_a_polygon_beside_a_fine_curve_is_cut_few_times(monkeypatch):
@@ -225,37 +224,6 @@ def test_a_polygon_beside_a_fine_curve_is_cut_few_times(monkeypatch):
     monkeypatch.setattr(labels, "cut", lambda *given: cuts.append(given) or convex.cut(*given))
     assert area_difference(tree, corners, above, 1, 0) == 0
     assert 0 < len(cuts) < 20
-
-
-def test_the_index_finds_the_boxes_that_meet_and_few_others():
-    rng = np.random.default_rng(0)
-
-    def random_box():
-        x, y = rng.uniform(-1, 0.7, 2)
-        width, height = rng.uniform(0, 0.3, 2)
-        return convex.Box(x, x + width, y, y + height)
-
-    index = plain(box_index(200))
-    boxes = {}
-    for slot in rng.integers(0, 200, 500).tolist():
-        boxes[slot] = random_box()
-        index.put(slot, boxes[slot])
-    found = [0] * 200
-    for but in range(20):
-        box = random_box()
-        query = shapely.box(box.left, box.bottom, box.right, box.top)
-        gaps = {
-            slot: query.distance(shapely.box(b.left, b.bottom, b.right, b.top))
-            for slot, b in boxes.items()
-            if slot != but
-        }
-        listed = set(found[: index.find(box, but, found)])
-        assert {slot for slot in listed if index.meets(slot, box)} == {
-            slot for slot, gap in gaps.items() if gap == 0
-        }
-        assert all(gaps[slot] < 0.1 for slot in listed)
-    index.clear()
-    assert index.find(convex.Box(-1, 1, -1, 1), -1, found) == 0
 
 
 def test_a_scorer_on_lists_grows_as_it_needs():

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from geonas.compiling.kernels import Vector, compilable, subroutine
+from geonas.compiling.kernels import Vector, compilable, copy, subroutine
 from geonas.search.evaluators.areas.convex import (
     ON_LINE,
     Corners,
@@ -34,9 +34,8 @@ class LabelTree(NamedTuple):
         tally_start: where each node's tally begins; and last, where they all end.
         tally_class: the classes in each tally.
         tally_area: their areas in the tile and the disk.
-        waiting_node: scratch, as long as the tree is deep: the nodes that are still to be visited.
-        waiting_start: scratch: the `start` of the polygon that each is to get.
-        waiting_stop: scratch: its `stop`.
+        waiting: scratch, as long as the tree is deep: a stack of the nodes that are still to be
+            visited, each with the start and the stop of the polygon that it is to get.
     """
 
     lines: Vector
@@ -46,9 +45,7 @@ class LabelTree(NamedTuple):
     tally_start: Vector
     tally_class: Vector
     tally_area: Vector
-    waiting_node: Vector
-    waiting_start: Vector
-    waiting_stop: Vector
+    waiting: Vector
 
 
 @subroutine
@@ -83,9 +80,7 @@ def area_difference(
                 continue
             if not _fills_tallied_tile(tree, node, corners, polygon):
                 lower, polygon = cut(corners, polygon, line)
-                tree.waiting_node[waiting] = tree.below[node]
-                tree.waiting_start[waiting] = lower.start
-                tree.waiting_stop[waiting] = lower.stop
+                copy((tree.below[node], lower.start, lower.stop), tree.waiting[waiting])
                 waiting += 1
                 node = tree.above[node]
                 continue
@@ -93,8 +88,8 @@ def area_difference(
         if waiting == 0:
             return total
         waiting -= 1
-        node = tree.waiting_node[waiting]
-        polygon = Polygon(tree.waiting_start[waiting], tree.waiting_stop[waiting])
+        node, start, stop = tree.waiting[waiting]
+        polygon = Polygon(start, stop)
 
 
 @compilable

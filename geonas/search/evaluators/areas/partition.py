@@ -239,7 +239,5 @@ def _flattened(nodes: list[_Tile]) -> LabelTree:
         tally_start=np.cumsum([0, *map(len, tallies)]),
         tally_class=np.array([label for tally in tallies for label in tally], np.int64),
         tally_area=np.array([size for tally in tallies for size in tally.values()], np.float64),
-        waiting_node=zeros(depth),
-        waiting_start=zeros(depth),
-        waiting_stop=zeros(depth),
+        waiting=zeros(depth, 3),
     )

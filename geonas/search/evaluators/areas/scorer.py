@@ -12,9 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, make_room, subroutine, zeros
-from geonas.search.evaluators.areas.boxes import BoxIndex, box_index
+from geonas.compiling.kernels import (
+    NONNEGATIVE,
+    Vector,
+    compilable,
+    copy,
+    make_room,
+    subroutine,
+    zeros,
+)
 from geonas.search.evaluators.areas.convex import (
+    Box,
     Corners,
     Polygon,
     area,
@@ -45,45 +53,26 @@ class HeldBlocks(NamedTuple):
         neurons: how many it has.
         lines: three for each block, of which the first `neurons` count.
         size: its area in the square.
-        boxes: its bounding box in the square.
+        boxes: the four sides of its bounding box in the square. An empty slot's meets no other.
     """
 
     cell: Vector
     neurons: Vector
     lines: Vector
     size: Vector
-    boxes: BoxIndex
+    boxes: Vector
 
+    def put_box(self, slot: int, box: Box) -> None:
+        """Give a slot a bounding box."""
+        for side in range(4):
+            self.boxes[(4 * slot + side) & NONNEGATIVE] = box[side]
 
-@compilable
-class WaitingFragments(NamedTuple):
-    """Scratch: a stack of the fragments of a piece that are still to be valued.
-
-    Attributes:
-        start: that of each fragment's polygon.
-        stop: the same.
-        near: how many of `slots`, from the first, may cross it.
-        firing: how many cells of the decision's stack fire all over it.
-        slots: the blocks near the piece. Those near a fragment are moved to the front.
-    """
-
-    start: Vector
-    stop: Vector
-    near: Vector
-    firing: Vector
-    slots: Vector
-
-    def put(self, place: int, fragment: Polygon, near: int, firing: int) -> None:
-        """Write a fragment at a place of the stack."""
-        if place == len(self.start):
-            make_room(self.start, place + 1)
-            make_room(self.stop, place + 1)
-            make_room(self.near, place + 1)
-            make_room(self.firing, place + 1)
-        self.start[place] = fragment.start
-        self.stop[place] = fragment.stop
-        self.near[place] = near
-        self.firing[place] = firing
+    def meets(self, slot: int, box: Box) -> bool:
+        """Whether a slot's bounding box overlaps another."""
+        first = (4 * slot) & NONNEGATIVE
+        across = (self.boxes[first] < box.right) & (self.boxes[first + 1] > box.left)
+        upright = (self.boxes[first + 2] < box.top) & (self.boxes[first + 3] > box.bottom)
+        return bool(across & upright)
 
 
 @compilable
@@ -94,22 +83,29 @@ class AreaScorer:
     A block's weights are the cos, sin and bias of each neuron in turn.
 
     Attributes:
+        near: scratch: the slots of the blocks near a piece. Those near a fragment come first.
+        waiting: scratch: a stack of the fragments that are still to be valued. Each has four
+            numbers: its polygon's start and stop, how many of `near` may cross it, and how many
+            cells of the decision's stack fire all over it.
         accuracy: `assumed`, with the gains since.
         assumed: the last score that it was given.
         truly_assumed: the true score that came with it.
+        slots_used: one more than the highest slot that a block has had.
     """
 
     blocks: HeldBlocks
     decision: Decision
     labels: LabelTree
     corners: Corners
-    fragments: WaitingFragments
+    near: Vector
+    waiting: Vector
     accuracy: float = 0.0
     assumed: float = 0.0
     truly_assumed: float = 0.0
+    slots_used: int = 0
 
     def clear(self) -> None:
-        self.blocks.boxes.clear()
+        self.slots_used = 0
         self.assume(0.0, 0.0)
         everywhere = self.decision.if_none
         right = area_difference(self.labels, self.corners, square(), everywhere, _NO_CLASS)
@@ -121,7 +117,11 @@ class AreaScorer:
         make_room(self.blocks.neurons, slot + 1)
         make_room(self.blocks.lines, _LINE_WEIGHTS * (slot + 1))
         make_room(self.blocks.size, slot + 1)
-        make_room(self.fragments.slots, slot + 1)
+        make_room(self.blocks.boxes, 4 * (slot + 1))
+        make_room(self.near, slot + 1)
+        for unused in range(self.slots_used, slot):
+            self.blocks.put_box(unused, bounds(self.corners, Polygon(0, 0)))
+        self.slots_used = max(self.slots_used, slot + 1)
         region = _hold(self.blocks, self.corners, slot, cell, kind + 1, weights)
         if scored:
             self.accuracy += _accuracy_gain(self, region, slot)
@@ -131,7 +131,7 @@ class AreaScorer:
         if scored:
             region = _region(self.blocks, self.corners, slot, _NO_NEURON)
             self.accuracy -= _accuracy_gain(self, region, slot)
-        self.blocks.boxes.put(slot, bounds(self.corners, Polygon(0, 0)))
+        self.blocks.put_box(slot, bounds(self.corners, Polygon(0, 0)))
 
     def move(self, slot: int, cell: int, kind: int, old: Vector, new: Vector, scored: bool) -> None:
         if scored:
@@ -152,25 +152,20 @@ def new_scorer(labels: LabelTree, decision: Decision, slots: int) -> AreaScorer:
     # A fragment is cut at most once by each neuron, and once at each level of the labels' tree.
     # Each cut leaves one fragment waiting, and takes four places for each corner of the one that
     # it cuts. A quadrilateral for every possible cut is ample, as few lines cross any one fragment.
-    cuts = 3 * slots + len(labels.waiting_node)
+    cuts = 3 * slots + len(labels.waiting)
     return AreaScorer(
         blocks=HeldBlocks(
             cell=zeros(slots),
             neurons=zeros(slots),
             lines=np.zeros(_LINE_WEIGHTS * slots),
             size=np.zeros(slots),
-            boxes=box_index(slots),
+            boxes=np.zeros(4 * slots),
         ),
         decision=decision,
         labels=labels,
         corners=corners_with_room(_SPARE_CORNERS + 4 * 4 * cuts),
-        fragments=WaitingFragments(
-            start=zeros(cuts),
-            stop=zeros(cuts),
-            near=zeros(cuts),
-            firing=zeros(cuts),
-            slots=zeros(slots),
-        ),
+        near=zeros(slots),
+        waiting=zeros(cuts, 4),
     )
 
 
@@ -185,7 +180,7 @@ def _hold(
         blocks.lines[(_LINE_WEIGHTS * slot + k) & NONNEGATIVE] = weights[k]
     region = _region(blocks, corners, slot, _NO_NEURON)
     blocks.size[slot] = area(corners, region)
-    blocks.boxes.put(slot, bounds(corners, region))
+    blocks.put_box(slot, bounds(corners, region))
     return region
 
 
@@ -238,9 +233,12 @@ def _area_gain(scorer: AreaScorer, fragment: Polygon, slot: int) -> float:
     blocks = scorer.blocks
     corners = scorer.corners
     decision = scorer.decision
-    fragments = scorer.fragments
     cell = blocks.cell[slot]
-    near = blocks.boxes.find(bounds(corners, fragment), slot, fragments.slots)
+    box = bounds(corners, fragment)
+    near = 0
+    for other in range(scorer.slots_used):
+        scorer.near[near & NONNEGATIVE] = other
+        near += blocks.meets(other, box) & (other != slot)
     decision.unwind(0)
     waiting = 0
     gain = 0.0
@@ -248,14 +246,18 @@ def _area_gain(scorer: AreaScorer, fragment: Polygon, slot: int) -> float:
         near = _keep_crossing(scorer, fragment, near, cell)
         if near > 0:
             # Go on with what lies inside one block. What lies outside it waits.
-            cutter = _take_cutter(blocks, fragments.slots, near, cell)
+            cutter = _take_cutter(blocks, scorer.near, near, cell)
             near -= 1
             for neuron in range(blocks.neurons[cutter]):
                 outside, fragment = split(
                     corners, fragment, line_at(blocks.lines, 3 * cutter + neuron)
                 )
                 if not is_empty(outside):
-                    fragments.put(waiting, outside, near, decision.height)
+                    make_room(scorer.waiting, waiting + 1)
+                    copy(
+                        (outside.start, outside.stop, near, decision.height),
+                        scorer.waiting[waiting],
+                    )
                     waiting += 1
             if not is_empty(fragment) and blocks.cell[cutter] != cell:
                 decision.fire(blocks.cell[cutter])
@@ -267,9 +269,9 @@ def _area_gain(scorer: AreaScorer, fragment: Polygon, slot: int) -> float:
         if waiting == 0:
             return gain
         waiting -= 1
-        fragment = Polygon(fragments.start[waiting], fragments.stop[waiting])
-        near = fragments.near[waiting]
-        decision.unwind(fragments.firing[waiting])
+        start, stop, near, firing = scorer.waiting[waiting]
+        fragment = Polygon(start, stop)
+        decision.unwind(firing)
 
 
 @compilable
@@ -282,12 +284,12 @@ def _keep_crossing(scorer: AreaScorer, fragment: Polygon, near: int, cell: int) 
         return 0
     blocks = scorer.blocks
     decision = scorer.decision
-    slots = scorer.fragments.slots
+    slots = scorer.near
     box = bounds(scorer.corners, fragment)
     crossing = 0
     for k in range(near):
         slot = slots[k] & NONNEGATIVE
-        if not blocks.boxes.meets(slot, box):
+        if not blocks.meets(slot, box):
             continue
         overlap = _overlap(blocks, slot, scorer.corners, fragment)
         if overlap == _CROSSES:
