@@ -19,7 +19,6 @@ from geonas.search.copies import fresh_objects
 from geonas.search.engine.assembly import new_batch, new_run
 from geonas.search.engine.batch import Batch
 from geonas.search.engine.reading import evolved_in
-from geonas.search.individuals import BEST
 from geonas.search.plan import SearchPlan
 from geonas.search.scores import Fitness
 from geonas.search.start import sized
@@ -87,8 +86,6 @@ class Search:
         self._is_half_changed = False
         self._asked: list[Architecture] = []
         self._scoring: Any = None
-        # The lists of the parents and of their fitnesses that the caller has got, and may edit.
-        self._lent: dict[str, list[Any]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """Without noise the evaluator holds nothing of the run. It may not pickle, and need not."""
@@ -113,45 +110,30 @@ class Search:
             self._scoring.restart(self.noise)
         return self._scoring
 
-    @property
+    @cached_property
     def parents(self) -> list[Architecture]:
-        if "parents" not in self._lent:
-            self._lent["parents"] = self._architectures(self._parent_members)
-        return self._lent["parents"]
+        return self._architectures(self._parent_members)
 
-    @parents.setter
-    def parents(self, architectures: list[Architecture]) -> None:
-        self._lent["parents"] = architectures
+    @cached_property
+    def fitnesses(self) -> list[Any]:
+        population = self.batch.run.population
+        members = self._parent_members
+        return [self._fitness(population.rows[k], population.scores[k]) for k in members]
 
     @property
-    def fitnesses(self) -> list[Any]:
-        if "fitnesses" not in self._lent:
-            self._lent["fitnesses"] = self._fitnesses()
-        return self._lent["fitnesses"]
-
-    @fitnesses.setter
-    def fitnesses(self, values: list[Any]) -> None:
-        self._lent["fitnesses"] = values
+    def _may_be_edited(self) -> bool:
+        """Whether the caller has had `parents` or `fitnesses` since the last generation."""
+        return "parents" in vars(self) or "fitnesses" in vars(self)
 
     @property
     def best(self) -> Any:
         run = self.batch.run
         return run.x.individuals.architecture(run.recorder.best_row) if self._has_parents else None
 
-    @best.setter
-    def best(self, architecture: Any) -> None:
-        self._refuse_inherited_weights()
-        self._put(BEST, "best", architecture)
-
     @property
     def best_fitness(self) -> Any:
         recorder = self.batch.run.recorder
         return self._fitness(recorder.best_row, recorder.best_score) if self._has_parents else None
-
-    @best_fitness.setter
-    def best_fitness(self, fitness: Any) -> None:
-        self._refuse_inherited_weights()
-        self.batch.run.recorder.best_score = fitness
 
     @property
     def evaluations(self) -> int:
@@ -242,7 +224,7 @@ class Search:
         """Choose the next parents, now that what was asked has these seen and true scores."""
         run = self.batch.run
         members = self._asked_members
-        present = self._architectures(members) if self._lent else self._asked
+        present = self._architectures(members) if self._may_be_edited else self._asked
         self._begin_change()
         for member, pair, asked, now in zip(members, scores, self._asked, present, strict=True):
             if now == asked:  # else a parent has been replaced since, and keeps its given fitness
@@ -263,7 +245,8 @@ class Search:
         self.generations = self.batch.run.x.generation
         self._has_parents = True
         self._asked = []
-        self._lent = {}
+        vars(self).pop("parents", None)
+        vars(self).pop("fitnesses", None)
         self._is_half_changed = False
 
     @property
@@ -283,11 +266,6 @@ class Search:
         population = self.batch.run.population
         return [population.individuals.architecture(population.rows[member]) for member in members]
 
-    def _fitnesses(self) -> list[Any]:
-        population = self.batch.run.population
-        members = self._parent_members
-        return [self._fitness(population.rows[k], population.scores[k]) for k in members]
-
     def _fitness(self, row: int, score: Any) -> Any:
         """What was told of an individual; or where weights are inherited, its true fitness."""
         recorder = self.batch.run.recorder
@@ -295,13 +273,9 @@ class Search:
             return recorder.scale.fitness(recorder.true_score(row))
         return score
 
-    def _put(self, row: int, name: str, architecture: ArchitectureLike) -> None:
-        counts = sized(self.problem.classes, name, architecture)
-        self.batch.run.x.individuals.genes[row][:] = chain(*counts)
-
     def _accept_edits(self) -> None:
         """Take over any change that the caller has made to the parents or to their fitnesses."""
-        if not self._lent or self.plan.size is not None:
+        if not self._may_be_edited or self.plan.size is not None:
             return
         run = self.batch.run
         population = run.population
@@ -317,8 +291,8 @@ class Search:
         for member, parent, fitness in zip(members, self.parents, self.fitnesses, strict=True):
             row = population.rows[member]
             before = population.individuals.architecture(row)
-            self._put(row, "a parent", parent)
-            after = population.individuals.architecture(row)
+            after = sized(self.problem.classes, "a parent", parent)
+            population.individuals.genes[row][:] = chain(*after)
             population.scores[member] = fitness
             if not run.recorder.is_noisy:
                 population.individuals.true_scores[row] = fitness
