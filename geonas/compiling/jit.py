@@ -607,6 +607,8 @@ class _InlinedCode(codegen.JITCodeLibrary):  # type: ignore[misc]
 class _MachineCode(_InlinedCode):
     """A library that links in all that it calls, and optimises the whole in one go."""
 
+    _linking_libraries: list[Any]
+
     def finalize(self) -> None:
         # The linker drops what nothing calls yet, so each library comes after its last caller.
         latest_first = dict.fromkeys(reversed(self._linking_libraries))

@@ -16,6 +16,7 @@ from geonas.problem.disk import Problem
 from geonas.problem.mcc import check_problem, need_faces
 from geonas.problem.size import check_measure, size_of
 from geonas.search.algorithm import EvaluatorLike, evaluator_part
+from geonas.search.custom.evaluators import NoisyEvaluator
 from geonas.search.individuals import Individual
 from geonas.search.ioh_functions import function_id, hides_a_segment, name_with_classes
 from geonas.search.scores import Fitness, accuracy_of
@@ -77,10 +78,12 @@ class Objective:
                 f"placement {placement.name} gives a vector of counts no accuracy, as its weights "
                 "come from a search. Use evolve"
             )
+        if isinstance(evaluator, NoisyEvaluator):
+            raise InputError("a NoisyEvaluator needs a run's noise: use evolve, Search or sweep")
         self._part = evaluator_part(evaluator, placement)
         self._part.check(problem, placement, blocks=0)
         self._audits = self._part.stands_in(placement) and problem.n <= _AUDITED_UP_TO
-        self._evaluate = self._part.bind(problem, placement)
+        self._evaluate = self._part.run_evaluator(problem, placement).evaluate
         self._lock = threading.RLock()
 
     def __call__(self, vector: ArrayLike) -> float:

@@ -85,8 +85,10 @@ class CustomEvaluator(CustomPart, Evaluator):
 
     measures_network = False
 
-    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
-        return _exact(self.source, problem, "evaluator")
+    def run_evaluator(
+        self, problem: Problem, placement: Placement, sampling: Sampling | None = None
+    ) -> RunEvaluator:
+        return RunEvaluator(_exact(self.source, problem, "evaluator"))
 
     def misses_goal(
         self, architecture: Architecture, problem: Problem, target: float | None
@@ -101,11 +103,8 @@ class CustomNoisyEvaluator(CustomPart, Evaluator):
 
     measures_network = False
 
-    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
-        raise InputError("a NoisyEvaluator needs a run's noise: use evolve, Search or sweep")
-
     def run_evaluator(
-        self, problem: Problem, placement: Placement, sampling: Sampling | None
+        self, problem: Problem, placement: Placement, sampling: Sampling | None = None
     ) -> RunEvaluator:
         given = self.source.truth
         truth = _exact(given, problem, "truth") if callable(given) else _paper_fitness(problem)
@@ -129,7 +128,7 @@ class _DeclaredNoise(RunEvaluator):
 
 def _paper_fitness(problem: Problem) -> Evaluate:
     evaluator = Formula() if problem.has_formula else Tabulated()
-    return evaluator.bind(problem, Paper())
+    return evaluator.run_evaluator(problem, Paper()).evaluate
 
 
 def _exact(function: Callable[..., Any], problem: Problem, role: str) -> Evaluate:

@@ -79,9 +79,8 @@ class BlockScorer(Protocol):
 class Evaluator(Part, ABC):
     """A way to give an individual its fitness.
 
-    Where the counts decide the network, it gives a function of architectures (`bind`), and perhaps
-    a kernel for the compiled loop (`count_scorer`). Where weights are inherited, it gives a
-    `block_scorer`.
+    Where the counts decide the network, it gives a `run_evaluator` for Python, and perhaps a
+    `count_scorer` for the compiled loop. Where weights are inherited, it gives a `block_scorer`.
 
     Attributes:
         measures_network: whether it measures a network, and so can follow any placement.
@@ -114,14 +113,10 @@ class Evaluator(Part, ABC):
         return False
 
     @abstractmethod
-    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
-        """The function that scores architectures exactly, for one thread at a time."""
-
     def run_evaluator(
-        self, problem: Problem, placement: Placement, sampling: Sampling | None
+        self, problem: Problem, placement: Placement, sampling: Sampling | None = None
     ) -> RunEvaluator:
-        """What scores architectures for the plain loop. `sampling` needs `takes_points`."""
-        return RunEvaluator(self.bind(problem, placement))
+        """What scores architectures in Python. `sampling` needs `takes_points`."""
 
     def count_scorer(self, problem: Problem, points: Any) -> CountScorer | None:
         """A new kernel that holds the architecture with no blocks, or None if there can be none.

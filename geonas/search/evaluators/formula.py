@@ -11,7 +11,7 @@ from geonas.problem.mcc import need_formula
 from geonas.search.candidate import Candidate
 from geonas.search.evaluators.base import EVALUATORS, Evaluator
 from geonas.search.evaluators.runs import Incremental
-from geonas.search.evaluators.validation import NoPoints
+from geonas.search.evaluators.validation import NoPoints, Sampling
 from geonas.search.individuals import counts_of
 from geonas.search.scores import pack
 
@@ -85,5 +85,7 @@ class Formula(Evaluator):
             terms=zeros(problem.classes - 1),
         )
 
-    def bind(self, problem: Problem, placement: Placement) -> Incremental:
+    def run_evaluator(
+        self, problem: Problem, placement: Placement, sampling: Sampling | None = None
+    ) -> Incremental:
         return Incremental(problem, self.count_scorer(problem, NoPoints()))

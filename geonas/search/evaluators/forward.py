@@ -62,26 +62,27 @@ class Forward(Measured):
     ) -> BlockScorer:
         return PassesOnPoints(problem, placement, self.network_edit, points, block_cost)
 
-    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
-        if not placement.by_rule:
-            return super().bind(problem, placement)
+    def run_evaluator(
+        self, problem: Problem, placement: Placement, sampling: Sampling | None = None
+    ) -> RunEvaluator:
         from geonas.measure.probes import probe_points
         from geonas.network.passes import PaperModules
 
-        predict = PaperModules(problem).on(probe_points(problem))
-        return lambda architecture: problem.score_of(predict(architecture) == problem.face_labels)
-
-    def run_evaluator(
-        self, problem: Problem, placement: Placement, sampling: Sampling | None
-    ) -> RunEvaluator:
-        truth = self.bind(problem, placement)
+        predictor_on: Callable[[Floats], Predictor]
+        if placement.by_rule and self.network_edit is None:
+            predictor_on = PaperModules(problem).on
+            truth = partial(_score_on_probes, problem, predictor_on(probe_points(problem)))
+            exact = RunEvaluator(truth)
+        else:
+            predictor_on = _whole_networks(builder(problem, placement, self.network_edit))
+            exact = super().run_evaluator(problem, placement)
         if sampling is None:
-            return RunEvaluator(truth)
-        from geonas.network.passes import PaperModules
+            return exact
+        return RealPoints(problem, exact.evaluate, sampling, predictor_on)
 
-        if placement.by_rule:
-            return RealPoints(problem, truth, sampling, PaperModules(problem).on)
-        return RealPoints(problem, truth, sampling, whole_networks(builder(problem, placement)))
+
+def _score_on_probes(problem: Problem, predict: Predictor, architecture: Architecture) -> Score:
+    return problem.score_of(predict(architecture) == problem.face_labels)
 
 
 @dataclass
@@ -100,7 +101,7 @@ class PassesOnPoints(BlockList):
         return point_scores(self.points, right, self.block_cost * len(self.blocks))
 
 
-def whole_networks(build: Build) -> Callable[[Floats], Predictor]:
+def _whole_networks(build: Build) -> Callable[[Floats], Predictor]:
     """For any points, the predictor that runs the whole network of each architecture on them."""
     build_once = lru_cache(maxsize=64)(build)
 

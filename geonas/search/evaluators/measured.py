@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from geonas.base.errors import InputError
@@ -13,6 +13,8 @@ from geonas.placements.base import InheritingPlacement, Placement, WeightedBlock
 from geonas.problem.architecture import Architecture
 from geonas.problem.disk import Problem, Score
 from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit, Evaluate, Evaluator
+from geonas.search.evaluators.runs import RunEvaluator
+from geonas.search.evaluators.validation import Sampling
 from geonas.search.scores import Fitness, pack
 
 if TYPE_CHECKING:
@@ -90,8 +92,12 @@ class Measured(Evaluator):
         if placement.inherits or not self.compiles_under(placement):
             check_size(problem, blocks)
 
-    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
-        return _measuring(self, problem, placement)
+    def run_evaluator(
+        self, problem: Problem, placement: Placement, sampling: Sampling | None = None
+    ) -> RunEvaluator:
+        # What an edit does may change from one search to the next, so they share no answer.
+        measuring = _shared_measuring if self.network_edit is None else _measuring
+        return RunEvaluator(measuring(self, problem, placement))
 
     def block_scorer(
         self, problem: Problem, placement: InheritingPlacement, slots: int
@@ -136,30 +142,28 @@ class BySamples(Measured):
         return samples.score or samples.accuracy
 
 
-def remembering(problem: Problem, evaluate: Evaluate) -> Evaluate:
-    """A function of architectures that keeps its latest answers."""
-    return lru_cache(maxsize=_REMEMBERED_CELLS // problem.classes)(evaluate)
-
-
-def builder(problem: Problem, placement: Placement) -> Build:
-    """The function that builds networks. Those of the paper placement share their cells."""
+def builder(problem: Problem, placement: Placement, edit: Edit | None) -> Build:
+    """The function that builds networks. Unedited ones of the paper placement share their cells."""
     from geonas.network.classifier import PaperNetworks
+    from geonas.search.evaluators.edits import edited_network
 
-    if placement.by_rule:
+    if placement.by_rule and edit is None:
         return PaperNetworks(problem)
-    return lambda architecture: placement.build(architecture, problem, seed=0)
+    return partial(edited_network, problem, placement, edit)
 
 
-@lru_cache(maxsize=4)
 def _measuring(evaluator: Measured, problem: Problem, placement: Placement) -> Evaluate:
-    from geonas.measure.polygons import measure_polygons
+    """The function that builds and measures architectures. It keeps its latest answers."""
+    build = builder(problem, placement, evaluator.network_edit)
 
-    build = builder(problem, placement)
-
+    @lru_cache(maxsize=_REMEMBERED_CELLS // problem.classes)
     def evaluate(architecture: Architecture) -> Fitness:
         network = build(architecture)
         if placement.on_bisectors:
             return evaluator.measure(network)
-        return round(measure_polygons(network).accuracy, _DIGITS)  # split faces have no pair
+        return round(Measured.measure_split(evaluator, network), _DIGITS)  # there is no pair
 
-    return remembering(problem, evaluate)
+    return evaluate
+
+
+_shared_measuring = lru_cache(maxsize=4)(_measuring)

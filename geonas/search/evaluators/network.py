@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +19,8 @@ from geonas.problem.disk import Problem
 from geonas.problem.mcc import check_problem
 from geonas.search.evaluators.areas.partition import partition_of
 from geonas.search.evaluators.areas.scorer import new_scorer
-from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit, Evaluate
-from geonas.search.evaluators.forward import Forward, RealPoints, whole_networks
-from geonas.search.evaluators.measured import remembering
+from geonas.search.evaluators.base import EVALUATORS, BlockScorer, Edit
+from geonas.search.evaluators.forward import Forward
 from geonas.search.evaluators.points import PointScorer
 from geonas.search.evaluators.runs import Incremental, RunEvaluator
 from geonas.search.evaluators.tables.seats import TableScorer, table_scorer
@@ -30,7 +28,6 @@ from geonas.search.evaluators.validation import Sampling, points_for
 from geonas.search.evaluators.wedges.scorer import wedge_scorer
 from geonas.search.individuals import Individual
 from geonas.search.scores import Fitness
-from geonas.streams.splitmix import Stream
 
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
@@ -76,7 +73,7 @@ class NetworkEvaluator:
         problem = check_problem(problem)
         part = Tabulated(self.edit)
         part.check(problem, Paper(), blocks=0)
-        return part.bind(problem, Paper())
+        return part.run_evaluator(problem, Paper()).evaluate
 
 
 @EVALUATORS.register
@@ -155,28 +152,13 @@ class Tabulated(Forward):
         covers = np.zeros((len(points.x), problem.classes - 1), np.int32)
         return PointScorer(points, decision, lines_at, covers, block_cost, zeros(2))
 
-    def bind(self, problem: Problem, placement: Placement) -> Evaluate:
-        return self.run_evaluator(problem, placement, None).evaluate
-
     def run_evaluator(
-        self, problem: Problem, placement: Placement, sampling: Sampling | None
+        self, problem: Problem, placement: Placement, sampling: Sampling | None = None
     ) -> RunEvaluator:
-        if not placement.by_rule:
-            return Forward().run_evaluator(problem, placement, sampling)
-        scorer = self.count_scorer(problem, points_for(problem, sampling))
-        if scorer is None:
-            return self._by_forward_passes(problem, sampling)
-        evaluate = Incremental(problem, scorer)
-        return RunEvaluator(evaluate) if sampling is None else _CountedPoints(evaluate)
-
-    def _by_forward_passes(self, problem: Problem, sampling: Sampling | None) -> RunEvaluator:
-        from geonas.search.evaluators.edits import edited_network
-
-        build = partial(edited_network, problem, Paper(), self.edit)
-        truth = remembering(problem, lambda architecture: self.measure(build(architecture)))
-        if sampling is None:
-            return RunEvaluator(truth)
-        return RealPoints(problem, truth, sampling, whole_networks(build))
+        points = points_for(problem, sampling)
+        if placement.by_rule and (scorer := self.count_scorer(problem, points)):
+            return Incremental(problem, scorer)
+        return super().run_evaluator(problem, placement, sampling)
 
     def stands_in(self, placement: Placement) -> bool:
         return not placement.fitted
@@ -187,20 +169,3 @@ class Tabulated(Forward):
         from geonas.search.evaluators.audit import check_claim
 
         check_claim(problem, placement, self.edit, individual, fitness)
-
-
-class _CountedPoints(RunEvaluator):
-    """Scores architectures by the `ValidationSet` of a scorer."""
-
-    def __init__(self, evaluate: Incremental) -> None:
-        super().__init__(evaluate)
-        self._scorer = evaluate.scorer
-
-    def restart(self, noise: Stream) -> None:
-        self._scorer.points.restart(noise.state[0])
-
-    def begin_generation(self) -> None:
-        self._scorer.points.begin_generation()
-
-    def observe(self, architecture: Architecture, truth: Fitness) -> float:
-        return float(self._scorer.points.observe(self._scorer.total))

@@ -41,13 +41,15 @@ class RunEvaluator:
         return truth
 
 
-class Incremental:
-    """A `CountScorer` as a function of architectures. It scores only the cells that changed."""
+class Incremental(RunEvaluator):
+    """Scores by a `CountScorer` and its `points`, which hear only of the cells that changed."""
 
     def __init__(self, problem: Problem, scorer: Any) -> None:
+        super().__init__(self._evaluate)
         self._cells = problem.classes - 1
         self._scale = packed_scale(problem)
         self._empty_scorer = scorer
+        self._has_points = not isinstance(scorer.points, NoPoints)
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -55,9 +57,18 @@ class Incremental:
         self._previous: tuple[Any, ...] = ((0, 0, 0),) * self._cells
         self._is_half_updated = False
 
-    def __call__(self, architecture: Architecture) -> Score:
+    def restart(self, noise: Stream) -> None:
+        self.scorer.points.restart(noise.state[0])
+
+    def begin_generation(self) -> None:
+        self.scorer.points.begin_generation()
+
+    def observe(self, architecture: Architecture, truth: Fitness) -> Fitness:
+        return self.scorer.points.observe(self.scorer.total) if self._has_points else truth
+
+    def _evaluate(self, architecture: Architecture) -> Score:
         if self._is_half_updated:  # by a call that Ctrl-C cut short
-            if not isinstance(self.scorer.points, NoPoints):
+            if self._has_points:
                 raise InputError("an interruption has damaged the validation set. Start anew")
             self._start_afresh()
         self._is_half_updated = True

@@ -90,10 +90,10 @@ def _disagreements(
     problem: Problem, edit: Edit | None, tables: Tables, claims: list[Architecture]
 ) -> Iterator[CheckFailed]:
     """The failure for each architecture on which the tables and the network differ in a face."""
-    evaluate = Incremental(problem, table_scorer(problem, tables, NoPoints()))
+    tabled = Incremental(problem, table_scorer(problem, tables, NoPoints()))
     for claim in claims:
-        score = evaluate(claim)
-        right_by_tables = tables.right[evaluate.scorer.entry]
+        score = tabled.evaluate(claim)
+        right_by_tables = tables.right[tabled.scorer.entry]
         probes = measure_probes(edited_network(problem, Paper(), edit, claim))
         if (right_by_tables != (probes.predicted == problem.face_labels)).any():
             yield failure(problem, claim, score, f"forward pass gives {probes.score}")
