@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike
 
 import geonas
 from geonas import Algorithm, Mcc
-from geonas.search.evaluators.tables.audit import standard_tables
+from geonas.search.evaluators.tables.making import standard_tables
 from geonas.search.plan import SearchPlan
 from geonas.search.runners import compiled_records, compiled_runs
 

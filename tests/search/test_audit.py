@@ -20,7 +20,7 @@ from geonas.network import layers
 from geonas.placements.paper import Paper
 from geonas.search.evaluators.audit import check_claim
 from geonas.search.evaluators.tables import audit
-from geonas.search.evaluators.tables.audit import edited_tables, standard_tables
+from geonas.search.evaluators.tables.making import edited_tables, standard_tables
 from geonas.search.evaluators.wedges import tables as wedge_tables
 from geonas.search.individuals import Individual
 

@@ -110,7 +110,7 @@ class Tabulated(Forward):
         return not placement.fitted
 
     def count_scorer(self, problem: Problem, points: Any) -> TableScorer | None:
-        from geonas.search.evaluators.tables.audit import edited_tables, standard_tables
+        from geonas.search.evaluators.tables.making import edited_tables, standard_tables
 
         edit = self.edit
         tables = standard_tables(problem) if edit is None else edited_tables(problem, edit)

@@ -1,1 +1,1 @@
-"""The evaluator `network`: making its tables, scoring from them, and auditing them."""
+"""The evaluator `network` under the paper placement: making its tables, and scoring from them."""

@@ -27,7 +27,7 @@ from geonas.search.evaluators.edits import (
     edited_network,
     networks_of_all_sizes,
 )
-from geonas.search.evaluators.tables.tabulate import firings
+from geonas.search.evaluators.tables.making import firings
 from geonas.search.evaluators.wedges.scorer import FAN_IN, INPUTS, WedgeTables, wedge_scorer
 from geonas.search.scores import packed_scale
 
