@@ -127,6 +127,12 @@ def test_format_3_holds_shapes_and_replays_free_weights(data):
     check_replays(result)
 
 
+def test_format_4_holds_labelled_points_and_replays_learning_from_them(data):
+    result = report(data / "results-4-points.sqlite")
+    assert sorted(summary.problem.has_areas for summary in result.settings) == [False, False, True]
+    check_replays(result)
+
+
 def test_successes_that_were_stored_short_of_their_target_count_as_cut_off(data):
     """Of the file's five successes, three are below 0.9999999999."""
     with pytest.warns(Note, match="stored as successes below their target"):
