@@ -16,7 +16,7 @@ from geonas.compiling.kernels import NONNEGATIVE, Vector, compilable, subroutine
 from geonas.network.placement import ROWS, paper_seats
 from geonas.problem.disk import Problem
 from geonas.search.candidate import Candidate
-from geonas.search.individuals import counts_of
+from geonas.search.individuals import counts_of, set_counts
 from geonas.search.scores import pack
 
 compilable(paper_seats)
@@ -86,16 +86,16 @@ class TableScorer:
     counts: Vector
     spans: Vector
 
-    @subroutine
     def put(self, cell: int, a: int, b: int, c: int) -> None:
         """Give one cell of the architecture held these counts."""
         held = self.counts
         gene = (3 * cell) & NONNEGATIVE
-        if (held[gene] ^ a) | (held[gene + 1] ^ b) | (held[gene + 2] ^ c) == 0:  # all three equal
-            return
-        held[gene] = a
-        held[gene + 1] = b
-        held[gene + 2] = c
+        if (held[gene] ^ a) | (held[gene + 1] ^ b) | (held[gene + 2] ^ c):  # any of them differs
+            self._reseat(cell, a, b, c)
+
+    @subroutine
+    def _reseat(self, cell: int, a: int, b: int, c: int) -> None:
+        set_counts(self.counts, cell, a, b, c)
         starts = self.row_start
         row = (_ROWS * cell) & NONNEGATIVE
         segments = starts[row + _SEGMENT_ROW + 1] - starts[row + _SEGMENT_ROW]
