@@ -145,9 +145,9 @@ def test_a_search_fits_each_architecture_once(placement, monkeypatch):
         fitted.append(architecture)
         return fit(self, architecture, problem, **options)
 
-    measured._measuring.cache_clear()
+    measured._shared_measuring.cache_clear()
     monkeypatch.setattr(part, "fit", noting)
     result = geonas.evolve(Mcc(2, 2), Algorithm(placement=placement, inner="global"), seed=3)
-    measured._measuring.cache_clear()
+    measured._shared_measuring.cache_clear()
     assert result.reached_optimum and result.accuracy == 1
     assert 0 < len(set(fitted)) == len(fitted) < result.evaluations

@@ -19,7 +19,7 @@ from geonas import (
 from geonas.network import layers
 from geonas.placements.paper import Paper
 from geonas.search.evaluators.audit import check_claim
-from geonas.search.evaluators.tables import audit
+from geonas.search.evaluators.tables import making
 from geonas.search.evaluators.tables.making import edited_tables, standard_tables
 from geonas.search.evaluators.wedges import tables as wedge_tables
 from geonas.search.individuals import Individual
@@ -69,8 +69,8 @@ def test_tables_are_audited_when_they_are_made(monkeypatch):
         tables.right[: tables.entry[1]] ^= True
         return tables
 
-    tabulate = audit.tabulate
-    monkeypatch.setattr(audit, "tabulate", with_a_wrong_face)
+    tabulate = making.tabulate
+    monkeypatch.setattr(making, "tabulate", with_a_wrong_face)
     with pytest.raises(CheckFailed, match="forward pass gives"):
         standard_tables.__wrapped__(Mcc(3, 2))
     assert edited_tables(Mcc(3, 2), lambda network: None) is None
@@ -100,7 +100,7 @@ def test_an_edit_of_some_blocks_is_not_tabulated_however_many_it_takes(make_tabl
 
 def test_an_edit_of_all_blocks_is_tabulated_unless_it_moves_one_without_a_seat(monkeypatch):
     """Class 1 has no lone triangle, so a C beside three Bs sits under the first of them."""
-    monkeypatch.setattr(audit, "_random_claims", lambda *_: [])  # which might find it by luck
+    monkeypatch.setattr(making, "_random_claims", lambda *_: [])  # which might find it by luck
     assert edited_tables(IRREGULAR, turning("a", slice(None), 3)) is not None
     assert edited_tables(IRREGULAR, turning("c", slice(None), 2)) is not None  # under another B
     assert edited_tables(IRREGULAR, turning("c", slice(None), 3)) is None
