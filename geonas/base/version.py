@@ -2,7 +2,7 @@
 
 import time
 
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 
 IMPORTED_AT = time.time()
 """When this process began to import geonas."""
