@@ -43,7 +43,7 @@ def read_problem(field: str, text: str) -> Problem:
     problem = parse_problem(text)
     if _field_of(problem) != field:
         raise InputError(f"{field}: this text holds another kind of problem, {problem}")
-    return _check_size(problem)
+    return _check_drawable(problem)
 
 
 def _field_of(problem: Problem) -> str:
@@ -52,7 +52,9 @@ def _field_of(problem: Problem) -> str:
     return "shapes" if problem.has_areas else "points"
 
 
-def _check_size(problem: Problem) -> Problem:
+def _check_drawable(problem: Problem) -> Problem:
+    if not problem.has_areas and problem.transform.meridian is not None:
+        raise InputError("the explorer cannot draw points on a projected map. Use geonas plot")
     points = len(problem.xy) + len(problem.held_out) if isinstance(problem, Points) else 0
     if problem.classes > MOST_CLASSES:
         excess = f"{MOST_CLASSES} classes, not {problem.classes}"
@@ -67,7 +69,7 @@ def _check_size(problem: Problem) -> Problem:
 
 def problem_fields(problem: Problem) -> dict[str, Any]:
     """A problem as the fields of a request that is `OnProblem`."""
-    _check_size(problem)
+    _check_drawable(problem)
     unset = dict.fromkeys(OnProblem.model_fields)
     if not problem.has_faces:
         return unset | {_field_of(problem): _text(problem)}

@@ -101,7 +101,7 @@ def test_one_pull_at_the_cost_of_a_block_shows_overfitting(app):
     free = geonas.evolve(MOONS, geonas.Algorithm(block_cost=0), seed=1)
     assert free.accuracy > usual.accuracy and free.test_accuracy < usual.test_accuracy
     app.open("#example=moons")
-    expect(app["cost-value"]).to_have_text(f"{np.log(len(MOONS.xy)) / 4:.1f}")
+    expect(app["cost-value"]).to_have_text(f"{np.log(len(MOONS.xy)) / 4:.3f}")
     app["cost"].click(position={"x": 2, "y": 8})
     expect(app["progress"]).to_contain_text("the budget is spent", timeout=120_000)
     assert_shows(app, free)

@@ -17,7 +17,7 @@ import geonas
 from geonas.explorer.request_queue import RequestQueue, stop_if_abandoned
 from geonas.explorer.server import _listen
 from geonas.explorer.serving import ExplorerServer
-from geonas.problem.file import parse_problem
+from geonas.problem.file import parse_problem, problem_text
 
 STATE = {"r": 2, "architecture": "0,3,0;1,3,0"}
 LABELS = {"triangles": [1, 1, 2, 3, 2, 1, 3, 2, 2, 3], "segments": [1, 2, 2, 1, 3, 3, 3, 1, 2, 2]}
@@ -208,3 +208,9 @@ def test_the_pages_files_have_their_types_whatever_the_system_says(root, monkeyp
     with ThreadPoolExecutor(1) as pool:  # Playwright may have an event loop on this thread
         served = pool.submit(asyncio.run, served_types()).result()
     assert served == {"text/css", "text/html", "text/javascript", "image/svg+xml"}
+
+
+def test_points_that_the_page_would_misplace_are_refused(ask):
+    on_a_map = geonas.Transform(meridian=10)
+    points = geonas.Points([(10, 5), (12, 6)], ["oak", "elm"], transform=on_a_map)
+    assert "projected map" in upload(ask, problem_text(points).encode())["error"]

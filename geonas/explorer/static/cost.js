@@ -6,7 +6,7 @@ import { jumpToEnd } from "./player.js";
 import { usualValue } from "./settings.js";
 import { edit, intent, watch } from "./store.js";
 
-const showCost = (cost) => write($("cost-value"), Number(cost).toFixed(1));
+const showCost = (cost) => write($("cost-value"), cost);
 
 export function bindCost() {
   on("cost", "input", () => showCost($("cost").value));
