@@ -573,7 +573,11 @@ def _say_compiling() -> None:
         print("Compiling. What is built in is kept for the next time.", file=sys.stderr, flush=True)
 
 
-# 4. Compiling sooner. Numba's own way takes a quarter longer, for code that is no faster.
+# 4. Compiling sooner
+#
+# By itself, Numba links each function with all that it calls, and optimises the result three times:
+# function by function, cheaply as a whole, and fully. Here only machine code gets the last of
+# those. The first search on shapes compiles a quarter sooner, and benchmarks/speed.py is no slower.
 
 # Numba's passes for what a user's code may have, but geonas's has not.
 _USERS_PASSES = {"inline_closure_likes", "inline_overloads", "nopython_rewrites"}
@@ -584,7 +588,8 @@ class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         state = self.state
-        library = _InlinedCode if state.flags.no_compile else _MachineCode
+        is_inlined = state.flags.no_compile  # Numba's flag for "make no machine code"
+        library = _InlinedCode if is_inlined else _MachineCode
         state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
@@ -595,7 +600,7 @@ class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
 
 
 class _InlinedCode(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """A library that stays as it was written. It only lists the libraries that it calls."""
+    """A library that stays as it was written. `_call` lists in it all the libraries it reaches."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout

@@ -75,9 +75,10 @@ def _network(text: str) -> dict[str, Any]:
 
 
 def _problem(text: str, upload: Upload) -> dict[str, Any]:
-    """Shapes that can only be read once they are moved and scaled into the disk are `fitted`.
+    """The reply for a problem, or for a table whose columns are still to be chosen.
 
-    A problem file says which points are held out. Of a table's, some are drawn.
+    Shapes that can only be read once they are moved and scaled into the disk are `fitted`. A
+    problem file says which points are held out. Of a table's, some are drawn.
     """
     name = PurePath(upload.name).stem
     fitted = False

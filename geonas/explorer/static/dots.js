@@ -40,8 +40,8 @@ function drawPoints(text) {
   );
 }
 
-function drawMistakes(reply, asLabels) {
-  if (!reply?.mistakes || asLabels) return set($("mistakes"), { d: "" });
+function drawMistakes(reply, hidesDecisions) {
+  if (!reply?.mistakes || hidesDecisions) return set($("mistakes"), { d: "" });
   const size = sizeOf(scene.asked.points);
   return set($("mistakes"), { d: marks(reply.mistakes, circle(1.9 * size)), "stroke-width": size / 2.5 });
 }

@@ -3,7 +3,7 @@
 import { limits } from "./api.js";
 import { clamp, grouped, range } from "./dom.js";
 
-const HELD_OUT = [3, 6, 9]; // of every ten points that a class is given
+const HELD_OUT = [3, 6, 9]; // the places, from 0, within every ten points that a class is given
 
 const NO_POINTS = JSON.stringify({
   format: 3,

@@ -7,8 +7,8 @@ import { withPoints } from "./points.js";
 import { RADIUS } from "./projection.js";
 import { edit } from "./store.js";
 
-const SPACING = 0.025; // of the disk's radius: the way that a drag goes for each point
-const SPREAD = 0.1; // the same: how far from its way a point may fall
+const SPACING = 0.025; // of the disk's radius: how far a drag goes for each point
+const SPREAD = 0.1; // the same: how far from the drag's path a point may fall
 
 const inDisk = ([left, top]) => [left / RADIUS, -top / RADIUS];
 
@@ -29,7 +29,7 @@ function scattered([x, y]) {
   return [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
 }
 
-// Sprays along the way since the press's last point, however few places the pointer has reported.
+// Sprays along the path since the press's last point, however few places the pointer has reported.
 function spray(press) {
   const from = press.sprayedAt;
   const to = inDisk(press.place);

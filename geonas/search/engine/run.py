@@ -164,7 +164,7 @@ class Run(NamedTuple):
             x.begin_log()  # the log of changed cells is the mutation's alone
         self.mutation.mutate(x, self.rng)
         if self.max_blocks != NO_CAP and count_blocks(x.genes) > self.max_blocks:
-            x.revert()
+            x.revert()  # to the parent, which undoes the crossover too
 
     def enter(self, member: int, scores: tuple[Any, Any]) -> None:
         """Make the candidate a member, with the score that the selection sees and the true one."""

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Build: TypeAlias = Callable[[Architecture], "Network"]
 
 _REMEMBERED_CELLS = 2**22  # in all the architectures whose fitness is kept
-_DIGITS = 13  # of an accuracy by polygons that are sure; rounding to them keeps ties exact
+_DIGITS = 13  # the sure ones of an accuracy by polygons. Rounding to them keeps ties exact
 _SAMPLES_PER_FACE = 8
 
 
@@ -72,7 +72,7 @@ class MeasuringScorer(BlockList):
 
 @dataclass(frozen=True)
 class Measured(Evaluator):
-    """Builds and measures each architecture once. A placement that is random gets the seed 0."""
+    """Builds and measures each architecture once."""
 
     @abstractmethod
     def measure(self, network: "Network") -> Fitness:
@@ -161,7 +161,8 @@ def _measuring(evaluator: Measured, problem: Problem, placement: Placement) -> E
         network = build(architecture)
         if placement.on_bisectors:
             return evaluator.measure(network)
-        return round(Measured.measure_split(evaluator, network), _DIGITS)  # there is no pair
+        # Blocks that split faces have no exact `Score`, so every evaluator takes the polygons.
+        return round(Measured.measure_split(evaluator, network), _DIGITS)
 
     return evaluate
 

@@ -42,7 +42,7 @@ class RunEvaluator:
 
 
 class Incremental(RunEvaluator):
-    """Scores by a `CountScorer` and its `points`, which hear only of the cells that changed."""
+    """Scores by a `CountScorer`, on its validation set if it has one. It redoes changed cells."""
 
     def __init__(self, problem: Problem, scorer: Any) -> None:
         super().__init__(self._evaluate)
