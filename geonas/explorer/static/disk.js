@@ -4,7 +4,7 @@ import { background, colours } from "./api.js";
 import { classColour } from "./classes.js";
 import { $, placed, range, set, svg, write } from "./dom.js";
 import { bindView } from "./fields.js";
-import { KINDS, angleOf, labelsOf, plainCells, wedgesOf, zoomOf } from "./intent.js";
+import { KINDS, angleOf, labelsOf, plainCells, showsLabels, wedgesOf, zoomOf } from "./intent.js";
 import { firingPieces, freeBlocks } from "./neurons.js";
 import { readPoints } from "./points.js";
 import { bisector, facePiece, projection, ringsPath } from "./projection.js";
@@ -259,7 +259,10 @@ export function drawDisk() {
     },
     () => [scene.reply?.n ?? wedgesOf(intent), intent.rim, zoomOf(intent), scene.asked?.shapes],
   );
-  watch(() => write($("scale"), scaleNote()));
+  watch(
+    () => write($("scale"), scaleNote()),
+    () => [view, scene.asked],
+  );
   watch(
     (hasHandles) => {
       const half = hasHandles ? HALF_SIDE.withHandles : HALF_SIDE.bare;
@@ -267,12 +270,7 @@ export function drawDisk() {
     },
     () => [view.n > 0 && [null, "paint"].includes(intent.tool)],
   );
-  watch(drawRegions, () => [
-    scene.reply,
-    intent.tool !== null || intent.layer === "labels",
-    view,
-    intent.tool && intent.problem,
-  ]);
+  watch(drawRegions, () => [scene.reply, showsLabels(intent), view, intent.tool && intent.problem]);
   watch(drawLit, () => [hand.lit, scene.reply, view, intent.angles, intent.seats]);
   watch(
     (pinned, hovered) => {

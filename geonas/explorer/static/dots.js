@@ -2,6 +2,7 @@
 
 import { colours, limits } from "./api.js";
 import { $, clamp, range, set, svg } from "./dom.js";
+import { showsLabels } from "./intent.js";
 import { RADIUS, toScale } from "./projection.js";
 import { readPoints } from "./points.js";
 import { scene } from "./replies.js";
@@ -40,8 +41,8 @@ function drawPoints(text) {
   );
 }
 
-function drawMistakes(reply, hidesDecisions) {
-  if (!reply?.mistakes || hidesDecisions) return set($("mistakes"), { d: "" });
+function drawMistakes(reply, asLabels) {
+  if (!reply?.mistakes || asLabels) return set($("mistakes"), { d: "" });
   const size = sizeOf(scene.asked.points);
   return set($("mistakes"), { d: marks(reply.mistakes, circle(1.9 * size)), "stroke-width": size / 2.5 });
 }
@@ -49,5 +50,5 @@ function drawMistakes(reply, hidesDecisions) {
 export function drawDots() {
   set($("reach"), { r: RADIUS * limits.pointRadius });
   watch(drawPoints, () => [intent.points]);
-  watch(drawMistakes, () => [scene.reply, intent.tool !== null || intent.layer === "labels"]);
+  watch(drawMistakes, () => [scene.reply, showsLabels(intent)]);
 }

@@ -5,8 +5,8 @@
 
 import { ask, background, colours, limits } from "./api.js";
 import { $, clamp, on, same, svg } from "./dom.js";
-import { setProblem } from "./edits.js";
-import { BACKGROUND, brushOf, problemFields, zoomOf } from "./intent.js";
+import { takeProblem } from "./edits.js";
+import { BACKGROUND, brushOf, zoomOf } from "./intent.js";
 import { RADIUS, toScale } from "./projection.js";
 import { readShapes } from "./shapes.js";
 import { edit, inTurn, intent, reading, watch } from "./store.js";
@@ -38,8 +38,6 @@ function cornerAt(place, pointerType) {
 
 // Edits, as in edits.js. Those that need the server return a promise.
 
-const withShapes = (now, reply) => setProblem(now, { classes: reply.classes, ...problemFields(reply) });
-
 function closePolygon(now) {
   if (!canClose(now)) return {};
   const { shapes, classes, corners } = now;
@@ -47,7 +45,7 @@ function closePolygon(now) {
   const isNewClass = !shapes || brush === classes;
   const label = brush === BACKGROUND ? classes : brush;
   const drawn = ask("draw", { shapes, corners, label: isNewClass ? null : label });
-  return drawn.then((reply) => ({ ...withShapes(now, reply), corners: [], brush }));
+  return drawn.then((reply) => ({ ...takeProblem(now, reply), corners: [], brush }));
 }
 
 // A click on the first or the last corner closes the polygon, and any other adds a corner.
@@ -64,7 +62,7 @@ function moveCorner(now, corner, to) {
   const open = now.corners.findIndex((other) => same(other, corner));
   if (open >= 0) return { corners: now.corners.with(open, to) };
   if (!now.shapes) return {};
-  return ask("corner", { shapes: now.shapes, corner, to }).then((reply) => withShapes(now, reply));
+  return ask("corner", { shapes: now.shapes, corner, to }).then((reply) => takeProblem(now, reply));
 }
 
 // Each move starts from the shapes before the drag, so a corner leaves no trace where it has only passed.

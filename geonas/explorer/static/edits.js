@@ -40,6 +40,10 @@ export function setProblem(intent, fields) {
   return { ...NO_SEARCH, ...fields, ...(blocksFit ? { placement } : unplaced(next)) };
 }
 
+// As `setProblem`, for a whole problem: its `classes`, and one of the `problemFields`.
+export const takeProblem = (intent, problem) =>
+  setProblem(intent, { classes: problem.classes, ...problemFields(problem) });
+
 export function backToMcc(intent) {
   const mcc = problemFields({});
   if (hasWedges(intent)) return setProblem(intent, mcc);

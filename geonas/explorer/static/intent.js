@@ -78,7 +78,7 @@ const OPENING_DOCUMENT = {
   search: Object.fromEntries(settings.map(({ name, usual }) => [name, usual])),
   corners: [], // of the polygon that is being drawn
   step: null, // the frame of the search that the network comes from
-  member: null, // under GSEMO, the most that it may have of the size; null for any
+  member: null, // under GSEMO, the size of the archive member that is shown; null for the most accurate
 };
 
 // How the document is shown. Undo leaves this alone.
@@ -122,6 +122,9 @@ export function classesFor({ tool, classes, shapes, points }) {
 export function mayAddClass({ tool, classes, shapes, points }) {
   return tool !== "paint" && Boolean(tool === "spray" ? points : shapes) && classes < limits.classes;
 }
+
+// Whether the disk shows the labels in place of the decisions, as it does under any tool.
+export const showsLabels = ({ tool, layer }) => tool !== null || layer === "labels";
 
 export const zoomOf = (intent) => (intent.wedge <= wedgesOf(intent) ? intent.wedge : 0);
 

@@ -53,7 +53,10 @@ export function memberOf({ archive }, { member }) {
 export function shownNetworkOf(now) {
   const { frames, networks } = runOf(now);
   const frame = frames[shownStepOf(now)];
-  return networks[memberOf(frame, now)?.[2] ?? frame.network];
+  const member = memberOf(frame, now);
+  if (!member) return networks[frame.network];
+  const [, , network] = member;
+  return networks[network];
 }
 
 function askForSearch() {

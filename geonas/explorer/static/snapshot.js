@@ -1,6 +1,7 @@
 // The disk as it is on the screen, as an SVG file that stands alone.
 
 import { $, range, set, svg } from "./dom.js";
+import { showsLabels } from "./intent.js";
 import { scene } from "./replies.js";
 import { classColour, className } from "./classes.js";
 import { intent, refresh, watch } from "./store.js";
@@ -56,8 +57,7 @@ function colourKey(label) {
 }
 
 function picture() {
-  const shown =
-    intent.tool || intent.layer === "labels" ? "Labels" : `Decisions, accuracy ${$("accuracy").textContent}`;
+  const shown = showsLabels(intent) ? "Labels" : `Decisions, accuracy ${$("accuracy").textContent}`;
   const caption = `${shown}. ${intent.points ? "● training, ◆ held out" : $("scale").textContent}.`;
   const keys = range(intent.classes).flatMap((k) => colourKey(k + 1));
   const height = FIRST_LINE + LINE * (1 + Math.ceil(intent.classes / KEYS_IN_A_LINE)) - TOP;

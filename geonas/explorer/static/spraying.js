@@ -1,8 +1,8 @@
 // The tool Points, which makes a problem of labelled points: a click adds one, and a drag sprays them.
 
 import { range } from "./dom.js";
-import { setProblem } from "./edits.js";
-import { brushOf, problemFields } from "./intent.js";
+import { takeProblem } from "./edits.js";
+import { brushOf } from "./intent.js";
 import { withPoints } from "./points.js";
 import { RADIUS } from "./projection.js";
 import { edit } from "./store.js";
@@ -14,7 +14,7 @@ const inDisk = ([left, top]) => [left / RADIUS, -top / RADIUS];
 
 function withMore(now, places) {
   const more = withPoints(now.points, places, brushOf(now));
-  return more && setProblem(now, { ...problemFields(more), classes: more.classes });
+  return more && takeProblem(now, more);
 }
 
 function click(now, { place }) {
