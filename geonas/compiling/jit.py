@@ -577,7 +577,7 @@ def _say_compiling() -> None:
 #
 # By itself, Numba links each function with all that it calls, and optimises the result three times:
 # function by function, cheaply as a whole, and fully. Here only machine code gets the last of
-# those. The first search on shapes compiles a quarter sooner, and benchmarks/speed.py is no slower.
+# those. The first search on shapes compiles a quarter sooner, and the code runs as fast.
 
 # Numba's passes for what a user's code may have, but geonas's has not.
 _USERS_PASSES = {"inline_closure_likes", "inline_overloads", "nopython_rewrites"}

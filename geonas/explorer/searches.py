@@ -34,11 +34,13 @@ class _Networks:
 
     def index(self, evolved: Evolved) -> int:
         """Where an individual's network is listed."""
-        architecture, blocks = individual = evolved.individual
+        individual = evolved.individual
         if individual not in self._indices:
             self._indices[individual] = len(self.listed)
-            counts = {"architecture": str(architecture)}
-            self.listed.append(counts if blocks is None else network_fields(evolved.network()))
+            if individual.blocks is None:
+                self.listed.append({"architecture": str(individual.architecture)})
+            else:
+                self.listed.append(network_fields(evolved.network()))
         return self._indices[individual]
 
 

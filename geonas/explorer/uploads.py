@@ -2,6 +2,7 @@
 
 import re
 from contextlib import nullcontext
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -81,24 +82,36 @@ def _problem(text: str, upload: Upload) -> dict[str, Any]:
     problem file says which points are held out. Of a table's, some are drawn.
     """
     name = PurePath(upload.name).stem
+    parse = partial(parse_problem, text, name, columns=upload.columns, mend=upload.mend)
     fitted = False
     try:
-        problem = parse_problem(text, name, columns=upload.columns, mend=upload.mend)
+        problem = parse()
     except InputError as error:
-        if COLUMNS_OPTION in str(error) and upload.name and not upload.columns:
-            table = any_table(text)
-            if len(table.headings) > 3 and len(text.splitlines()) > 1:
-                headings = list(map(table.name, range(len(table.headings))))
-                return {"kind": "table", "headings": headings}
-        problem = parse_problem(text, name, columns=upload.columns, mend=upload.mend, fit=True)
+        if headings := _headings_to_choose_from(text, upload, error):
+            return {"kind": "table", "headings": headings}
+        problem = parse(fit=True)
         fitted = True
     if problem.transform.meridian is not None:
         note("longitude and latitude are projected by equal area")
     if isinstance(problem, Points) and not _JSON_KEY.search(text):
-        problem = problem.split(_HELD_OUT, seed=1)
-        held_out = len(problem.held_out)
-        note(f"{held_out:,} points are held out, as by --test-share {_HELD_OUT} --seed 1")
+        problem = _with_some_held_out(problem)
     return {"kind": "problem", **_described(problem), "fitted": fitted}
+
+
+def _headings_to_choose_from(text: str, upload: Upload, refusal: InputError) -> list[str]:
+    """Those of a file that was refused as a table with more than three columns, and else none."""
+    if COLUMNS_OPTION not in str(refusal) or not upload.name or upload.columns:
+        return []
+    table = any_table(text)
+    width = len(table.headings)
+    is_wide_table = width > 3 and len(text.splitlines()) > 1
+    return list(map(table.name, range(width))) if is_wide_table else []
+
+
+def _with_some_held_out(points: Points) -> Points:
+    split = points.split(_HELD_OUT, seed=1)
+    note(f"{len(split.held_out):,} points are held out, as by --test-share {_HELD_OUT} --seed 1")
+    return split
 
 
 def _described(problem: Problem) -> dict[str, Any]:

@@ -154,6 +154,8 @@ def builder(problem: Problem, placement: Placement, edit: Edit | None) -> Build:
 
 def _measuring(evaluator: Measured, problem: Problem, placement: Placement) -> Evaluate:
     """The function that builds and measures architectures. It keeps its latest answers."""
+    from geonas.measure.polygons import measure_polygons
+
     build = builder(problem, placement, evaluator.network_edit)
 
     @lru_cache(maxsize=_REMEMBERED_CELLS // problem.classes)
@@ -162,7 +164,7 @@ def _measuring(evaluator: Measured, problem: Problem, placement: Placement) -> E
         if placement.on_bisectors:
             return evaluator.measure(network)
         # Blocks that split faces have no exact `Score`, so every evaluator takes the polygons.
-        return round(Measured.measure_split(evaluator, network), _DIGITS)
+        return round(measure_polygons(network).accuracy, _DIGITS)
 
     return evaluate
 
