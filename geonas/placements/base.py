@@ -37,7 +37,6 @@ class Placement(Part, ABC):
         seconds: roughly what building and measuring a small network takes, for planning.
         default_inner: the inner mutation of a search, unless the algorithm names one.
         default_train_steps: T in a search, unless the algorithm sets it.
-        default_target: the usual `target_for` a problem.
         default_init_max: the greatest initial count in a search, or None for the problem's r.
     """
 
@@ -51,7 +50,6 @@ class Placement(Part, ABC):
     seconds: ClassVar[float] = 2e-3
     default_inner: ClassVar[str] = "local"
     default_train_steps: ClassVar[int] = 0
-    default_target: ClassVar[float | None] = None
     default_init_max: ClassVar[int | None] = None
 
     def check(self, problem: Problem, blocks: int) -> None:
@@ -59,7 +57,7 @@ class Placement(Part, ABC):
 
     def target_for(self, problem: Problem) -> float | None:
         """The accuracy at which a search ends by default, or None for a perfect network."""
-        return self.default_target
+        return None
 
     def typical_generations(self, problem: Problem) -> float:
         """Roughly how long a run of (1+1) is, for planning alone.

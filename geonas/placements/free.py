@@ -14,6 +14,7 @@ from geonas.problem.disk import Problem
 if TYPE_CHECKING:
     from geonas.network.classifier import Network
 
+_USUAL_TARGET = 0.999
 _LEARNT_SHARE = 20  # a shape is learnt when its error is this many times below the empty network's
 
 
@@ -33,7 +34,6 @@ class Free(InheritingPlacement):
     weights_per_block = 9
     default_inner = "carving"
     default_train_steps = 8
-    default_target = 0.999
     default_init_max = 1
 
     def network(self, problem: Problem, blocks: Sequence[WeightedBlock]) -> "Network":
@@ -62,7 +62,7 @@ class Free(InheritingPlacement):
             return None
         empty_error = _empty_error(problem)
         error = float(f"{empty_error / _LEARNT_SHARE:.6g}")  # the same on every machine
-        return max(self.default_target, round(1 - error, 15))
+        return max(_USUAL_TARGET, round(1 - error, 15))
 
     def typical_generations(self, problem: Problem) -> float:
         return 3000.0 * problem.classes
